@@ -1,0 +1,173 @@
+#include "key.h"
+
+#include "composite.h"
+#include "number.h"
+
+#include <math.h>
+
+/* Decimals of up to this many digits survive a trip through a double. */
+#define EXACT_DIGITS 15
+/* Text is folded through a buffer of this size. */
+#define FOLD_CHUNK 256
+
+typedef uint8_t byte_vector __attribute__((vector_size(16)));
+
+static inline byte_vector fold_vector(byte_vector bytes) {
+  return bytes | ((byte_vector)(bytes - 'A' < 26) & 0x20);
+}
+
+static inline void fold_piece(uint8_t *to, const uint8_t *from, size_t size) {
+  byte_vector bytes = {0};
+  memcpy(&bytes, from, size);
+  bytes = fold_vector(bytes);
+  memcpy(to, &bytes, size);
+}
+
+/* Copies text with A-Z lowered. The last piece overlaps the one before it instead of looping. */
+static inline void fold(uint8_t *to, const uint8_t *from, size_t size) {
+  if (size >= 16) {
+    for (size_t i = 0; i + 16 < size; i += 16)
+      fold_piece(to + i, from + i, 16);
+    fold_piece(to + size - 16, from + size - 16, 16);
+  } else if (size >= 8) {
+    fold_piece(to, from, 8);
+    fold_piece(to + size - 8, from + size - 8, 8);
+  } else if (size >= 4) {
+    fold_piece(to, from, 4);
+    fold_piece(to + size - 4, from + size - 4, 4);
+  } else {
+    for (size_t i = 0; i < size; i++)
+      fold_piece(to + i, from + i, 1);
+  }
+}
+
+__attribute__((noinline)) static uint64_t hash_long_folded(const uint8_t *text, size_t size) {
+  uint8_t chunk[FOLD_CHUNK];
+  XXH3_state_t state;
+  XXH3_INITSTATE(&state);
+  XXH3_64bits_reset(&state);
+  for (size_t done = 0; done < size; done += sizeof chunk) {
+    size_t part = size - done < sizeof chunk ? size - done : sizeof chunk;
+    fold(chunk, text + done, part);
+    XXH3_64bits_update(&state, chunk, part);
+  }
+  return XXH3_64bits_digest(&state);
+}
+
+static uint64_t hash_folded(const uint8_t *text, size_t size) {
+  uint8_t folded[FOLD_CHUNK];
+  if (size > sizeof folded)
+    return hash_long_folded(text, size);
+  fold(folded, text, size);
+  return XXH3_64bits(folded, size);
+}
+
+static uint64_t hash_pair(uint64_t first, uint64_t second, enum bloom_domain domain) {
+  uint8_t bytes[16];
+  bloom_store64(bytes, first);
+  bloom_store64(bytes + 8, second);
+  return XXH3_64bits_withSeed(bytes, sizeof bytes, bloom_seed(domain));
+}
+
+/* The hash of the significant digits, as if the point were not among them. */
+static uint64_t hash_digits(const struct bloom_number *number) {
+  size_t size = (size_t)(number->end - number->first);
+  const uint8_t *point = number->has_point ? memchr(number->first, '.', size) : NULL;
+  if (!point)
+    return XXH3_64bits(number->first, size);
+  XXH3_state_t state;
+  XXH3_INITSTATE(&state);
+  XXH3_64bits_reset(&state);
+  XXH3_64bits_update(&state, number->first, (size_t)(point - number->first));
+  XXH3_64bits_update(&state, point + 1, (size_t)(number->end - point - 1));
+  return XXH3_64bits_digest(&state);
+}
+
+static struct bloom_key number_key(const struct bloom_number *number, bool cut_at_nul) {
+  struct bloom_key key;
+  if (number->is_integer) {
+    key = bloom_integer_key(number->integer);
+    if (!number->has_point && !number->has_exponent && !cut_at_nul) {
+      key.flags &= BLOOM_KIND_BIG_INTEGER;
+      return key;
+    }
+  } else {
+    uint64_t scale_and_sign = (uint64_t)number->exponent * 2 + number->negative;
+    key.hash = hash_pair(hash_digits(number), scale_and_sign, BLOOM_DOMAIN_DECIMAL);
+  }
+  key.flags = BLOOM_KIND_DECIMAL_TEXT;
+  if (number->has_exponent || number->written_digits > EXACT_DIGITS)
+    key.flags |= BLOOM_KIND_LONG_DECIMAL_TEXT;
+  return key;
+}
+
+/* Under TEXT affinity an infinite REAL becomes 'Inf' or '-Inf'. */
+static bool spells_infinity(const uint8_t *text, size_t size) {
+  if (size != 3 && (size != 4 || text[0] != '-'))
+    return false;
+  text += size - 3;
+  return (text[0] | 0x20) == 'i' && (text[1] | 0x20) == 'n' && (text[2] | 0x20) == 'f';
+}
+
+struct bloom_key bloom_text_key(const uint8_t *text, size_t size, enum bloom_collation collation) {
+  const uint8_t *nul = memchr(text, 0, size);
+  size_t length = nul ? (size_t)(nul - text) : size;
+  struct bloom_number number;
+  if (length > 0 && bloom_may_start_number(text[0]) && bloom_parse_number(text, length, &number))
+    return number_key(&number, nul != NULL);
+
+  while (length > 0 && text[length - 1] == ' ')
+    length--;
+  return (struct bloom_key){collation == BLOOM_BINARY ? XXH3_64bits(text, size)
+                                                      : hash_folded(text, length),
+                            spells_infinity(text, length) ? BLOOM_KIND_DECIMAL_TEXT : 0U};
+}
+
+static struct bloom_key real_key(double real) {
+  struct bloom_key key = {.flags = BLOOM_KIND_REAL};
+  if (fabs(real) >= 0x1p53 && fabs(real) <= 0x1p63)
+    key.flags |= BLOOM_KIND_BIG_REAL;
+  if (real >= -0x1p63 && real < 0x1p63 && (double)(int64_t)real == real)
+    key.hash = bloom_hash_integer((int64_t)real);
+  else
+    key.hash = hash_pair(bloom_real_bits(real), 0, BLOOM_DOMAIN_REAL);
+  return key;
+}
+
+static struct bloom_key single_key(const struct bloom_value *value,
+                                   enum bloom_collation collation) {
+  switch (value->type) {
+  case BLOOM_INTEGER:
+    return bloom_integer_key(value->integer);
+  case BLOOM_REAL:
+    return real_key(value->real);
+  case BLOOM_TEXT:
+    return bloom_text_key(value->bytes, value->size, collation);
+  case BLOOM_BLOB:
+    return (struct bloom_key){
+        XXH3_64bits_withSeed(value->bytes, value->size, bloom_seed(BLOOM_DOMAIN_BLOB)), 0};
+  default:
+    return (struct bloom_key){0, BLOOM_FLAG_NULL};
+  }
+}
+
+/* Each part's kinds go to a byte of their own. Pooled, an INTEGER in one column and a 20-digit id
+ * in the next would look like a rounding pair, and the filter would pass everything. */
+static struct bloom_key composite_key(const struct bloom_value *blob,
+                                      enum bloom_collation collation) {
+  struct bloom_key whole = {0, 0};
+  struct bloom_value value;
+  size_t offset = BLOOM_COMPOSITE_TAG_SIZE;
+  for (size_t i = 0; bloom_composite_read(blob, &offset, &value); i++) {
+    struct bloom_key part = single_key(&value, collation);
+    if (i == 0 && offset == blob->size)
+      return part;
+    whole.hash = hash_pair(whole.hash, part.hash, BLOOM_DOMAIN_COMPOSITE);
+    whole.flags |= (part.flags & BLOOM_KIND_FLAGS) << 8 * (1 + i % BLOOM_PART_SLOTS);
+  }
+  return whole;
+}
+
+struct bloom_key bloom_value_key(const struct bloom_value *value, enum bloom_collation collation) {
+  return bloom_is_composite(value) ? composite_key(value, collation) : single_key(value, collation);
+}

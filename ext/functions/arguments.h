@@ -1,0 +1,41 @@
+/* Reading the arguments of SQL functions. Each reader returns false after setting the error. */
+#ifndef BLOOM_FUNCTIONS_ARGUMENTS_H
+#define BLOOM_FUNCTIONS_ARGUMENTS_H
+
+#include "values.h"
+
+/* Sets an error that starts with the function's name. `format` is for sqlite3_mprintf. */
+BLOOM_LOCAL void bloom_fail(sqlite3_context *context, const char *format, ...);
+
+/* Reads (n, fp [, collation]) into an otherwise zeroed header. Where `n_may_be_null`, a NULL n
+ * gives 0. */
+BLOOM_LOCAL bool bloom_plan_arguments(sqlite3_context *context, int argc, sqlite3_value **argv,
+                                      bool n_may_be_null, struct bloom_header *header);
+
+/* Sets the header's shape from its n and fp, unless a 64-bit hash cannot deliver that rate. */
+BLOOM_LOCAL bool bloom_plan_shape(sqlite3_context *context, struct bloom_header *header);
+
+BLOOM_LOCAL bool bloom_n_argument(sqlite3_context *context, sqlite3_value *value, uint64_t *n);
+BLOOM_LOCAL bool bloom_bits_argument(sqlite3_context *context, sqlite3_value *value,
+                                     uint64_t *bits);
+BLOOM_LOCAL bool bloom_hashes_argument(sqlite3_context *context, sqlite3_value *value,
+                                       unsigned *hashes);
+BLOOM_LOCAL bool bloom_collation_argument(sqlite3_context *context, sqlite3_value *value,
+                                          enum bloom_collation *collation);
+
+/* Reads and verifies a whole filter; a NULL filter has no blob. `key` is the argument after it,
+ * if that is a key, so that the error can point out swapped arguments. */
+BLOOM_LOCAL bool bloom_filter_argument(sqlite3_context *context, sqlite3_value *value,
+                                       sqlite3_value *key, struct bloom_filter *filter);
+
+__attribute__((always_inline)) static inline bool bloom_key_argument(sqlite3_context *context,
+                                                                     sqlite3_value *value,
+                                                                     enum bloom_collation collation,
+                                                                     struct bloom_key *key) {
+  if (bloom_read_key(value, collation, key))
+    return true;
+  sqlite3_result_error_nomem(context);
+  return false;
+}
+
+#endif

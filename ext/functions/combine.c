@@ -1,0 +1,150 @@
+/* bloom_union and bloom_intersect, each an aggregate with one argument and a scalar with more. */
+#include "arguments.h"
+#include "draft.h"
+#include "functions.h"
+
+enum combination { UNION, INTERSECTION };
+
+/* Every input is verified and matched even once the result is settled, so that neither a result
+ * nor an error depends on the order of the inputs. */
+struct combiner {
+  struct bloom_draft draft; /* the inputs that have a size, combined */
+  bool saw_null, saw_empty, failed;
+};
+
+static struct bloom_message show_shape(const struct bloom_header *header) {
+  struct bloom_message plan = {""};
+  struct bloom_message shape;
+  if (header->n != 0)
+    sqlite3_snprintf(sizeof plan.text, plan.text, "n = %llu, fp = %.9g, ",
+                     (sqlite3_uint64)header->n, bloom_rate_to_real(header->fp));
+  sqlite3_snprintf(sizeof shape.text, shape.text, "%s%llu bits, %u hashes, %s", plan.text,
+                   (sqlite3_uint64)header->shape.bits, header->shape.hashes,
+                   bloom_collation_name(header->collation));
+  return shape;
+}
+
+static bool shapes_match(sqlite3_context *context, const struct bloom_header *a,
+                         const struct bloom_header *b) {
+  if (a->shape.bits == b->shape.bits && a->shape.hashes == b->shape.hashes &&
+      a->collation == b->collation)
+    return true;
+  bloom_fail(context,
+             "the filters must have the same size and collation, got (%s) and (%s); "
+             "build each with the same n (not NULL), fp and collation",
+             show_shape(a).text, show_shape(b).text);
+  return false;
+}
+
+/* Different plans can lead to one shape. The result keeps the plan with the most keys, and among
+ * those the highest rate. */
+static bool has_larger_plan(const struct bloom_header *a, const struct bloom_header *b) {
+  if (a->n != b->n)
+    return a->n > b->n;
+  return a->fp.scale != b->fp.scale ? a->fp.scale < b->fp.scale : a->fp.digits > b->fp.digits;
+}
+
+static void combine_into(struct bloom_draft *draft, enum combination how,
+                         const struct bloom_filter *filter) {
+  struct bloom_header *header = &draft->header;
+  const uint8_t *bits = filter->blob + BLOOM_HEADER_SIZE;
+  if (how == UNION) {
+    bloom_bits_or(bloom_draft_bits(draft), bits, header->shape.bits);
+    header->flags |= filter->header.flags;
+  } else {
+    /* The kinds of number are pooled here too: a key can pass one input by its bits and another
+     * by rounding. */
+    bloom_bits_and(bloom_draft_bits(draft), bits, header->shape.bits);
+    header->flags = ((header->flags | filter->header.flags) & BLOOM_KIND_FLAGS) |
+                    (header->flags & filter->header.flags);
+  }
+  if (has_larger_plan(&filter->header, header)) {
+    header->n = filter->header.n;
+    header->fp = filter->header.fp;
+  }
+}
+
+static bool take_input(sqlite3_context *context, struct combiner *combiner, enum combination how,
+                       sqlite3_value *value) {
+  struct bloom_draft *draft = &combiner->draft;
+  struct bloom_filter filter;
+  if (!bloom_filter_argument(context, value, NULL, &filter))
+    return false;
+  if (!filter.blob) {
+    combiner->saw_null = true;
+  } else if (filter.header.shape.bits == 0) {
+    combiner->saw_empty = true;
+  } else if (!draft->blob) {
+    draft->pin = bloom_pin_claim(context);
+    return bloom_draft_copy(context, draft, &filter);
+  } else if (shapes_match(context, &draft->header, &filter.header)) {
+    combine_into(draft, how, &filter);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+/* NULL may hold anything and the empty filter holds nothing. Each absorbs the other inputs of one
+ * operation and is ignored by the other, whose result over no inputs it also is. */
+static void finish_combining(sqlite3_context *context, struct combiner *combiner,
+                             enum combination how) {
+  bool absorbed = how == UNION ? combiner->saw_null : combiner->saw_empty;
+  if (!combiner->failed) {
+    if (!absorbed && combiner->draft.blob)
+      bloom_draft_return(context, &combiner->draft);
+    else if (how == UNION ? !absorbed : absorbed)
+      bloom_return_empty(context);
+  }
+  bloom_draft_close(&combiner->draft);
+}
+
+static void combine_arguments(sqlite3_context *context, enum combination how, int argc,
+                              sqlite3_value **argv) {
+  struct combiner combiner = {.failed = argc == 0};
+  if (argc == 0)
+    bloom_fail(context, "needs a column of filters, or two or more filters");
+  for (int i = 0; i < argc && !combiner.failed; i++)
+    combiner.failed = !take_input(context, &combiner, how, argv[i]);
+  finish_combining(context, &combiner, how);
+}
+
+static void combine_step(sqlite3_context *context, enum combination how, sqlite3_value *value) {
+  struct combiner *combiner = sqlite3_aggregate_context(context, sizeof *combiner);
+  if (combiner)
+    combiner->failed = !take_input(context, combiner, how, value);
+  else
+    sqlite3_result_error_nomem(context);
+}
+
+static void combine_final(sqlite3_context *context, enum combination how) {
+  struct combiner no_rows = {0};
+  struct combiner *combiner = sqlite3_aggregate_context(context, 0);
+  finish_combining(context, combiner ? combiner : &no_rows, how);
+}
+
+void bloom_sql_union(sqlite3_context *context, int argc, sqlite3_value **argv) {
+  combine_arguments(context, UNION, argc, argv);
+}
+
+void bloom_sql_union_step(sqlite3_context *context, int argc, sqlite3_value **argv) {
+  (void)argc;
+  combine_step(context, UNION, argv[0]);
+}
+
+void bloom_sql_union_final(sqlite3_context *context) {
+  combine_final(context, UNION);
+}
+
+void bloom_sql_intersect(sqlite3_context *context, int argc, sqlite3_value **argv) {
+  combine_arguments(context, INTERSECTION, argc, argv);
+}
+
+void bloom_sql_intersect_step(sqlite3_context *context, int argc, sqlite3_value **argv) {
+  (void)argc;
+  combine_step(context, INTERSECTION, argv[0]);
+}
+
+void bloom_sql_intersect_final(sqlite3_context *context) {
+  combine_final(context, INTERSECTION);
+}

@@ -1,0 +1,21 @@
+/* SQLite's API, reached through the table of routines that the host hands us at load. */
+#ifndef BLOOM_FUNCTIONS_HOST_H
+#define BLOOM_FUNCTIONS_HOST_H
+
+#include "../core/base.h"
+
+#include <sqlite3ext.h>
+
+#define BLOOM_OLDEST_HOST 3031000
+
+#if SQLITE_VERSION_NUMBER < BLOOM_OLDEST_HOST
+#error "bloom needs the headers of SQLite 3.31 or later"
+#endif
+
+/* What SQLITE_EXTENSION_INIT1 would declare, but atomic: each load stores it again, possibly
+ * while other threads are calling through it. */
+#ifndef SQLITE_CORE
+__attribute__((visibility("hidden"))) extern const sqlite3_api_routines *_Atomic sqlite3_api;
+#endif
+
+#endif

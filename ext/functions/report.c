@@ -1,0 +1,138 @@
+/* The functions that answer in JSON: bloom_plan, bloom_plan_bits, bloom_info and bloom_probes.
+ * Only numbers and fixed words go into it. */
+#include "arguments.h"
+#include "functions.h"
+#include "text.h"
+
+#include <math.h>
+
+static const char *json_boolean(bool value) {
+  return value ? "true" : "false";
+}
+
+/* The fields that plans and filters share. n is 0 for a filter without a plan. */
+static sqlite3_str *start_report(sqlite3_context *context, uint64_t n, double fp,
+                                 struct bloom_shape shape) {
+  sqlite3_str *json = bloom_text_start(context);
+  if (n == 0)
+    sqlite3_str_appendall(json, "{\"n\":null,\"fp\":null");
+  else
+    sqlite3_str_appendf(json, "{\"n\":%llu,\"fp\":%!.12g", (sqlite3_uint64)n, fp);
+  sqlite3_str_appendf(json, ",\"bits\":%llu,\"hashes\":%u,\"bytes\":%llu",
+                      (sqlite3_uint64)shape.bits, shape.hashes,
+                      (sqlite3_uint64)bloom_filter_size(shape));
+  return json;
+}
+
+static void return_plan(sqlite3_context *context, uint64_t n, double fp, struct bloom_shape shape,
+                        double expected_fp) {
+  sqlite3_str *json = start_report(context, n, fp, shape);
+  sqlite3_str_appendf(json, ",\"bits_per_key\":%!.12g,\"expected_fp\":%!.12g}",
+                      (double)shape.bits / (double)n, expected_fp);
+  bloom_text_return(context, json);
+}
+
+void bloom_sql_plan(sqlite3_context *context, int argc, sqlite3_value **argv) {
+  struct bloom_header plan;
+  if (!bloom_plan_arguments(context, argc, argv, false, &plan) || !bloom_plan_shape(context, &plan))
+    return;
+  /* The planner compares nine digits, so its rate can be above fp in the digits after those. */
+  double fp = bloom_rate_to_real(plan.fp);
+  return_plan(context, plan.n, fp, plan.shape, fmin(fp, bloom_expected_rate(plan.n, plan.shape)));
+}
+
+void bloom_sql_plan_bits(sqlite3_context *context, int argc, sqlite3_value **argv) {
+  uint64_t n;
+  struct bloom_shape shape;
+  if (!bloom_n_argument(context, argv[0], &n) || !bloom_bits_argument(context, argv[1], &shape.bits))
+    return;
+  shape.bits -= shape.bits % BLOOM_WORD_BITS;
+  if (argc < 3)
+    shape.hashes = bloom_best_hashes(n, shape.bits);
+  else if (!bloom_hashes_argument(context, argv[2], &shape.hashes))
+    return;
+  double fp = bloom_textbook_rate(n, shape);
+  return_plan(context, n, fp, shape, fp);
+}
+
+/* The kinds of number in the low byte of `flags`, as an array. */
+static void append_kinds(sqlite3_str *json, uint64_t flags) {
+  static const struct {
+    unsigned flag;
+    const char *name;
+  } kinds[] = {
+      {BLOOM_KIND_INTEGER, "integer"},
+      {BLOOM_KIND_BIG_INTEGER, "big_integer"},
+      {BLOOM_KIND_REAL, "real"},
+      {BLOOM_KIND_BIG_REAL, "big_real"},
+      {BLOOM_KIND_DECIMAL_TEXT, "decimal_text"},
+      {BLOOM_KIND_LONG_DECIMAL_TEXT, "long_decimal_text"},
+  };
+  const char *comma = "";
+  sqlite3_str_appendall(json, "[");
+  for (size_t i = 0; i < BLOOM_COUNT(kinds); i++) {
+    if (flags & kinds[i].flag) {
+      sqlite3_str_appendf(json, "%s\"%s\"", comma, kinds[i].name);
+      comma = ",";
+    }
+  }
+  sqlite3_str_appendall(json, "]");
+}
+
+static void append_flags(sqlite3_str *json, uint64_t flags) {
+  sqlite3_str_appendf(json, ",\"holds_null\":%s,\"numbers\":",
+                      json_boolean((flags & BLOOM_FLAG_NULL) != 0));
+  append_kinds(json, flags);
+  sqlite3_str_appendall(json, ",\"part_numbers\":[");
+  for (uint64_t parts = flags >> 8; parts != 0; parts >>= 8) {
+    append_kinds(json, parts);
+    sqlite3_str_appendall(json, parts >> 8 ? "," : "");
+  }
+  sqlite3_str_appendall(json, "]");
+}
+
+void bloom_sql_info(sqlite3_context *context, int argc, sqlite3_value **argv) {
+  (void)argc;
+  struct bloom_filter filter;
+  if (!bloom_filter_argument(context, argv[0], NULL, &filter) || !filter.blob)
+    return;
+  const struct bloom_header *header = &filter.header;
+  uint64_t bits_set = bloom_count_bits(filter.blob + BLOOM_HEADER_SIZE, header->shape.bits);
+  double keys = bloom_estimate_keys(header->shape, bits_set);
+
+  sqlite3_str *json =
+      start_report(context, header->n, bloom_rate_to_real(header->fp), header->shape);
+  sqlite3_str_appendf(json, ",\"format\":%d,\"collation\":\"%s\",\"bits_set\":%llu",
+                      BLOOM_FORMAT_VERSION, bloom_collation_name(header->collation),
+                      (sqlite3_uint64)bits_set);
+  if (isinf(keys))
+    sqlite3_str_appendall(json, ",\"estimated_keys\":null");
+  else
+    sqlite3_str_appendf(json, ",\"estimated_keys\":%lld", llround(keys));
+  sqlite3_str_appendf(json, ",\"current_fp\":%!.12g,\"overfull\":%s",
+                      bloom_current_rate(header->shape, bits_set),
+                      json_boolean(bloom_is_overfull(header->n, header->shape, bits_set)));
+  append_flags(json, header->flags);
+  sqlite3_str_appendall(json, "}");
+  bloom_text_return(context, json);
+}
+
+void bloom_sql_probes(sqlite3_context *context, int argc, sqlite3_value **argv) {
+  (void)argc;
+  struct bloom_filter filter;
+  struct bloom_key key;
+  if (!bloom_filter_argument(context, argv[0], argv[1], &filter) || !filter.blob ||
+      !bloom_key_argument(context, argv[1], filter.header.collation, &key))
+    return;
+  struct bloom_shape shape = filter.header.shape;
+  sqlite3_str *json = bloom_text_start(context);
+  sqlite3_str_appendall(json, "[");
+  for (unsigned i = 0; i < shape.hashes && !bloom_key_is_null(key); i++) {
+    uint64_t position = bloom_position(key.hash, i, shape.bits);
+    sqlite3_str_appendf(json, "%s{\"position\":%llu,\"set\":%s}", i ? "," : "",
+                        (sqlite3_uint64)position,
+                        json_boolean(bloom_bit(filter.blob + BLOOM_HEADER_SIZE, position)));
+  }
+  sqlite3_str_appendall(json, "]");
+  bloom_text_return(context, json);
+}

@@ -1,0 +1,109 @@
+/* The bytes of a group: its directory and its stripes. No SQLite and no allocation.
+ *
+ * A key's position is floor(w * m / 2^64), so one range of w covers the same fraction of every
+ * filter. Stripe s of S holds, for each member, the slice that the s-th range of w can reach. */
+#ifndef BLOOM_INDEX_LAYOUT_H
+#define BLOOM_INDEX_LAYOUT_H
+
+#include "../core/format.h"
+
+/* Limits of the format. */
+#define BLOOM_GROUP_MEMBERS 1024U
+#define BLOOM_GROUP_BYTES (UINT64_C(32) << 20) /* of bits, unless there is only one member */
+#define BLOOM_STRIPE_ID_BITS 20
+#define BLOOM_STRIPE_SLICES 4032U /* with its checksum, a stripe fills a 4096-byte page */
+
+#define BLOOM_CHECKSUM_SIZE 8U
+#define BLOOM_STRIPE_MAX (BLOOM_STRIPE_SLICES + BLOOM_CHECKSUM_SIZE)
+#define BLOOM_ENTRY_SIZE (8 + 1 + BLOOM_HEADER_SIZE)
+
+/* A group's row, less its directory. */
+struct bloom_summary {
+  int64_t id;
+  int64_t first_row, last_row;
+  int64_t stripes;
+  int64_t checksum; /* of the directory */
+};
+
+struct bloom_member {
+  int64_t rowid;
+  uint64_t flags;
+  uint8_t *blob;  /* the whole filter, while it is being read or written */
+  uint32_t bytes; /* of bits */
+  uint16_t offset, width; /* of its slice in every stripe */
+  uint8_t hashes, collation;
+  bool is_null, is_deleted;
+};
+
+struct bloom_group {
+  struct bloom_summary summary;
+  unsigned count;
+  size_t stripe_size; /* with the checksum */
+  struct bloom_member members[BLOOM_GROUP_MEMBERS];
+  uint8_t directory[BLOOM_GROUP_MEMBERS * BLOOM_ENTRY_SIZE];
+};
+
+/* A filter on its way into a group. `blob` is a verified filter, or NULL. */
+struct bloom_row {
+  int64_t rowid;
+  uint8_t *blob;
+};
+
+/* Lays out a new group for rows in ascending order. The members borrow their blobs. False when
+ * the rows break a limit of the format. */
+BLOOM_LOCAL bool bloom_layout_create(struct bloom_group *group, int64_t id,
+                                     const struct bloom_row *rows, unsigned count);
+
+/* Reads a stored directory, for the summary already in `group`. False when they are damaged. */
+BLOOM_LOCAL bool bloom_layout_parse(struct bloom_group *group, const uint8_t *directory,
+                                    size_t size);
+
+/* The member that is not deleted and has this rowid, or NULL. */
+BLOOM_LOCAL struct bloom_member *bloom_layout_find(struct bloom_group *group, int64_t rowid);
+BLOOM_LOCAL void bloom_layout_delete(struct bloom_group *group, struct bloom_member *member);
+
+/* What a group adds to the ledger, the sum by which a missing or changed group is noticed. */
+BLOOM_LOCAL uint64_t bloom_ledger_share(const struct bloom_summary *summary);
+
+static inline size_t bloom_directory_size(const struct bloom_group *group) {
+  return (size_t)group->count * BLOOM_ENTRY_SIZE;
+}
+
+static inline size_t bloom_member_size(const struct bloom_member *member) {
+  return member->is_null ? 0 : BLOOM_HEADER_SIZE + (size_t)member->bytes;
+}
+
+BLOOM_LOCAL const uint8_t *bloom_member_header(const struct bloom_group *group,
+                                               const struct bloom_member *member);
+
+static inline int64_t bloom_stripe_id(int64_t group_id, int64_t stripe) {
+  return (int64_t)((uint64_t)group_id << BLOOM_STRIPE_ID_BITS) + stripe;
+}
+
+static inline int64_t bloom_stripe_of_word(const struct bloom_group *group, uint64_t word) {
+  return (int64_t)bloom_multiply_high(word, (uint64_t)group->summary.stripes);
+}
+
+/* The byte of the member's bits at which its slice of a stripe starts. */
+static inline size_t bloom_slice_start(const struct bloom_group *group,
+                                       const struct bloom_member *member, int64_t stripe) {
+  return (size_t)((uint64_t)stripe * member->bytes / (uint64_t)group->summary.stripes);
+}
+
+/* The member's bit for a word, from that word's stripe. */
+static inline unsigned bloom_stripe_bit(const struct bloom_group *group,
+                                        const struct bloom_member *member, int64_t stripe,
+                                        const uint8_t *data, uint64_t word) {
+  uint64_t position = bloom_multiply_high(word, (uint64_t)member->bytes * 8);
+  return bloom_bit(data + member->offset,
+                   position - (uint64_t)bloom_slice_start(group, member, stripe) * 8);
+}
+
+/* Copy slices between a stripe and the members that have a blob. */
+BLOOM_LOCAL void bloom_stripe_pack(const struct bloom_group *group, int64_t stripe, uint8_t *data);
+BLOOM_LOCAL void bloom_stripe_unpack(const struct bloom_group *group, int64_t stripe,
+                                     const uint8_t *data);
+BLOOM_LOCAL bool bloom_stripe_is_sound(const struct bloom_group *group, int64_t stripe,
+                                       const uint8_t *data, size_t size);
+
+#endif

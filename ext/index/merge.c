@@ -1,0 +1,142 @@
+#include "merge.h"
+
+#include <stdlib.h>
+
+/* Small groups have fewer members than this, and merge when there are this many of them. */
+#define FAN_IN 12U
+/* A tier also merges when it holds this much. A group with half as much is full. */
+#define TIER_MEMBERS 384U
+#define TIER_BYTES (UINT64_C(16) << 20)
+/* A group is rewritten once more than one part in this many is deleted. */
+#define WASTE_PARTS 5U
+
+int bloom_merge_admit(struct bloom_writer *writer) {
+  const struct bloom_group *group = &writer->group;
+  struct bloom_state *state = &writer->state;
+  uint64_t bytes = 0;
+  for (unsigned i = 0; i < group->count; i++)
+    bytes += group->members[i].bytes;
+  state->last_group = group->summary.id;
+  /* The list can only fill up if merges keep failing. A group left out is still found. */
+  if (group->count < TIER_MEMBERS / 2 && bytes < TIER_BYTES / 2 &&
+      state->open_count < BLOOM_OPEN_GROUPS)
+    state->open[state->open_count++] =
+        (struct bloom_open_group){group->summary.id, group->count, (uint32_t)bytes};
+  return bloom_group_write(writer->store, state, group);
+}
+
+bool bloom_merge_is_wasteful(const struct bloom_group *group) {
+  uint64_t total = 0;
+  uint64_t deleted = 0;
+  for (unsigned i = 0; i < group->count; i++) {
+    uint64_t size = BLOOM_ENTRY_SIZE + (uint64_t)group->members[i].bytes;
+    total += size;
+    deleted += group->members[i].is_deleted ? size : 0;
+  }
+  return deleted * WASTE_PARTS > total;
+}
+
+struct merge {
+  unsigned count;
+  uint64_t bytes;
+  struct bloom_row rows[BLOOM_GROUP_MEMBERS];
+  struct bloom_summary sources[BLOOM_OPEN_GROUPS];
+};
+
+static int gather_rows(struct bloom_writer *writer, struct merge *merge, int64_t id) {
+  struct bloom_group *group = &writer->group;
+  int rc = bloom_group_read(writer->store, id, group);
+  for (unsigned i = 0; i < group->count && rc == SQLITE_OK; i++) {
+    struct bloom_member *member = &group->members[i];
+    if (member->is_deleted)
+      continue;
+    merge->bytes += member->bytes;
+    if (merge->count == BLOOM_GROUP_MEMBERS || merge->bytes > BLOOM_GROUP_BYTES)
+      return bloom_store_damaged(writer->store, "group %lld is larger than its state says", id);
+    struct bloom_row *row = &merge->rows[merge->count++];
+    row->rowid = member->rowid;
+    rc = bloom_group_want_filter(group, member, &row->blob);
+  }
+  return rc == SQLITE_OK ? bloom_group_read_filters(writer->store, group) : rc;
+}
+
+static int compare_rows(const void *a, const void *b) {
+  int64_t left = ((const struct bloom_row *)a)->rowid;
+  int64_t right = ((const struct bloom_row *)b)->rowid;
+  return (left > right) - (left < right);
+}
+
+/* Everything is read and checked before anything changes. The sources go first, so that the new
+ * group takes their pages instead of growing the file. */
+static int run_merge(struct bloom_writer *writer, struct merge *merge, const int64_t *ids,
+                     unsigned count) {
+  struct bloom_store *store = writer->store;
+  int rc = SQLITE_OK;
+  for (unsigned i = 0; i < count; i++) {
+    if ((rc = gather_rows(writer, merge, ids[i])) != SQLITE_OK)
+      return rc;
+    merge->sources[i] = writer->group.summary;
+  }
+  qsort(merge->rows, merge->count, sizeof merge->rows[0], compare_rows);
+  int64_t id = writer->state.last_group + 1;
+  if (!bloom_layout_create(&writer->group, id, merge->rows, merge->count))
+    return bloom_store_damaged(store, "group %lld is empty or shares a row with another", ids[0]);
+
+  for (unsigned i = 0; i < count && rc == SQLITE_OK; i++)
+    rc = bloom_group_drop(store, &writer->state, &merge->sources[i]);
+  if (rc == SQLITE_OK)
+    rc = bloom_merge_admit(writer);
+  for (unsigned i = 0; i < merge->count && rc == SQLITE_OK; i++) {
+    struct bloom_parameters row = {2, {id, merge->rows[i].rowid}, NULL, 0};
+    rc = bloom_store_write(store, BLOOM_WRITE_ROW, &row);
+  }
+  return rc == SQLITE_OK ? bloom_state_write(store, &writer->state) : rc;
+}
+
+static int merge_groups(struct bloom_writer *writer, const int64_t *ids, unsigned count) {
+  struct merge *merge = sqlite3_malloc64(sizeof *merge);
+  if (!merge)
+    return SQLITE_NOMEM;
+  merge->count = 0;
+  merge->bytes = 0;
+  int rc = run_merge(writer, merge, ids, count);
+  for (unsigned i = 0; i < merge->count; i++)
+    sqlite3_free(merge->rows[i].blob);
+  sqlite3_free(merge);
+  return rc;
+}
+
+int bloom_merge_rewrite(struct bloom_writer *writer, int64_t group_id) {
+  return merge_groups(writer, &group_id, 1);
+}
+
+/* The oldest groups of the small or the middling tier, if enough are there to merge. */
+static unsigned groups_due(const struct bloom_state *state, bool small, int64_t *ids) {
+  unsigned count = 0;
+  uint64_t members = 0;
+  uint64_t bytes = 0;
+  for (const struct bloom_open_group *it = state->open; it < state->open + state->open_count; it++) {
+    if ((it->members < FAN_IN) != small)
+      continue;
+    ids[count++] = it->id;
+    members += it->members;
+    bytes += it->bytes;
+    if (count > 1 && ((small && count == FAN_IN) || members >= TIER_MEMBERS || bytes >= TIER_BYTES))
+      return count;
+  }
+  return 0;
+}
+
+int bloom_merge_settle(struct bloom_writer *writer) {
+  int64_t ids[BLOOM_OPEN_GROUPS];
+  int rc = SQLITE_OK;
+  while (rc == SQLITE_OK) {
+    unsigned count = groups_due(&writer->state, true, ids);
+    if (count == 0)
+      count = groups_due(&writer->state, false, ids);
+    if (count == 0)
+      break;
+    rc = merge_groups(writer, ids, count);
+  }
+  return rc;
+}

@@ -1,0 +1,28 @@
+/* When groups are merged, and the merge itself.
+ *
+ * A filter arrives as a group of its own. Small groups merge into middling ones and those into
+ * full ones, so a filter is written three times, and a merge fits in memory at any index size. */
+#ifndef BLOOM_INDEX_MERGE_H
+#define BLOOM_INDEX_MERGE_H
+
+#include "group.h"
+
+/* A change in progress. `group` is working space. */
+struct bloom_writer {
+  struct bloom_store *store;
+  struct bloom_state state;
+  struct bloom_group group;
+};
+
+/* Writes the group laid out in `writer->group`, whose id is the next one, and lists it for
+ * merging unless it is full. */
+BLOOM_LOCAL int bloom_merge_admit(struct bloom_writer *writer);
+
+/* True when so much of a group is deleted that it should be rewritten. */
+BLOOM_LOCAL bool bloom_merge_is_wasteful(const struct bloom_group *group);
+
+/* These two start and end with the shadow tables in order. */
+BLOOM_LOCAL int bloom_merge_rewrite(struct bloom_writer *writer, int64_t group_id);
+BLOOM_LOCAL int bloom_merge_settle(struct bloom_writer *writer);
+
+#endif

@@ -1,0 +1,98 @@
+/* The table of SQL functions, and what they share on one connection. */
+#include "register.h"
+
+#include "bloom.h"
+#include "functions/functions.h"
+#include "functions/pin.h"
+#include "index/module.h"
+
+static void sql_version(sqlite3_context *context, int argc, sqlite3_value **argv) {
+  (void)argc;
+  (void)argv;
+  sqlite3_result_text(context, BLOOM_VERSION, -1, SQLITE_STATIC);
+}
+
+#define ANY_COUNT (-1)
+/* Usable in indexes and generated columns, and in a schema that is not trusted. */
+#define PURE (SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS)
+
+/* A function with a final callback is an aggregate, and `call` is its step. */
+static const struct definition {
+  const char *name;
+  int argc;
+  bloom_call *call;
+  bloom_final *final;
+  int flags;
+} definitions[] = {
+    {"bloom_build", 1, bloom_sql_build_step, bloom_sql_build_final, PURE},
+    {"bloom_build", 3, bloom_sql_build_step, bloom_sql_build_final, PURE},
+    {"bloom_build", 4, bloom_sql_build_step, bloom_sql_build_final, PURE},
+    {"bloom_check", 2, bloom_sql_check, NULL, PURE},
+    {"bloom_key", ANY_COUNT, bloom_sql_key, NULL, PURE},
+    {"bloom_pin", 1, bloom_sql_pin, NULL, PURE},
+    {"bloom_new", 2, bloom_sql_new, NULL, PURE},
+    {"bloom_new", 3, bloom_sql_new, NULL, PURE},
+    {"bloom_new_bits", 2, bloom_sql_new_bits, NULL, PURE},
+    {"bloom_new_bits", 3, bloom_sql_new_bits, NULL, PURE},
+    {"bloom_add", ANY_COUNT, bloom_sql_add, NULL, PURE},
+    {"bloom_union", 1, bloom_sql_union_step, bloom_sql_union_final, PURE},
+    {"bloom_union", ANY_COUNT, bloom_sql_union, NULL, PURE},
+    {"bloom_intersect", 1, bloom_sql_intersect_step, bloom_sql_intersect_final, PURE},
+    {"bloom_intersect", ANY_COUNT, bloom_sql_intersect, NULL, PURE},
+    {"bloom_plan", 2, bloom_sql_plan, NULL, PURE},
+    {"bloom_plan_bits", 2, bloom_sql_plan_bits, NULL, PURE},
+    {"bloom_plan_bits", 3, bloom_sql_plan_bits, NULL, PURE},
+    {"bloom_info", 1, bloom_sql_info, NULL, PURE},
+    {"bloom_probes", 2, bloom_sql_probes, NULL, PURE},
+    {"bloom_draw", 1, bloom_sql_draw, NULL, PURE},
+    {"bloom_draw", 2, bloom_sql_draw, NULL, PURE},
+    {"bloom_index_check", 1, bloom_sql_index_check, NULL, SQLITE_DIRECTONLY},
+    {"bloom_index_check", 2, bloom_sql_index_check, NULL, SQLITE_DIRECTONLY},
+    {"bloom_version", 0, sql_version, NULL, PURE},
+};
+
+struct bloom_registry {
+  unsigned references; /* one for each function that SQLite still has */
+  struct bloom_pin_host pin_host;
+  struct bloom_function functions[BLOOM_COUNT(definitions)];
+};
+
+static void release_registry(struct bloom_registry *registry) {
+  if (--registry->references == 0)
+    sqlite3_free(registry);
+}
+
+static void forget_function(void *function) {
+  release_registry(((struct bloom_function *)function)->registry);
+}
+
+/* SQLite calls forget_function when this fails, too. */
+static int define_function(sqlite3 *db, struct bloom_registry *registry, size_t i) {
+  const struct definition *it = &definitions[i];
+  registry->functions[i] = (struct bloom_function){it->name, &registry->pin_host, registry};
+  registry->references++;
+  return sqlite3_create_function_v2(db, it->name, it->argc,
+                                    SQLITE_UTF8 | it->flags,
+                                    &registry->functions[i], it->final ? NULL : it->call,
+                                    it->final ? it->call : NULL, it->final, forget_function);
+}
+
+int bloom_register_functions(sqlite3 *db) {
+  struct bloom_registry *registry = sqlite3_malloc64(sizeof *registry);
+  if (!registry)
+    return SQLITE_NOMEM;
+  *registry = (struct bloom_registry){.references = 1};
+  int rc = SQLITE_OK;
+  for (size_t i = 0; i < BLOOM_COUNT(definitions) && rc == SQLITE_OK; i++)
+    rc = define_function(db, registry, i);
+  if (rc == SQLITE_OK)
+    bloom_pin_try_host(db, &registry->pin_host);
+  release_registry(registry);
+  return rc;
+}
+
+void bloom_unregister_functions(sqlite3 *db) {
+  for (size_t i = 0; i < BLOOM_COUNT(definitions); i++)
+    sqlite3_create_function_v2(db, definitions[i].name, definitions[i].argc, SQLITE_UTF8, NULL, NULL,
+                               NULL, NULL, NULL);
+}
