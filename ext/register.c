@@ -71,8 +71,7 @@ static int define_function(sqlite3 *db, struct bloom_registry *registry, size_t 
   const struct definition *it = &definitions[i];
   registry->functions[i] = (struct bloom_function){it->name, &registry->pin_host, registry};
   registry->references++;
-  return sqlite3_create_function_v2(db, it->name, it->argc,
-                                    SQLITE_UTF8 | it->flags,
+  return sqlite3_create_function_v2(db, it->name, it->argc, SQLITE_UTF8 | it->flags,
                                     &registry->functions[i], it->final ? NULL : it->call,
                                     it->final ? it->call : NULL, it->final, forget_function);
 }
@@ -93,6 +92,6 @@ int bloom_register_functions(sqlite3 *db) {
 
 void bloom_unregister_functions(sqlite3 *db) {
   for (size_t i = 0; i < BLOOM_COUNT(definitions); i++)
-    sqlite3_create_function_v2(db, definitions[i].name, definitions[i].argc, SQLITE_UTF8, NULL, NULL,
-                               NULL, NULL, NULL);
+    sqlite3_create_function_v2(db, definitions[i].name, definitions[i].argc, SQLITE_UTF8, NULL,
+                               NULL, NULL, NULL, NULL);
 }

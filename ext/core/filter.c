@@ -1,15 +1,5 @@
 #include "filter.h"
 
-void bloom_set(uint8_t *array, struct bloom_shape shape, const uint64_t *hashes, size_t count) {
-  static const uint8_t masks[8] = {1, 2, 4, 8, 16, 32, 64, 128};
-  for (unsigned i = 0; i < shape.hashes; i++) {
-    for (size_t key = 0; key < count; key++) {
-      uint64_t position = bloom_position(hashes[key], i, shape.bits);
-      array[position / 8] |= masks[position % 8];
-    }
-  }
-}
-
 void bloom_bits_or(uint8_t *into, const uint8_t *other, uint64_t bits) {
   for (size_t i = 0; i < bits / 8; i += 8)
     bloom_store64(into + i, bloom_load64(into + i) | bloom_load64(other + i));

@@ -4,15 +4,19 @@
 
 #include "plan.h"
 
-/* Word i of a key, for i from 0. It does not depend on the filter, so a range of words covers the
- * same fraction of filters of every size, which is what the index builds on. */
-static inline uint64_t bloom_word(uint64_t hash, unsigned i) {
-  uint64_t state = hash + (i + 1) * BLOOM_GOLDEN;
-  return bloom_multiply_fold(state, state ^ UINT64_C(0xC2B2AE3D27D4EB4F));
+/* A key's first word is its hash, and each further one is the last times a constant whose
+ * multiples are well spread in every dimension. Only the high bits are used, which are the well
+ * mixed ones. Words do not depend on the filter, so a range of them covers the same fraction of
+ * filters of every size: the index builds on that. */
+static inline uint64_t bloom_next_word(uint64_t word) {
+  return word * UINT64_C(0xF1357AEA2E62A9C5);
 }
 
-static inline uint64_t bloom_position(uint64_t hash, unsigned i, uint64_t bits) {
-  return bloom_multiply_high(bloom_word(hash, i), bits);
+/* The position for `*word`, which then moves on to the next. */
+static inline uint64_t bloom_take_position(uint64_t *word, uint64_t bits) {
+  uint64_t position = bloom_multiply_high(*word, bits);
+  *word = bloom_next_word(*word);
+  return position;
 }
 
 static inline unsigned bloom_bit(const uint8_t *array, uint64_t position) {
@@ -22,24 +26,32 @@ static inline unsigned bloom_bit(const uint8_t *array, uint64_t position) {
 /* True when all of a key's bits are set. One bit is a coin toss that the CPU cannot predict, so
  * the first four are read before anything is decided. */
 static inline bool bloom_test(const uint8_t *array, struct bloom_shape shape, uint64_t hash) {
-  unsigned i = 0;
-  unsigned all = shape.hashes > 0;
-  if (shape.hashes >= 4) {
-    if (!(bloom_bit(array, bloom_position(hash, 0, shape.bits)) &
-          bloom_bit(array, bloom_position(hash, 1, shape.bits)) &
-          bloom_bit(array, bloom_position(hash, 2, shape.bits)) &
-          bloom_bit(array, bloom_position(hash, 3, shape.bits))))
+  unsigned left = shape.hashes;
+  unsigned all = left > 0;
+  if (left >= 4) {
+    all &= bloom_bit(array, bloom_take_position(&hash, shape.bits));
+    all &= bloom_bit(array, bloom_take_position(&hash, shape.bits));
+    all &= bloom_bit(array, bloom_take_position(&hash, shape.bits));
+    all &= bloom_bit(array, bloom_take_position(&hash, shape.bits));
+    if (!all)
       return false;
-    i = 4;
+    left -= 4;
   }
-  for (; i < shape.hashes; i++)
-    all &= bloom_bit(array, bloom_position(hash, i, shape.bits));
+  for (; left > 0; left--)
+    all &= bloom_bit(array, bloom_take_position(&hash, shape.bits));
   return all != 0;
 }
 
-/* Sets the bits of `count` keys. Batches are faster, as their cache misses overlap. */
-BLOOM_LOCAL void bloom_set(uint8_t *array, struct bloom_shape shape, const uint64_t *hashes,
-                           size_t count);
+/* Sets the bits of one key, and starts fetching those of a key that will be set soon. */
+static inline void bloom_set(uint8_t *array, struct bloom_shape shape, uint64_t hash,
+                             uint64_t coming) {
+  static const uint8_t masks[8] = {1, 2, 4, 8, 16, 32, 64, 128};
+  for (unsigned i = 0; i < shape.hashes; i++) {
+    uint64_t position = bloom_take_position(&hash, shape.bits);
+    array[position / 8] |= masks[position % 8];
+    __builtin_prefetch(array + bloom_take_position(&coming, shape.bits / 8), 1, 1);
+  }
+}
 
 /* Combine two arrays of `bits` bits into the first. */
 BLOOM_LOCAL void bloom_bits_or(uint8_t *into, const uint8_t *other, uint64_t bits);

@@ -8,6 +8,27 @@
 #define BLOOM_HEADER_SIZE 48U
 #define BLOOM_FORMAT_VERSION 1
 
+enum bloom_header_offset {
+  BLOOM_AT_VERSION = 4,
+  BLOOM_AT_KIND = 5,
+  BLOOM_AT_COLLATION = 6,
+  BLOOM_AT_HASHES = 7,
+  BLOOM_AT_WORDS = 8,
+  BLOOM_AT_FP_DIGITS = 12,
+  BLOOM_AT_FP_SCALE = 16, /* one byte, then three that must be zero */
+  BLOOM_AT_N = 20,
+  BLOOM_AT_FLAGS = 28,
+  BLOOM_AT_BITS_CHECKSUM = 36,
+  BLOOM_AT_HEADER_CHECKSUM = 44
+};
+
+#define BLOOM_CLASSIC 0
+#define BLOOM_MAGIC ((const uint8_t[]){0x89, 'B', 'L', 'M'})
+
+static inline uint32_t bloom_header_checksum(const uint8_t *blob) {
+  return (uint32_t)XXH3_64bits(blob, BLOOM_AT_HEADER_CHECKSUM);
+}
+
 /* All zeros is the sizeless empty filter. */
 struct bloom_header {
   struct bloom_shape shape;
@@ -35,17 +56,50 @@ static inline uint64_t bloom_filter_size(struct bloom_shape shape) {
 /* Writes the header, with both checksums, in front of the finished bits. */
 BLOOM_LOCAL void bloom_seal(uint8_t *blob, const struct bloom_header *header);
 
+/* A matching checksum does not show that we wrote the header, so the fields are checked too. */
+static inline bool bloom_fields_agree(const struct bloom_header *header) {
+  bool unplanned = header->n == 0 && header->fp.digits == 0 && header->fp.scale == 0;
+  if (header->shape.bits == 0)
+    return unplanned && header->shape.hashes == 0 && header->flags == 0 &&
+           header->collation == BLOOM_FOLDED;
+  if (header->shape.hashes < 1 || header->shape.hashes > BLOOM_MAX_HASHES)
+    return false;
+  return (header->n >= 1 && header->n <= BLOOM_MAX_KEYS && bloom_rate_is_valid(header->fp)) ||
+         unplanned;
+}
+
 /* Checks the header and the length, in constant time. It reads no more than the header, and
- * fills `header` when the result is BLOOM_SOUND or BLOOM_WRONG_LENGTH. */
-BLOOM_LOCAL enum bloom_fault bloom_parse(const uint8_t *blob, size_t size,
-                                         struct bloom_header *header);
+ * fills `header` when the result is BLOOM_SOUND or BLOOM_WRONG_LENGTH. Inline, as every check
+ * runs it. */
+static inline enum bloom_fault bloom_parse(const uint8_t *blob, size_t size,
+                                           struct bloom_header *header) {
+  if (size < BLOOM_AT_VERSION || memcmp(blob, BLOOM_MAGIC, BLOOM_AT_VERSION) != 0)
+    return BLOOM_NOT_A_FILTER;
+  if (size > BLOOM_AT_VERSION && blob[BLOOM_AT_VERSION] != BLOOM_FORMAT_VERSION)
+    return BLOOM_OTHER_VERSION;
+  if (size < BLOOM_HEADER_SIZE)
+    return BLOOM_SHORT_HEADER;
+  if (bloom_load32(blob + BLOOM_AT_HEADER_CHECKSUM) != bloom_header_checksum(blob))
+    return BLOOM_DAMAGED_HEADER;
+
+  header->shape.bits = (uint64_t)bloom_load32(blob + BLOOM_AT_WORDS) * BLOOM_WORD_BITS;
+  header->shape.hashes = blob[BLOOM_AT_HASHES];
+  header->collation = (enum bloom_collation)blob[BLOOM_AT_COLLATION];
+  header->flags = bloom_load64(blob + BLOOM_AT_FLAGS);
+  header->n = bloom_load64(blob + BLOOM_AT_N);
+  header->fp.digits = bloom_load32(blob + BLOOM_AT_FP_DIGITS);
+  header->fp.scale = bloom_load32(blob + BLOOM_AT_FP_SCALE);
+  if (blob[BLOOM_AT_KIND] != BLOOM_CLASSIC || blob[BLOOM_AT_COLLATION] >= BLOOM_COLLATIONS ||
+      header->fp.scale > UINT8_MAX || (header->flags & ~(BLOOM_KIND_FLAGS | BLOOM_FLAG_NULL)))
+    return BLOOM_UNKNOWN_FEATURE;
+  if (!bloom_fields_agree(header))
+    return BLOOM_DAMAGED_HEADER;
+  return size == bloom_filter_size(header->shape) ? BLOOM_SOUND : BLOOM_WRONG_LENGTH;
+}
 
 /* bloom_parse, and then the checksum of the bits. */
 BLOOM_LOCAL enum bloom_fault bloom_verify(const uint8_t *blob, size_t size,
                                           struct bloom_header *header);
-
-/* The format version of a BLOB for which bloom_parse gave BLOOM_OTHER_VERSION. */
-BLOOM_LOCAL int bloom_stored_version(const uint8_t *blob);
 
 /* The answer of a parsed filter: false is "definitely not". */
 static inline bool bloom_may_hold(const uint8_t *blob, const struct bloom_header *header,

@@ -9,39 +9,42 @@
 #define EXACT_DIGITS 15
 /* Text is folded through a buffer of this size. */
 #define FOLD_CHUNK 256
+/* Up to this size, XXH3 is small enough to inline. */
+#define QUICK_TEXT 128
 
 typedef uint8_t byte_vector __attribute__((vector_size(16)));
 
-static inline byte_vector fold_vector(byte_vector bytes) {
-  return bytes | ((byte_vector)(bytes - 'A' < 26) & 0x20);
-}
-
-static inline void fold_piece(uint8_t *to, const uint8_t *from, size_t size) {
-  byte_vector bytes = {0};
+/* Lowers A-Z in up to 16 bytes, and marks the lanes that hold a NUL. */
+static inline byte_vector fold_piece(uint8_t *to, const uint8_t *from, size_t size) {
+  byte_vector bytes = ~(byte_vector){0};
   memcpy(&bytes, from, size);
-  bytes = fold_vector(bytes);
+  bytes |= (byte_vector)(bytes - 'A' < 26) & 0x20;
   memcpy(to, &bytes, size);
+  return (byte_vector)(bytes == 0);
 }
 
-/* Copies text with A-Z lowered. The last piece overlaps the one before it instead of looping. */
-static inline void fold(uint8_t *to, const uint8_t *from, size_t size) {
+/* Copies text with A-Z lowered, and says whether it has a NUL. The last piece overlaps the one
+ * before it instead of looping over single bytes. */
+static inline bool fold(uint8_t *to, const uint8_t *from, size_t size) {
+  byte_vector nuls = {0};
   if (size >= 16) {
     for (size_t i = 0; i + 16 < size; i += 16)
-      fold_piece(to + i, from + i, 16);
-    fold_piece(to + size - 16, from + size - 16, 16);
+      nuls |= fold_piece(to + i, from + i, 16);
+    nuls |= fold_piece(to + size - 16, from + size - 16, 16);
   } else if (size >= 8) {
-    fold_piece(to, from, 8);
-    fold_piece(to + size - 8, from + size - 8, 8);
+    nuls = fold_piece(to, from, 8) | fold_piece(to + size - 8, from + size - 8, 8);
   } else if (size >= 4) {
-    fold_piece(to, from, 4);
-    fold_piece(to + size - 4, from + size - 4, 4);
+    nuls = fold_piece(to, from, 4) | fold_piece(to + size - 4, from + size - 4, 4);
   } else {
     for (size_t i = 0; i < size; i++)
-      fold_piece(to + i, from + i, 1);
+      nuls |= fold_piece(to + i, from + i, 1);
   }
+  uint64_t halves[2];
+  memcpy(halves, &nuls, sizeof halves);
+  return (halves[0] | halves[1]) != 0;
 }
 
-__attribute__((noinline)) static uint64_t hash_long_folded(const uint8_t *text, size_t size) {
+static uint64_t hash_long_folded(const uint8_t *text, size_t size) {
   uint8_t chunk[FOLD_CHUNK];
   XXH3_state_t state;
   XXH3_INITSTATE(&state);
@@ -109,11 +112,12 @@ static bool spells_infinity(const uint8_t *text, size_t size) {
   return (text[0] | 0x20) == 'i' && (text[1] | 0x20) == 'n' && (text[2] | 0x20) == 'f';
 }
 
-struct bloom_key bloom_text_key(const uint8_t *text, size_t size, enum bloom_collation collation) {
+__attribute__((noinline)) static struct bloom_key any_text_key(const uint8_t *text, size_t size,
+                                                               enum bloom_collation collation) {
   const uint8_t *nul = memchr(text, 0, size);
   size_t length = nul ? (size_t)(nul - text) : size;
   struct bloom_number number;
-  if (length > 0 && bloom_may_start_number(text[0]) && bloom_parse_number(text, length, &number))
+  if (bloom_parse_number(text, length, &number))
     return number_key(&number, nul != NULL);
 
   while (length > 0 && text[length - 1] == ' ')
@@ -121,6 +125,17 @@ struct bloom_key bloom_text_key(const uint8_t *text, size_t size, enum bloom_col
   return (struct bloom_key){collation == BLOOM_BINARY ? XXH3_64bits(text, size)
                                                       : hash_folded(text, length),
                             spells_infinity(text, length) ? BLOOM_KIND_DECIMAL_TEXT : 0U};
+}
+
+/* Most text shows at both ends that it needs nothing but folding. */
+__attribute__((flatten)) struct bloom_key bloom_text_key(const uint8_t *text, size_t size,
+                                                         enum bloom_collation collation) {
+  uint8_t folded[QUICK_TEXT];
+  if (size >= sizeof "-inf" && size <= sizeof folded && text[size - 1] != ' ' &&
+      !(bloom_may_bound_number(text[0]) && bloom_may_bound_number(text[size - 1])) &&
+      !fold(folded, text, size))
+    return (struct bloom_key){XXH3_64bits(collation == BLOOM_BINARY ? text : folded, size), 0};
+  return any_text_key(text, size, collation);
 }
 
 static struct bloom_key real_key(double real) {

@@ -47,7 +47,7 @@ static inline uint64_t bloom_seed(enum bloom_domain domain) {
   return (uint64_t)domain * BLOOM_GOLDEN;
 }
 
-__attribute__((flatten)) static inline uint64_t bloom_hash_integer(int64_t integer) {
+static inline uint64_t bloom_hash_integer(int64_t integer) {
   uint8_t bytes[8];
   bloom_store64(bytes, (uint64_t)integer);
   return XXH3_64bits_withSeed(bytes, sizeof bytes, bloom_seed(BLOOM_DOMAIN_INTEGER));

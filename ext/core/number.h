@@ -20,8 +20,8 @@ struct bloom_number {
   size_t written_digits;
 };
 
-/* False when no number starts with this byte, which settles most text at once. */
-static inline bool bloom_may_start_number(uint8_t byte) {
+/* False when no number starts or ends with this byte, which settles most text at once. */
+static inline bool bloom_may_bound_number(uint8_t byte) {
   return byte <= '9';
 }
 

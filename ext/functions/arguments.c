@@ -97,7 +97,8 @@ static bool rate_is_deliverable(sqlite3_context *context, uint64_t n, double fp)
   if (fp >= bloom_lowest_rate(n))
     return true;
   /* The bound is shown a little high, so that the number in the message is itself accepted. */
-  bloom_fail(context, "fp must be at least %.3g for n = %llu (the limit of a 64-bit hash), got %.9g",
+  bloom_fail(context,
+             "fp must be at least %.3g for n = %llu (the limit of a 64-bit hash), got %.9g",
              bloom_lowest_rate(n) * 1.006, (sqlite3_uint64)n, fp);
   return false;
 }

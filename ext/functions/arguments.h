@@ -28,10 +28,8 @@ BLOOM_LOCAL bool bloom_collation_argument(sqlite3_context *context, sqlite3_valu
 BLOOM_LOCAL bool bloom_filter_argument(sqlite3_context *context, sqlite3_value *value,
                                        sqlite3_value *key, struct bloom_filter *filter);
 
-__attribute__((always_inline)) static inline bool bloom_key_argument(sqlite3_context *context,
-                                                                     sqlite3_value *value,
-                                                                     enum bloom_collation collation,
-                                                                     struct bloom_key *key) {
+static inline bool bloom_key_argument(sqlite3_context *context, sqlite3_value *value,
+                                      enum bloom_collation collation, struct bloom_key *key) {
   if (bloom_read_key(value, collation, key))
     return true;
   sqlite3_result_error_nomem(context);

@@ -5,79 +5,58 @@
 #include "hash_set.h"
 
 #define DEFAULT_FP 0.01
-#define BATCH_SIZE 64
 
-/* An argument as the group's first row gave it, to recognise it cheaply on the other rows. */
-struct first_seen {
-  int type;
-  size_t size;
-  union {
-    int64_t integer;
-    double real;
-    uint8_t text[32];
-  };
-};
+/* A key waits this many rows while the memory it will touch is fetched behind SQLite's own work. */
+#define DELAY 4U
 
 enum build_stage { BUILD_NEW, BUILD_RUNNING, BUILD_FAILED };
 
 struct builder {
   enum build_stage stage;
-  struct first_seen first[3];
+  char first_collation[sizeof "binary"];
+  double first_n, first_fp;       /* as the first row gave them */
   struct bloom_draft draft;       /* has its bits from the first row, if n was given */
   struct bloom_hash_set distinct; /* takes the hashes otherwise */
-  uint64_t keys_added;            /* repeats included */
-  size_t batched;
-  uint64_t batch[BATCH_SIZE];
+  uint64_t keys;                  /* repeats included, NULLs not */
+  uint64_t waiting[DELAY];
 };
-
-static void remember_argument(sqlite3_value *from, struct first_seen *first) {
-  struct bloom_value value;
-  if (!bloom_read_value(from, &value) ||
-      (value.type == BLOOM_TEXT && value.size > sizeof first->text))
-    return; /* type 0 matches nothing, so every row is parsed in full */
-  first->type = (int)value.type;
-  if (value.type == BLOOM_INTEGER) {
-    first->integer = value.integer;
-  } else if (value.type == BLOOM_REAL) {
-    first->real = value.real;
-  } else if (value.type == BLOOM_TEXT) {
-    first->size = value.size;
-    memcpy(first->text, value.bytes, value.size);
-  }
-}
-
-__attribute__((always_inline)) static inline bool is_as_first(sqlite3_value *value,
-                                                              const struct first_seen *first) {
-  if (sqlite3_value_type(value) != first->type)
-    return false;
-  if (first->type == SQLITE_INTEGER)
-    return sqlite3_value_int64(value) == first->integer;
-  if (first->type == SQLITE_FLOAT)
-    return sqlite3_value_double(value) == first->real;
-  if (first->type == SQLITE_NULL)
-    return true;
-  const uint8_t *text = sqlite3_value_text(value);
-  return text && (size_t)sqlite3_value_bytes(value) == first->size &&
-         memcmp(text, first->text, first->size) == 0;
-}
 
 /* `options` are the arguments after the key. */
 __attribute__((noinline)) static bool start_build(sqlite3_context *context, struct builder *builder,
                                                   int count, sqlite3_value **options) {
   struct bloom_draft *draft = &builder->draft;
-  if (count == 0)
+  if (count == 0) {
     draft->header.fp = bloom_rate_from_real(DEFAULT_FP);
-  else if (!bloom_plan_arguments(context, count, options, true, &draft->header))
+  } else if (bloom_plan_arguments(context, count, options, true, &draft->header)) {
+    builder->first_n = sqlite3_value_double(options[0]);
+    builder->first_fp = sqlite3_value_double(options[1]);
+    if (count > 2)
+      sqlite3_snprintf(sizeof builder->first_collation, builder->first_collation, "%s",
+                       sqlite3_value_text(options[2]));
+  } else {
     return false;
-  for (int i = 0; i < count; i++)
-    remember_argument(options[i], &builder->first[i]);
+  }
   draft->pin = bloom_pin_claim(context);
   builder->stage = BUILD_RUNNING;
   return draft->header.n == 0 ||
          (bloom_plan_shape(context, &draft->header) && bloom_draft_blank(context, draft));
 }
 
-/* For a row whose options look different from the first row's: 100 and '100' still agree. */
+/* The quick test for each later row. A call into SQLite costs as much as hashing the key, so each
+ * option gets one. NULL and 0 both read as 0, so a NULL n goes by type and 0 takes the full test.
+ */
+static inline bool options_look_the_same(const struct builder *builder, int count,
+                                         sqlite3_value **options) {
+  bool same_n = builder->draft.header.n == 0
+                    ? sqlite3_value_type(options[0]) == SQLITE_NULL
+                    : builder->first_n != 0 && sqlite3_value_double(options[0]) == builder->first_n;
+  if (!same_n || sqlite3_value_double(options[1]) != builder->first_fp)
+    return false;
+  const char *collation = count > 2 ? (const char *)sqlite3_value_text(options[2]) : NULL;
+  return count < 3 || (collation && strcmp(collation, builder->first_collation) == 0);
+}
+
+/* For a row that failed the quick test: an n of 99.5 still agrees with 100. */
 __attribute__((noinline)) static bool options_agree(sqlite3_context *context,
                                                     const struct bloom_header *first, int count,
                                                     sqlite3_value **options) {
@@ -101,21 +80,23 @@ __attribute__((noinline)) static bool options_agree(sqlite3_context *context,
   return false;
 }
 
-__attribute__((noinline)) static bool flush_batch(sqlite3_context *context,
-                                                  struct builder *builder) {
-  size_t count = builder->batched;
-  builder->batched = 0;
-  builder->keys_added += count;
-  if (builder->draft.blob) {
-    bloom_set(bloom_draft_bits(&builder->draft), builder->draft.header.shape, builder->batch, count);
-    return true;
-  }
-  int rc = bloom_hash_set_add(&builder->distinct, builder->batch, count);
+__attribute__((noinline)) static bool
+keep_distinct(sqlite3_context *context, struct builder *builder, uint64_t hash, uint64_t coming) {
+  int rc = bloom_hash_set_add(&builder->distinct, hash, coming);
   if (rc == SQLITE_NOMEM)
     sqlite3_result_error_nomem(context);
   else if (rc != SQLITE_OK)
     bloom_fail(context, "n must be given for more than %d distinct keys", BLOOM_HASH_SET_LIMIT);
   return rc == SQLITE_OK;
+}
+
+static inline bool take_hash(sqlite3_context *context, struct builder *builder, uint64_t hash,
+                             uint64_t coming) {
+  struct bloom_draft *draft = &builder->draft;
+  if (!draft->blob)
+    return keep_distinct(context, builder, hash, coming);
+  bloom_set(bloom_draft_bits(draft), draft->header.shape, hash, coming);
+  return true;
 }
 
 static inline bool add_row(sqlite3_context *context, struct builder *builder, int argc,
@@ -124,29 +105,38 @@ static inline bool add_row(sqlite3_context *context, struct builder *builder, in
   if (builder->stage == BUILD_NEW) {
     if (!start_build(context, builder, argc - 1, argv + 1))
       return false;
-  } else if (argc > 1) {
-    bool same = is_as_first(argv[1], &builder->first[0]) &&
-                is_as_first(argv[2], &builder->first[1]) &&
-                (argc < 4 || is_as_first(argv[3], &builder->first[2]));
-    if (!same && !options_agree(context, header, argc - 1, argv + 1))
-      return false;
+  } else if (argc > 1 && !options_look_the_same(builder, argc - 1, argv + 1) &&
+             !options_agree(context, header, argc - 1, argv + 1)) {
+    return false;
   }
 
   struct bloom_key key;
   if (!bloom_key_argument(context, argv[0], header->collation, &key))
     return false;
   header->flags |= key.flags;
-  if (!bloom_key_is_null(key))
-    builder->batch[builder->batched++] = key.hash;
-  return builder->batched < BATCH_SIZE || flush_batch(context, builder);
+  if (bloom_key_is_null(key))
+    return true;
+  uint64_t *slot = &builder->waiting[builder->keys % DELAY];
+  uint64_t due = *slot;
+  *slot = key.hash;
+  return builder->keys++ < DELAY || take_hash(context, builder, due, key.hash);
 }
 
-void bloom_sql_build_step(sqlite3_context *context, int argc, sqlite3_value **argv) {
+__attribute__((flatten)) void bloom_sql_build_step(sqlite3_context *context, int argc,
+                                                   sqlite3_value **argv) {
   struct builder *builder = sqlite3_aggregate_context(context, sizeof *builder);
   if (!builder)
     sqlite3_result_error_nomem(context);
   else if (!add_row(context, builder, argc, argv))
     builder->stage = BUILD_FAILED;
+}
+
+static bool take_waiting(sqlite3_context *context, struct builder *builder) {
+  for (unsigned i = 0; i < DELAY && i < builder->keys; i++) {
+    if (!take_hash(context, builder, builder->waiting[i], 0))
+      return false;
+  }
+  return true;
 }
 
 static bool build_from_distinct(sqlite3_context *context, struct builder *builder) {
@@ -155,13 +145,16 @@ static bool build_from_distinct(sqlite3_context *context, struct builder *builde
   draft->header.n = count > 0 ? count : 1;
   if (!bloom_plan_shape(context, &draft->header) || !bloom_draft_blank(context, draft))
     return false;
-  bloom_set(bloom_draft_bits(draft), draft->header.shape, builder->distinct.slots, count);
+  const uint64_t *hashes = builder->distinct.slots;
+  for (size_t i = 0; i < count; i++)
+    bloom_set(bloom_draft_bits(draft), draft->header.shape, hashes[i],
+              hashes[i + DELAY < count ? i + DELAY : i]);
   return true;
 }
 
 static void log_if_overfull(const struct builder *builder) {
   const struct bloom_header *header = &builder->draft.header;
-  if (builder->keys_added <= header->n)
+  if (builder->keys <= header->n)
     return;
   uint64_t bits_set = bloom_count_bits(bloom_draft_bits(&builder->draft), header->shape.bits);
   if (bloom_is_overfull(header->n, header->shape, bits_set))
@@ -179,7 +172,7 @@ void bloom_sql_build_final(sqlite3_context *context) {
     bloom_return_empty(context);
     return;
   }
-  if (builder->stage == BUILD_RUNNING && flush_batch(context, builder)) {
+  if (builder->stage == BUILD_RUNNING && take_waiting(context, builder)) {
     if (builder->draft.blob)
       log_if_overfull(builder);
     if (builder->draft.blob || build_from_distinct(context, builder))

@@ -12,7 +12,8 @@ __attribute__((noinline)) static void check_without_filter(sqlite3_context *cont
 
 /* Validates the header and the length on every call, but not the bits: a check must cost the same
  * whatever the filter's size. */
-void bloom_sql_check(sqlite3_context *context, int argc, sqlite3_value **argv) {
+__attribute__((flatten)) void bloom_sql_check(sqlite3_context *context, int argc,
+                                              sqlite3_value **argv) {
   (void)argc;
   struct bloom_value filter;
   struct bloom_header header;

@@ -112,8 +112,9 @@ void bloom_sql_draw(sqlite3_context *context, int argc, sqlite3_value **argv) {
       .cell_bits = shape.bits <= MAX_CELLS ? 1 : (shape.bits / 8 + MAX_CELLS - 1) / MAX_CELLS * 8,
       .probes = bloom_key_is_null(key) ? 0 : shape.hashes,
   };
+  uint64_t word = key.hash;
   for (unsigned i = 0; i < picture.probes; i++)
-    picture.positions[i] = bloom_position(key.hash, i, shape.bits);
+    picture.positions[i] = bloom_take_position(&word, shape.bits);
 
   sqlite3_str *text = bloom_text_start(context);
   if (shape.bits == 0) {

@@ -40,7 +40,7 @@ static bool add_keys(sqlite3_context *context, struct bloom_draft *draft, int co
       return false;
     draft->header.flags |= key.flags;
     if (!bloom_key_is_null(key))
-      bloom_set(bloom_draft_bits(draft), draft->header.shape, &key.hash, 1);
+      bloom_set(bloom_draft_bits(draft), draft->header.shape, key.hash, key.hash);
   }
   return true;
 }

@@ -30,5 +30,4 @@ BLOOM_LOCAL bloom_final bloom_sql_intersect_final;
 BLOOM_LOCAL bloom_call bloom_sql_key;
 BLOOM_LOCAL bloom_call bloom_sql_info, bloom_sql_probes, bloom_sql_draw;
 
-
 #endif

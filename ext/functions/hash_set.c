@@ -36,17 +36,12 @@ static bool grow_set(struct bloom_hash_set *set) {
   return true;
 }
 
-int bloom_hash_set_add(struct bloom_hash_set *set, const uint64_t *hashes, size_t count) {
-  while (set->used + count > set->capacity / 4 * 3) {
-    if (!grow_set(set))
-      return SQLITE_NOMEM;
-  }
-  for (size_t i = 0; i < count; i++)
-    __builtin_prefetch(set->slots + home_slot(set, hashes[i]));
-  for (size_t i = 0; i < count; i++) {
-    set->has_zero |= hashes[i] == 0;
-    put_hash(set, hashes[i]);
-  }
+int bloom_hash_set_add(struct bloom_hash_set *set, uint64_t hash, uint64_t coming) {
+  if (set->used == set->capacity / 4 * 3 && !grow_set(set))
+    return SQLITE_NOMEM;
+  __builtin_prefetch(set->slots + home_slot(set, coming));
+  set->has_zero |= hash == 0;
+  put_hash(set, hash);
   return set->used > BLOOM_HASH_SET_LIMIT ? SQLITE_TOOBIG : SQLITE_OK;
 }
 

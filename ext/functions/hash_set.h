@@ -15,9 +15,9 @@ struct bloom_hash_set {
   bool has_zero;
 };
 
-/* Returns SQLITE_OK, SQLITE_NOMEM, or SQLITE_TOOBIG past the limit. */
-BLOOM_LOCAL int bloom_hash_set_add(struct bloom_hash_set *set, const uint64_t *hashes,
-                                   size_t count);
+/* Adds a hash, and starts fetching the slot of one that will be added soon. Returns SQLITE_OK,
+ * SQLITE_NOMEM, or SQLITE_TOOBIG past the limit. */
+BLOOM_LOCAL int bloom_hash_set_add(struct bloom_hash_set *set, uint64_t hash, uint64_t coming);
 
 /* Moves the hashes to the front of `slots` and returns their number. Only freeing may follow. */
 BLOOM_LOCAL size_t bloom_hash_set_pack(struct bloom_hash_set *set);

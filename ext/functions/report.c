@@ -44,7 +44,8 @@ void bloom_sql_plan(sqlite3_context *context, int argc, sqlite3_value **argv) {
 void bloom_sql_plan_bits(sqlite3_context *context, int argc, sqlite3_value **argv) {
   uint64_t n;
   struct bloom_shape shape;
-  if (!bloom_n_argument(context, argv[0], &n) || !bloom_bits_argument(context, argv[1], &shape.bits))
+  if (!bloom_n_argument(context, argv[0], &n) ||
+      !bloom_bits_argument(context, argv[1], &shape.bits))
     return;
   shape.bits -= shape.bits % BLOOM_WORD_BITS;
   if (argc < 3)
@@ -80,8 +81,8 @@ static void append_kinds(sqlite3_str *json, uint64_t flags) {
 }
 
 static void append_flags(sqlite3_str *json, uint64_t flags) {
-  sqlite3_str_appendf(json, ",\"holds_null\":%s,\"numbers\":",
-                      json_boolean((flags & BLOOM_FLAG_NULL) != 0));
+  sqlite3_str_appendf(
+      json, ",\"holds_null\":%s,\"numbers\":", json_boolean((flags & BLOOM_FLAG_NULL) != 0));
   append_kinds(json, flags);
   sqlite3_str_appendall(json, ",\"part_numbers\":[");
   for (uint64_t parts = flags >> 8; parts != 0; parts >>= 8) {
@@ -128,7 +129,7 @@ void bloom_sql_probes(sqlite3_context *context, int argc, sqlite3_value **argv) 
   sqlite3_str *json = bloom_text_start(context);
   sqlite3_str_appendall(json, "[");
   for (unsigned i = 0; i < shape.hashes && !bloom_key_is_null(key); i++) {
-    uint64_t position = bloom_position(key.hash, i, shape.bits);
+    uint64_t position = bloom_take_position(&key.hash, shape.bits);
     sqlite3_str_appendf(json, "%s{\"position\":%llu,\"set\":%s}", i ? "," : "",
                         (sqlite3_uint64)position,
                         json_boolean(bloom_bit(filter.blob + BLOOM_HEADER_SIZE, position)));

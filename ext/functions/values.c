@@ -51,7 +51,7 @@ static struct bloom_message explain_fault(enum bloom_fault fault, sqlite3_value 
   case BLOOM_OTHER_VERSION:
     return message_of("the filter is damaged or from a newer bloom: this one reads format %d, "
                       "got format %d",
-                      BLOOM_FORMAT_VERSION, bloom_stored_version(filter->blob));
+                      BLOOM_FORMAT_VERSION, filter->blob[BLOOM_AT_VERSION]);
   case BLOOM_DAMAGED_HEADER:
     return message_of("the filter's header is damaged; build the filter again");
   case BLOOM_UNKNOWN_FEATURE:

@@ -45,8 +45,8 @@ static inline bool bloom_read_value(sqlite3_value *from, struct bloom_value *val
   return bloom_read_typed(from, sqlite3_value_type(from), value);
 }
 
-__attribute__((always_inline)) static inline bool
-bloom_read_key(sqlite3_value *from, enum bloom_collation collation, struct bloom_key *key) {
+static inline bool bloom_read_key(sqlite3_value *from, enum bloom_collation collation,
+                                  struct bloom_key *key) {
   int type = sqlite3_value_type(from);
   if (type == SQLITE_INTEGER) {
     *key = bloom_integer_key(sqlite3_value_int64(from));

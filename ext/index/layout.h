@@ -28,8 +28,8 @@ struct bloom_summary {
 struct bloom_member {
   int64_t rowid;
   uint64_t flags;
-  uint8_t *blob;  /* the whole filter, while it is being read or written */
-  uint32_t bytes; /* of bits */
+  uint8_t *blob;          /* the whole filter, while it is being read or written */
+  uint32_t bytes;         /* of bits */
   uint16_t offset, width; /* of its slice in every stripe */
   uint8_t hashes, collation;
   bool is_null, is_deleted;

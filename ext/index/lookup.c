@@ -48,11 +48,12 @@ static int test_key(struct lookup *lookup, enum bloom_collation collation, struc
       lookup->undecided[lookup->undecided_count++] = (uint16_t)slot;
   }
   int rc = SQLITE_OK;
+  lookup->word = key.hash;
   for (lookup->word_index = 0; lookup->undecided_count > 0 && rc == SQLITE_OK;
        lookup->word_index++) {
-    lookup->word = bloom_word(key.hash, lookup->word_index);
     rc = bloom_group_read_stripe(lookup->store, group, bloom_stripe_of_word(group, lookup->word),
                                  test_stripe, lookup);
+    lookup->word = bloom_next_word(lookup->word);
   }
   return rc;
 }

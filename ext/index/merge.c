@@ -2,8 +2,10 @@
 
 #include <stdlib.h>
 
-/* Small groups have fewer members than this, and merge when there are this many of them. */
-#define FAN_IN 12U
+/* Tier 0 is the groups of under 8 members, tier 1 under 64, and tier 2 the rest that are not full.
+ * A tier merges when it has this many groups. */
+#define FAN_IN 8U
+#define TIERS 3
 /* A tier also merges when it holds this much. A group with half as much is full. */
 #define TIER_MEMBERS 384U
 #define TIER_BYTES (UINT64_C(16) << 20)
@@ -40,7 +42,7 @@ struct merge {
   unsigned count;
   uint64_t bytes;
   struct bloom_row rows[BLOOM_GROUP_MEMBERS];
-  struct bloom_summary sources[BLOOM_OPEN_GROUPS];
+  struct bloom_summary sources[FAN_IN];
 };
 
 static int gather_rows(struct bloom_writer *writer, struct merge *merge, int64_t id) {
@@ -110,33 +112,36 @@ int bloom_merge_rewrite(struct bloom_writer *writer, int64_t group_id) {
   return merge_groups(writer, &group_id, 1);
 }
 
-/* The oldest groups of the small or the middling tier, if enough are there to merge. */
-static unsigned groups_due(const struct bloom_state *state, bool small, int64_t *ids) {
+static int tier_of(const struct bloom_open_group *group) {
+  return (group->members >= FAN_IN) + (group->members >= FAN_IN * FAN_IN);
+}
+
+/* The oldest groups of a tier, if enough are there to merge. */
+static unsigned groups_due(const struct bloom_state *state, int tier, int64_t *ids) {
   unsigned count = 0;
   uint64_t members = 0;
   uint64_t bytes = 0;
-  for (const struct bloom_open_group *it = state->open; it < state->open + state->open_count; it++) {
-    if ((it->members < FAN_IN) != small)
+  for (const struct bloom_open_group *it = state->open; it < state->open + state->open_count;
+       it++) {
+    if (tier_of(it) != tier)
       continue;
     ids[count++] = it->id;
     members += it->members;
     bytes += it->bytes;
-    if (count > 1 && ((small && count == FAN_IN) || members >= TIER_MEMBERS || bytes >= TIER_BYTES))
+    if (count > 1 && (count == FAN_IN || members >= TIER_MEMBERS || bytes >= TIER_BYTES))
       return count;
   }
   return 0;
 }
 
 int bloom_merge_settle(struct bloom_writer *writer) {
-  int64_t ids[BLOOM_OPEN_GROUPS];
+  int64_t ids[FAN_IN];
   int rc = SQLITE_OK;
-  while (rc == SQLITE_OK) {
-    unsigned count = groups_due(&writer->state, true, ids);
-    if (count == 0)
-      count = groups_due(&writer->state, false, ids);
-    if (count == 0)
-      break;
-    rc = merge_groups(writer, ids, count);
+  for (int tier = 0; tier < TIERS && rc == SQLITE_OK;) {
+    unsigned count = groups_due(&writer->state, tier, ids);
+    if (count > 0)
+      rc = merge_groups(writer, ids, count);
+    tier = count > 0 ? 0 : tier + 1; /* after deletes, a merged group can land in any tier */
   }
   return rc;
 }

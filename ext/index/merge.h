@@ -1,7 +1,7 @@
 /* When groups are merged, and the merge itself.
  *
- * A filter arrives as a group of its own. Small groups merge into middling ones and those into
- * full ones, so a filter is written three times, and a merge fits in memory at any index size. */
+ * A filter arrives as a group of its own, and groups merge tier by tier until they are full. So a
+ * filter is written at most four times, and a merge fits in memory at any index size. */
 #ifndef BLOOM_INDEX_MERGE_H
 #define BLOOM_INDEX_MERGE_H
 

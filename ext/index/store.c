@@ -23,13 +23,15 @@ static const struct query {
     [BLOOM_READ_STATE] = {"SELECT id, version, data FROM " SHADOW("state"), 2},
     [BLOOM_READ_ROW] = {"SELECT group_id FROM " SHADOW("rows") " WHERE id = ?", 1},
     [BLOOM_LIST_GROUPS] = {"SELECT " SUMMARY " FROM " SHADOW("groups"), 5},
-    [BLOOM_READ_GROUP] = {"SELECT " SUMMARY ", directory FROM " SHADOW("groups") " WHERE id = ?", 5},
+    [BLOOM_READ_GROUP] = {"SELECT " SUMMARY ", directory FROM " SHADOW("groups") " WHERE id = ?",
+                          5},
     [BLOOM_READ_STRIPE] = {"SELECT id, data FROM " SHADOW("stripes") " WHERE id = ?", 1},
     [BLOOM_READ_STRIPES] = {"SELECT id, data FROM " SHADOW("stripes") " WHERE id BETWEEN ? AND ?"
                                                                       " ORDER BY id",
                             1},
-    [BLOOM_COUNT_ROWS] = {"SELECT (SELECT count(*) FROM " SHADOW("rows") "),"
-                          " (SELECT count(*) FROM " SHADOW("stripes") ")",
+    [BLOOM_COUNT_ROWS] = {"SELECT (SELECT count(*) FROM " SHADOW(
+                              "rows") "),"
+                                      " (SELECT count(*) FROM " SHADOW("stripes") ")",
                           2},
     [BLOOM_WRITE_STATE] = {"REPLACE INTO " SHADOW("state") " VALUES (1, ?, ?)", 0},
     [BLOOM_WRITE_ROW] = {"REPLACE INTO " SHADOW("rows") "(group_id, id) VALUES (?, ?)", 0},
@@ -140,8 +142,9 @@ static int prepare_query(struct bloom_store *store, enum bloom_query query) {
   if (!sql)
     return SQLITE_NOMEM;
   /* NO_VTAB: a view or trigger planted on a shadow table must not call back into the index. */
-  int rc = sqlite3_prepare_v3(store->db, sql, -1, SQLITE_PREPARE_PERSISTENT | SQLITE_PREPARE_NO_VTAB,
-                              &store->statements[query], NULL);
+  int rc =
+      sqlite3_prepare_v3(store->db, sql, -1, SQLITE_PREPARE_PERSISTENT | SQLITE_PREPARE_NO_VTAB,
+                         &store->statements[query], NULL);
   sqlite3_free(sql);
   return rc == SQLITE_OK ? rc : query_failed(store, rc);
 }

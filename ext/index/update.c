@@ -145,9 +145,9 @@ int bloom_index_update(sqlite3_vtab *table, int argc, sqlite3_value **argv, sqli
   struct bloom_store *store = bloom_store_of(table);
   const int largest_row = 1 << 16;
   if (sqlite3_limit(store->db, SQLITE_LIMIT_LENGTH, -1) < largest_row)
-    return bloom_table_result(table,
-                              bloom_store_fail(store, SQLITE_TOOBIG,
-                                               "needs a length limit of at least %d", largest_row));
+    return bloom_table_result(
+        table,
+        bloom_store_fail(store, SQLITE_TOOBIG, "needs a length limit of at least %d", largest_row));
   struct bloom_writer *writer = sqlite3_malloc64(sizeof *writer);
   if (!writer)
     return SQLITE_NOMEM;

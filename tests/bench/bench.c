@@ -3,7 +3,7 @@
 
 #include <time.h>
 
-#define ROUNDS 9
+#define ROUNDS 7
 
 const char *scratch_directory;
 

@@ -150,8 +150,8 @@ void bench_memory(void) {
   make_keys(db, "t", &key_kinds[0], 0, MILLION);
   const char *build = "SELECT length(bloom_build(k, %s, 0.01)) FROM t WHERE rowid <= %d";
   double filter = (double)query_integer(db, build, "1000000", 1);
-  report("build of 1M keys, against its filter", peak_of(prepare(db, build, "1000000", MILLION)) / 1e3,
-         filter / 1e3, "KB", AT_MOST, 1.01);
+  report("build of 1M keys, against its filter",
+         peak_of(prepare(db, build, "1000000", MILLION)) / 1e3, filter / 1e3, "KB", AT_MOST, 1.01);
 
   /* The set of hashes is largest, per key, just after it has grown. */
   const int worst = 786432 + 64;

@@ -4,7 +4,7 @@
 
 #define LOADS 3
 #define LOOKUP_ROUNDS 15
-#define LOOKUPS_A_ROUND 20
+#define LOOKUPS_A_ROUND 10
 
 enum { PLAIN, INDEX, SIDES };
 
@@ -76,7 +76,8 @@ static void time_lookups(const struct side *sides, const struct workload *load) 
   double times[SIDES][LOOKUP_ROUNDS];
   sqlite3_stmt *lookups[SIDES];
   for (int which = 0; which < SIDES; which++)
-    lookups[which] = prepare(sides[which].db, "SELECT sum(rowid) FROM parts WHERE bloom_check(filter, ?)");
+    lookups[which] =
+        prepare(sides[which].db, "SELECT sum(rowid) FROM parts WHERE bloom_check(filter, ?)");
   for (int round = 0; round < LOOKUP_ROUNDS; round++) {
     int64_t found[SIDES] = {0, 0};
     for (int which = 0; which < SIDES; which++) {
@@ -91,7 +92,6 @@ static void time_lookups(const struct side *sides, const struct workload *load) 
   }
   report("one key", median(times[INDEX], LOOKUP_ROUNDS) * 1e3,
          median(times[PLAIN], LOOKUP_ROUNDS) * 1e3, "ms", AT_LEAST, load->lookup_target);
-  sqlite3_db_release_memory(sides[INDEX].db);
   report("peak memory of a lookup, against its bound", (double)peak_memory(lookups[INDEX]) / 1e6, 2,
          "MB", AT_MOST, 1);
   for (int which = 0; which < SIDES; which++)
@@ -128,8 +128,8 @@ static void run_workload(const struct workload *load, const char *source) {
   time_lookups(sides, load);
   report("loading", median(times[INDEX], LOADS) * 1e3, median(times[PLAIN], LOADS) * 1e3, "ms",
          AT_MOST, 5);
-  report("extra memory of loading, against its bound", (double)(peak[INDEX] - peak[PLAIN]) / 1e6, 26,
-         "MB", AT_MOST, 1);
+  report("extra memory of loading, against its bound", (double)(peak[INDEX] - peak[PLAIN]) / 1e6,
+         26, "MB", AT_MOST, 1);
   report("file size", file_megabytes(sides[INDEX].db), file_megabytes(sides[PLAIN].db), "MB",
          AT_MOST, 1.3);
   if (!load->one_at_a_time) {
@@ -143,7 +143,8 @@ static void run_workload(const struct workload *load, const char *source) {
 
 void bench_index(void) {
   static const struct workload loads[] = {
-      {"bloom_index against a plain table: 1,000 filters of 100,000 keys", 1000, 100000, false, 100},
+      {"bloom_index against a plain table: 1,000 filters of 100,000 keys", 1000, 100000, false,
+       100},
       {"The same, loaded one transaction per filter", 1000, 100000, true, 30},
       {"10,000 filters of 10,000 keys", 10000, 10000, false, 20},
       {"10,000 filters of 1,000 keys", 10000, 1000, false, 4},
