@@ -19,36 +19,35 @@ static void sql_version(sqlite3_context *context, int argc, sqlite3_value **argv
 /* A function with a final callback is an aggregate, and `call` is its step. */
 static const struct definition {
   const char *name;
-  int argc;
+  int argc, flags;
   bloom_call *call;
   bloom_final *final;
-  int flags;
 } definitions[] = {
-    {"bloom_build", 1, bloom_sql_build_step, bloom_sql_build_final, PURE},
-    {"bloom_build", 3, bloom_sql_build_step, bloom_sql_build_final, PURE},
-    {"bloom_build", 4, bloom_sql_build_step, bloom_sql_build_final, PURE},
-    {"bloom_check", 2, bloom_sql_check, NULL, PURE},
-    {"bloom_key", ANY_COUNT, bloom_sql_key, NULL, PURE},
-    {"bloom_pin", 1, bloom_sql_pin, NULL, PURE},
-    {"bloom_new", 2, bloom_sql_new, NULL, PURE},
-    {"bloom_new", 3, bloom_sql_new, NULL, PURE},
-    {"bloom_new_bits", 2, bloom_sql_new_bits, NULL, PURE},
-    {"bloom_new_bits", 3, bloom_sql_new_bits, NULL, PURE},
-    {"bloom_add", ANY_COUNT, bloom_sql_add, NULL, PURE},
-    {"bloom_union", 1, bloom_sql_union_step, bloom_sql_union_final, PURE},
-    {"bloom_union", ANY_COUNT, bloom_sql_union, NULL, PURE},
-    {"bloom_intersect", 1, bloom_sql_intersect_step, bloom_sql_intersect_final, PURE},
-    {"bloom_intersect", ANY_COUNT, bloom_sql_intersect, NULL, PURE},
-    {"bloom_plan", 2, bloom_sql_plan, NULL, PURE},
-    {"bloom_plan_bits", 2, bloom_sql_plan_bits, NULL, PURE},
-    {"bloom_plan_bits", 3, bloom_sql_plan_bits, NULL, PURE},
-    {"bloom_info", 1, bloom_sql_info, NULL, PURE},
-    {"bloom_probes", 2, bloom_sql_probes, NULL, PURE},
-    {"bloom_draw", 1, bloom_sql_draw, NULL, PURE},
-    {"bloom_draw", 2, bloom_sql_draw, NULL, PURE},
-    {"bloom_index_check", 1, bloom_sql_index_check, NULL, SQLITE_DIRECTONLY},
-    {"bloom_index_check", 2, bloom_sql_index_check, NULL, SQLITE_DIRECTONLY},
-    {"bloom_version", 0, sql_version, NULL, PURE},
+    {"bloom_build", 1, PURE, bloom_sql_build_step, bloom_sql_build_final},
+    {"bloom_build", 3, PURE, bloom_sql_build_step, bloom_sql_build_final},
+    {"bloom_build", 4, PURE, bloom_sql_build_step, bloom_sql_build_final},
+    {"bloom_check", 2, PURE, bloom_sql_check, NULL},
+    {"bloom_key", ANY_COUNT, PURE, bloom_sql_key, NULL},
+    {"bloom_pin", 1, PURE, bloom_sql_pin, NULL},
+    {"bloom_new", 2, PURE, bloom_sql_new, NULL},
+    {"bloom_new", 3, PURE, bloom_sql_new, NULL},
+    {"bloom_new_bits", 2, PURE, bloom_sql_new_bits, NULL},
+    {"bloom_new_bits", 3, PURE, bloom_sql_new_bits, NULL},
+    {"bloom_add", ANY_COUNT, PURE, bloom_sql_add, NULL},
+    {"bloom_union", 1, PURE, bloom_sql_union_step, bloom_sql_union_final},
+    {"bloom_union", ANY_COUNT, PURE, bloom_sql_union, NULL},
+    {"bloom_intersect", 1, PURE, bloom_sql_intersect_step, bloom_sql_intersect_final},
+    {"bloom_intersect", ANY_COUNT, PURE, bloom_sql_intersect, NULL},
+    {"bloom_plan", 2, PURE, bloom_sql_plan, NULL},
+    {"bloom_plan_bits", 2, PURE, bloom_sql_plan_bits, NULL},
+    {"bloom_plan_bits", 3, PURE, bloom_sql_plan_bits, NULL},
+    {"bloom_info", 1, PURE, bloom_sql_info, NULL},
+    {"bloom_probes", 2, PURE, bloom_sql_probes, NULL},
+    {"bloom_draw", 1, PURE, bloom_sql_draw, NULL},
+    {"bloom_draw", 2, PURE, bloom_sql_draw, NULL},
+    {"bloom_index_check", 1, SQLITE_DIRECTONLY, bloom_sql_index_check, NULL},
+    {"bloom_index_check", 2, SQLITE_DIRECTONLY, bloom_sql_index_check, NULL},
+    {"bloom_version", 0, PURE, sql_version, NULL},
 };
 
 struct bloom_registry {

@@ -18,11 +18,10 @@ __attribute__((flatten)) void bloom_sql_check(sqlite3_context *context, int argc
   struct bloom_value filter;
   struct bloom_header header;
   struct bloom_key key;
-  if (sqlite3_value_type(argv[0]) != SQLITE_BLOB)
-    check_without_filter(context, argv);
-  else if (!bloom_read_typed(argv[0], SQLITE_BLOB, &filter))
+  bool is_blob = sqlite3_value_type(argv[0]) == SQLITE_BLOB;
+  if (is_blob && !bloom_read_typed(argv[0], SQLITE_BLOB, &filter))
     sqlite3_result_error_nomem(context);
-  else if (bloom_parse(filter.bytes, filter.size, &header) != BLOOM_SOUND)
+  else if (!is_blob || bloom_parse(filter.bytes, filter.size, &header) != BLOOM_SOUND)
     check_without_filter(context, argv);
   else if (bloom_key_argument(context, argv[1], header.collation, &key))
     sqlite3_result_int(context, bloom_may_hold(filter.bytes, &header, key));

@@ -21,7 +21,7 @@ static bool grow_set(struct bloom_hash_set *set) {
   if (!slots)
     return false;
   memset(slots, 0, capacity * sizeof *slots);
-  if (!old.slots) {
+  if (old.capacity == 0) {
     /* Key hashes are public. A secret multiplier stops chosen keys from piling up in one run. */
     sqlite3_randomness(sizeof set->multiplier, &set->multiplier);
     set->multiplier |= 1;
@@ -29,9 +29,10 @@ static bool grow_set(struct bloom_hash_set *set) {
   set->slots = slots;
   set->capacity = capacity;
   set->used = 0;
-  old.has_zero = false;
-  for (size_t i = 0, count = bloom_hash_set_pack(&old); i < count; i++)
-    put_hash(set, old.slots[i]);
+  for (size_t i = 0; i < old.capacity; i++) {
+    if (old.slots[i] != 0)
+      put_hash(set, old.slots[i]);
+  }
   bloom_hash_set_free(&old);
   return true;
 }

@@ -190,7 +190,7 @@ int bloom_store_read(struct bloom_store *store, enum bloom_query query,
                      void *data) {
   int rc = bind_query(store, query, parameters);
   while (rc == SQLITE_OK) {
-    struct bloom_record record;
+    struct bloom_record record = {0};
     int step = sqlite3_step(store->statements[query]);
     if (step == SQLITE_DONE)
       break;
