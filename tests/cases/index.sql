@@ -1,0 +1,96 @@
+-- bloom_index as a table: queries, writes, conflicts and errors.
+.read tests/support/numbers.sql
+CREATE TABLE events AS SELECT i / 100 AS day, 'user' || (i % 5000) AS user FROM numbers WHERE i < 20000;
+CREATE VIRTUAL TABLE days USING bloom_index;
+INSERT INTO days(rowid, filter) SELECT day, bloom_build(user, NULL, 1e-6) FROM events GROUP BY day;
+SELECT group_concat(rowid) FROM days WHERE bloom_check(filter, 'USER4321');
+--> 43,93,143,193
+SELECT sum(filter = f) FROM days
+CROSS JOIN (SELECT day, bloom_build(user, NULL, 1e-6) AS f FROM events GROUP BY day) ON day = days.rowid;
+--> 200
+
+-- The plan shows a letter or sign for each term that the index takes.
+CREATE TABLE wanted(user);
+INSERT INTO wanted VALUES ('user1'), ('user4999');
+.once plans.txt
+EXPLAIN QUERY PLAN
+SELECT 1 FROM days WHERE bloom_check(filter, ?) AND BLOOM_CHECK(filter, 2) AND rowid BETWEEN 1 AND 9
+UNION ALL SELECT 1 FROM days, wanted WHERE bloom_check(filter, user)
+UNION ALL SELECT 1 FROM days WHERE rowid = 5;
+SELECT plan GLOB '*days VIRTUAL TABLE INDEX 0:[k><][k><][k><][k><]*wanted*days VIRTUAL TABLE INDEX 0:k*INDEX 0:=*'
+FROM (SELECT CAST(readfile('plans.txt') AS TEXT) AS plan);
+--> 1
+SELECT user, group_concat(days.rowid) FROM days, wanted WHERE bloom_check(filter, user) GROUP BY user;
+--> user1|0,50,100,150
+--> user4999|49,99,149,199
+
+-- Bad values change nothing, whatever the conflict clause.
+BEGIN;
+INSERT OR IGNORE INTO days(rowid, filter) VALUES (500, NULL), (501, 'alice');
+--> Error: bloom_index: expected a filter (a BLOB from bloom_build), got 'alice'
+INSERT OR REPLACE INTO days(rowid, filter) VALUES (1, x'00');
+--> Error: bloom_index: expected a filter (a BLOB from bloom_build), got a 1-byte BLOB
+UPDATE days SET filter = CASE rowid WHEN 150 THEN substr(filter, 1, 50) END;
+--> Error: bloom_index: the filter is cut short: its header says 416 bytes, got 50
+INSERT INTO days(rowid, filter) VALUES (500, NULL), (7, NULL);
+--> Error: bloom_index: UNIQUE constraint failed: days.rowid
+UPDATE days SET rowid = 'monday' WHERE rowid = 1;
+--> Error: bloom_index: rowid must be an integer, got 'monday'
+UPDATE days SET rowid = 1.5 WHERE rowid = 1;
+--> Error: bloom_index: rowid must be an integer, got 1.5
+UPDATE days SET rowid = NULL WHERE rowid = 1;
+--> Error: bloom_index: rowid must be an integer, got NULL
+SELECT count(*), count(filter), bloom_index_check('days') FROM days;
+--> 200|200|ok
+INSERT INTO days(rowid, filter) VALUES (500, NULL);
+INSERT OR ROLLBACK INTO days(rowid, filter) VALUES (7, NULL);
+--> Error: bloom_index: UNIQUE constraint failed: days.rowid
+SELECT count(*) FROM days WHERE rowid = 500;
+--> 0
+SELECT bloom_check(filter, 1) FROM days WHERE bloom_check('user1', filter);
+--> Error: bloom_check: the arguments are swapped: the filter comes before the key, got 'user1' first
+
+-- The ends of the rowid range.
+INSERT INTO days(rowid, filter) VALUES (9223372036854775807, NULL), (-9223372036854775807 - 1, NULL);
+INSERT INTO days(filter) VALUES (NULL);
+SELECT count(*), sum(rowid = last_insert_rowid()) FROM days WHERE bloom_check(filter, 'nobody');
+--> 3|1
+SELECT rowid FROM days WHERE rowid >= 9223372036854775807 OR rowid < -9e18 ORDER BY rowid;
+--> -9223372036854775808
+--> 9223372036854775807
+DELETE FROM days WHERE filter IS NULL;
+
+-- A row that an earlier row of the same UPDATE has replaced or moved is not brought back.
+CREATE VIRTUAL TABLE few USING bloom_index;
+INSERT INTO few(rowid, filter) VALUES (1, NULL), (2, NULL), (3, NULL);
+UPDATE OR REPLACE few SET rowid = 9;
+SELECT group_concat(rowid), bloom_index_check('few') FROM few;
+--> 9|ok
+
+-- Triggers and views, in a schema that is not trusted.
+PRAGMA trusted_schema = 0;
+CREATE TRIGGER keep AFTER INSERT ON events BEGIN
+  INSERT OR IGNORE INTO days(rowid, filter) VALUES (new.day, bloom_new(100, 1e-6));
+  UPDATE days SET filter = bloom_add(filter, new.user) WHERE rowid = new.day;
+END;
+CREATE VIEW zed_days AS SELECT rowid AS day FROM days WHERE bloom_check(filter, 'zed');
+INSERT INTO events VALUES (3, 'zed'), (300, 'zed'), (300, 'amy');
+SELECT group_concat(day) FROM zed_days;
+--> 3,300
+
+-- Settings that change how SQLite runs our own statements.
+PRAGMA reverse_unordered_selects = 1;
+PRAGMA count_changes = 1;
+INSERT INTO days(rowid, filter) SELECT 1000 + i, bloom_new(5000, 0.01) FROM numbers WHERE i <= 70;
+--> 70
+SELECT bloom_index_check('days'), sum(filter = bloom_new(5000, 0.01)) FROM days;
+--> ok|70
+
+CREATE VIRTUAL TABLE wrong USING bloom_index(day, filter);
+--> Error: bloom_index: takes no arguments (its columns are rowid and filter), got day
+SELECT bloom_index_check('events');
+--> Error: bloom_index_check: schema main has no bloom_index table named events
+SELECT bloom_index_check('days', 'nowhere');
+--> Error: bloom_index_check: no such table: nowhere.sqlite_master
+SELECT bloom_index_check(NULL);
+--> Error: bloom_index_check: the table and the schema must be names in text, got NULL
