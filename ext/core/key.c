@@ -142,7 +142,7 @@ static struct bloom_key real_key(double real) {
   struct bloom_key key = {.flags = BLOOM_KIND_REAL};
   if (fabs(real) >= 0x1p53 && fabs(real) <= 0x1p63)
     key.flags |= BLOOM_KIND_BIG_REAL;
-  if (real >= -0x1p63 && real < 0x1p63 && (double)(int64_t)real == real)
+  if (bloom_real_is_integer(real))
     key.hash = bloom_hash_integer((int64_t)real);
   else
     key.hash = hash_pair(bloom_real_bits(real), 0, BLOOM_DOMAIN_REAL);

@@ -25,6 +25,10 @@ static inline bool bloom_may_bound_number(uint8_t byte) {
   return byte <= '9';
 }
 
+static inline bool bloom_real_is_integer(double real) {
+  return real >= -0x1p63 && real < 0x1p63 && (double)(int64_t)real == real;
+}
+
 /* True when all of the text is one number: white space, a sign, digits with at most one point,
  * an exponent, white space. */
 BLOOM_LOCAL bool bloom_parse_number(const uint8_t *text, size_t size, struct bloom_number *number);

@@ -1,5 +1,6 @@
 /* Reading an index. A cursor walks windows of matches in rowid order. If the index has changed
  * since its window was filled, it looks each remaining row up again as it gets there. */
+#include "../core/number.h"
 #include "module.h"
 #include "readback.h"
 
@@ -60,22 +61,34 @@ static int64_t clamp_to_rowid(double real) {
   return real <= -0x1p63 ? INT64_MIN : (int64_t)real;
 }
 
-/* Narrows the search to the rowids that a term can match. */
-static int narrow_search(struct bloom_search *search, char term, sqlite3_value *value) {
-  /* Compared with a rowid, numeric text is a number. Converting changes the value, so copy it. */
-  sqlite3_value *copy = sqlite3_value_dup(value);
-  if (!copy)
-    return SQLITE_NOMEM;
-  int type = sqlite3_value_numeric_type(copy);
-  int64_t first = INT64_MAX; /* any other text, and every BLOB, is above all rowids */
-  int64_t last = type == SQLITE_NULL ? INT64_MIN : INT64_MAX;
-  if (type == SQLITE_INTEGER) {
-    first = last = sqlite3_value_int64(copy);
-  } else if (type == SQLITE_FLOAT) {
-    first = clamp_to_rowid(ceil(sqlite3_value_double(copy)));
-    last = clamp_to_rowid(floor(sqlite3_value_double(copy)));
+/* The lowest rowid that is not below a value, and the highest that is not above it. */
+static void rowids_around(sqlite3_value *from, const struct bloom_value *value, int64_t *first,
+                          int64_t *last) {
+  struct bloom_number number;
+  size_t length = value->type == BLOOM_TEXT ? strlen((const char *)value->bytes) : 0;
+  bool is_number = length > 0 && bloom_parse_number(value->bytes, length, &number);
+  *first = INT64_MAX; /* other text, and every BLOB, is above all rowids */
+  *last = value->type == BLOOM_NULL ? INT64_MIN : INT64_MAX;
+  if (is_number && length < value->size) {
+    *first = INT64_MIN; /* it has a NUL, so only some versions take it for a number */
+  } else if (value->type == BLOOM_INTEGER) {
+    *first = *last = value->integer;
+  } else if (is_number && number.is_integer && !number.has_point && !number.has_exponent) {
+    *first = *last = number.integer;
+  } else if (is_number || value->type == BLOOM_REAL) {
+    *first = clamp_to_rowid(ceil(sqlite3_value_double(from)));
+    *last = clamp_to_rowid(floor(sqlite3_value_double(from)));
   }
-  sqlite3_value_free(copy);
+}
+
+/* Narrows the search to the rowids that a term can match. */
+static int narrow_search(struct bloom_search *search, char term, sqlite3_value *from) {
+  struct bloom_value value;
+  int64_t first;
+  int64_t last;
+  if (!bloom_read_value(from, &value))
+    return SQLITE_NOMEM;
+  rowids_around(from, &value, &first, &last);
   if (term != BLOOM_TERM_AT_MOST && first > search->first_row)
     search->first_row = first;
   if (term != BLOOM_TERM_AT_LEAST && last < search->last_row)

@@ -1,4 +1,5 @@
 /* INSERT, UPDATE and DELETE on an index. */
+#include "../core/number.h"
 #include "merge.h"
 #include "module.h"
 
@@ -15,19 +16,22 @@ struct change {
 };
 
 /* Reads the new rowid by a table's rule: it must be an integer, however it is written. */
-static int read_rowid(struct bloom_store *store, sqlite3_value *value, int64_t *rowid) {
-  sqlite3_value *copy = sqlite3_value_dup(value);
-  if (!copy)
+static int read_rowid(struct bloom_store *store, sqlite3_value *from, int64_t *rowid) {
+  struct bloom_value value;
+  struct bloom_number number;
+  if (!bloom_read_value(from, &value))
     return SQLITE_NOMEM;
-  int type = sqlite3_value_numeric_type(copy);
-  double real = sqlite3_value_double(copy);
-  *rowid = sqlite3_value_int64(copy);
-  sqlite3_value_free(copy);
-  if (type == SQLITE_INTEGER ||
-      (type == SQLITE_FLOAT && real > -0x1p63 && real < 0x1p63 && real == (double)*rowid))
-    return SQLITE_OK;
-  return bloom_store_fail(store, SQLITE_MISMATCH, "rowid must be an integer, got %s",
-                          bloom_show(value).text);
+  if (value.type == BLOOM_INTEGER)
+    *rowid = value.integer;
+  else if (value.type == BLOOM_REAL && bloom_real_is_integer(value.real))
+    *rowid = (int64_t)value.real;
+  else if (value.type == BLOOM_TEXT && bloom_parse_number(value.bytes, value.size, &number) &&
+           number.is_integer)
+    *rowid = number.integer;
+  else
+    return bloom_store_fail(store, SQLITE_MISMATCH, "rowid must be an integer, got %s",
+                            bloom_show(from).text);
+  return SQLITE_OK;
 }
 
 /* Looks the row up, and reads its group so that damage shows before anything changes. */

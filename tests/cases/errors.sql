@@ -127,11 +127,9 @@ SELECT bloom_union(f, bloom_new(10, 0.01, 'binary')) FROM stored;
 
 -- The length limit
 .limit length 100000000
--->               length 100000000
 SELECT bloom_build(k, 1e12, 0.01) FROM t;
 --> Error: bloom_build: the filter would need 1199119336232 bytes, over this connection's length limit of 100000000
 .limit length 1000
--->               length 1000
 SELECT bloom_new(1000, 0.01);
 --> Error: bloom_new: the filter would need 1248 bytes, over this connection's length limit of 1000
 SELECT bloom_build(k) FROM (WITH RECURSIVE up(k) AS (SELECT 1 UNION SELECT k % 999 + 1 FROM up) SELECT k FROM up);

@@ -56,6 +56,7 @@ SELECT page_count < at_first * 0.4 FROM pragma_page_count, sizes;
 .once dump.sql
 .dump
 .open restored.db
+.dbconfig defensive off
 .read dump.sql
 .open restored.db
 .load ./bloom
@@ -69,9 +70,7 @@ SELECT count(*) FROM sqlite_master;
 -- An index of a later format is refused, not misread.
 .open second.db
 .load ./bloom
-.output settings.txt
 .dbconfig defensive off
-.output stdout
 UPDATE "é 'x'_state" SET version = 2;
 SELECT count(*) FROM "é 'x'";
 --> Error: bloom_index: é 'x' is from a newer bloom: this one reads index format 1, got format 2

@@ -95,8 +95,8 @@ static void write_something(const struct phase *phase) {
     WRITE("INSERT INTO @(filter) VALUES (" FILTER ")", filter);
     break;
   case 1:
-    WRITE("UPDATE %s @ SET rowid = '%d' WHERE rowid = %d", conflict, rowid + pick(9),
-          rowid + pick(3));
+    WRITE("UPDATE %s @ SET rowid = %d %s WHERE rowid = %d", conflict, rowid + pick(9),
+          pick(2) ? "|| ''" : "* 1.0", rowid + pick(3));
     break;
   case 2:
     WRITE("UPDATE @ SET filter = bloom_add(filter, " KEY ") "
@@ -114,8 +114,9 @@ static void write_something(const struct phase *phase) {
 
 static void look_something_up(const struct phase *phase) {
   static const char *const operators[] = {"=", "IS", "<", "<=", ">", ">=", "<>"};
-  static const char *const bounds[] = {"%d",   "%d.0",  "%d.5", "'%d'",   "' %d.5'", "'x%d'",
-                                       "NULL", "x'31'", "1e30", "-9e999", "-%d"};
+  static const char *const bounds[] = {
+      "%d",   "%d.0",  "%d.5", "'%d'",   "' %d.5'", "'x%d'", "'%d' || char(0)",
+      "NULL", "x'31'", "1e30", "-9e999", "-%d"};
   int key = 1 + pick(KEYS);
   int rowid = pick(phase->rowids);
   char *bound = sqlite3_mprintf(bounds[pick(COUNT(bounds))], rowid);
