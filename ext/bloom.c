@@ -12,7 +12,7 @@
 
 BLOOM_EXPORT int sqlite3_bloom_init(sqlite3 *db, char **error, const sqlite3_api_routines *api);
 
-#ifndef SQLITE_CORE
+#if !defined(SQLITE_CORE) && !defined(BLOOM_SINGLE_FILE)
 const sqlite3_api_routines *_Atomic sqlite3_api;
 #endif
 

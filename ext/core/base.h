@@ -14,8 +14,15 @@
 #error "bloom needs xxHash 0.8.0 or later: XXH3 gave other values before that"
 #endif
 
-/* Marks what our files share. The single-file build defines it as `static`. */
-#ifndef BLOOM_LOCAL
+/* Without SSE, GCC warns that vectors are returned by another ABI. Ours never leave their file. */
+#if defined(__i386__) && !defined(__SSE__) && !defined(__clang__)
+#pragma GCC diagnostic ignored "-Wpsabi"
+#endif
+
+/* Marks what our files share. */
+#ifdef BLOOM_SINGLE_FILE
+#define BLOOM_LOCAL static
+#else
 #define BLOOM_LOCAL extern
 #endif
 

@@ -14,7 +14,13 @@
 
 /* What SQLITE_EXTENSION_INIT1 would declare, but atomic: each load stores it again, possibly
  * while other threads are calling through it. */
-#ifndef SQLITE_CORE
+#if defined(SQLITE_CORE)
+/* Linked into the host, we call it directly. */
+#elif defined(BLOOM_SINGLE_FILE)
+static const sqlite3_api_routines *_Atomic sqlite3_api;
+#elif defined(_WIN32)
+extern const sqlite3_api_routines *_Atomic sqlite3_api;
+#else
 __attribute__((visibility("hidden"))) extern const sqlite3_api_routines *_Atomic sqlite3_api;
 #endif
 
