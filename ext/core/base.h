@@ -80,14 +80,4 @@ static inline uint64_t bloom_multiply_high(uint64_t a, uint64_t b) {
 #endif
 }
 
-/* Both halves of the 128-bit product, XORed. */
-static inline uint64_t bloom_multiply_fold(uint64_t a, uint64_t b) {
-#ifdef __SIZEOF_INT128__
-  __extension__ unsigned __int128 product = (unsigned __int128)a * b;
-  return (uint64_t)(product >> 64) ^ (uint64_t)product;
-#else
-  return bloom_multiply_high(a, b) ^ a * b;
-#endif
-}
-
 #endif
