@@ -106,6 +106,10 @@ void bench_forms(void) {
        "WITH b AS (" BUILD ") SELECT count(*) FROM b CROSS JOIN %s WHERE bloom_check(f, k)", 2},
       {"(SELECT bloom_pin(f) ...)",
        "SELECT count(*) FROM %s WHERE bloom_check((SELECT bloom_pin(f) FROM stored), k)", 2},
+      {"bloom_pin(f) with LIMIT, then CROSS JOIN",
+       "SELECT count(*) FROM (SELECT bloom_pin(f) AS f FROM stored LIMIT 1) CROSS JOIN %s "
+       "WHERE bloom_check(f, k)",
+       2},
       {"(SELECT bloom_union(f) ...)",
        "SELECT count(*) FROM %s WHERE bloom_check((SELECT bloom_union(f) FROM stored), k)", 2},
       {"(SELECT bloom_add(f, 1) ...)",

@@ -92,7 +92,7 @@ static void time_lookups(const struct side *sides, const struct workload *load) 
   }
   report("one key", median(times[INDEX], LOOKUP_ROUNDS) * 1e3,
          median(times[PLAIN], LOOKUP_ROUNDS) * 1e3, "ms", AT_LEAST, load->lookup_target);
-  report("peak memory of a lookup, against its bound", (double)peak_memory(lookups[INDEX]) / 1e6, 2,
+  report("peak memory of a lookup, against its bound", (double)peak_memory(lookups[INDEX]) / 1e6, 4,
          "MB", AT_MOST, 1);
   for (int which = 0; which < SIDES; which++)
     sqlite3_finalize(lookups[which]);

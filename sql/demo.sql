@@ -1,0 +1,56 @@
+-- `make demo`: a filter over a real word list, a prefiltered join, and skipped partitions.
+-- It reads Debian's wamerican-insane and wngerman, and leaves nothing behind.
+.load ./bloom
+.mode list
+SAVEPOINT demo;
+
+.print "1. A filter of English words, probed with German ones"
+CREATE TEMP TABLE english(word TEXT);
+CREATE TEMP TABLE german(word TEXT);
+.import /usr/share/dict/american-english-insane english
+.import /usr/share/dict/ngerman german
+CREATE TEMP TABLE dictionary AS SELECT bloom_build(word) AS filter FROM english;
+
+SELECT printf('   words:    %d, in %.1f MB of text', count(*), sum(length(word)) / 1e6) FROM english;
+SELECT printf('   filter:   %.2f MB, %d hashes, planned rate %.2f%%', length(filter) / 1e6,
+              json_extract(bloom_info(filter), '$.hashes'), 100 * json_extract(bloom_info(filter), '$.fp'))
+FROM dictionary;
+SELECT printf('   lost:     %d', count(*)) FROM english
+WHERE NOT bloom_check((SELECT bloom_pin(filter) FROM dictionary), word);
+SELECT printf('   measured: %.2f%% of %d German words that are not English pass',
+              100 * avg(bloom_check((SELECT bloom_pin(filter) FROM dictionary), word)), count(*))
+FROM german WHERE lower(word) NOT IN (SELECT lower(word) FROM english);
+
+.print
+.print "2. A million searches joined to the 1% of words that are flagged"
+CREATE TEMP TABLE words(word TEXT PRIMARY KEY, flagged INTEGER);
+INSERT OR IGNORE INTO words SELECT word, rowid % 100 = 0 FROM english;
+CREATE TEMP TABLE searches(hour INTEGER, word TEXT);
+WITH RECURSIVE up(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM up WHERE i < 1000000)
+INSERT INTO searches SELECT (i - 1) / 1000, word FROM up CROSS JOIN english
+ON english.rowid = i * 7919 % (SELECT count(*) FROM english) + 1;
+
+.timer on
+SELECT '   plain:       ' || count(*) || ' rows' FROM searches JOIN words USING (word) WHERE flagged;
+SELECT '   prefiltered: ' || count(*) || ' rows' FROM searches JOIN words USING (word)
+WHERE flagged AND bloom_check((SELECT bloom_build(word) FROM words WHERE flagged), searches.word);
+.timer off
+
+.print
+.print "3. One word among the searches, with a filter for each hour"
+CREATE INDEX temp.searches_by_hour ON searches(hour);
+CREATE VIRTUAL TABLE temp.hour_filters USING bloom_index;
+INSERT INTO hour_filters(rowid, filter) SELECT hour, bloom_build(word) FROM searches GROUP BY hour;
+
+.timer on
+SELECT '   full scan:   ' || count(*) || ' rows' FROM searches WHERE word = 'bloom';
+SELECT '   pruned:      ' || count(*) || ' rows'
+FROM hour_filters CROSS JOIN searches ON hour = hour_filters.rowid
+WHERE bloom_check(filter, 'bloom') AND word = 'bloom';
+.timer off
+SELECT printf('   skipped:     %d of %d hours', hours - to_read, hours)
+FROM (SELECT count(*) AS to_read FROM hour_filters WHERE bloom_check(filter, 'bloom')),
+     (SELECT count(*) AS hours FROM hour_filters);
+
+ROLLBACK TO demo;
+RELEASE demo;
