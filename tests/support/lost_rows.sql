@@ -5,9 +5,12 @@ CREATE TABLE types(type);
 INSERT INTO types VALUES ('BLOB'), ('INTEGER'), ('REAL'), ('NUMERIC'), ('TEXT');
 CREATE TABLE collations(collation);
 INSERT INTO collations VALUES ('BINARY'), ('NOCASE'), ('RTRIM');
+-- A unary + takes a column's affinity away, so that the other side's applies to it.
 CREATE TABLE operators(test);
 INSERT INTO operators VALUES
-  ('a.v = b.v'), ('a.v IS b.v'), ('a.v IN (SELECT v FROM $right WHERE id = b.id)');
+  ('a.v = b.v'), ('a.v IS b.v'), ('a.v = +b.v'), ('a.v IN (+b.v, b.v, NULL)'),
+  ('a.v IN (SELECT v FROM $right WHERE id = b.id)'),
+  ('a.v IN (SELECT +v FROM $right WHERE id = b.id)');
 CREATE TABLE found(collation, a, b);
 
 -- The left column's collation decides a comparison, so the right one's need not vary.
