@@ -42,6 +42,7 @@ static inline bool bloom_read_typed(sqlite3_value *from, int type, struct bloom_
 }
 
 static inline bool bloom_read_value(sqlite3_value *from, struct bloom_value *value) {
+  *value = (struct bloom_value){0};
   return bloom_read_typed(from, sqlite3_value_type(from), value);
 }
 

@@ -88,11 +88,34 @@ int bloom_group_read_stripe(struct bloom_store *store, const struct bloom_group 
   return walk_stripes(store, (struct stripe_walk){group, stripe, stripe, reader, data});
 }
 
-int bloom_group_want_filter(const struct bloom_group *group, struct bloom_member *member,
-                            uint8_t **blob) {
+static int take_count(void *count, const struct bloom_record *record) {
+  *(int64_t *)count = record->integers[0];
+  return SQLITE_OK;
+}
+
+/* A directory can claim a filter of any size, so a very large one is shown to be in the file
+ * before memory is taken for it. */
+static int expect_all_stripes(struct bloom_store *store, const struct bloom_group *group) {
+  const struct bloom_summary *it = &group->summary;
+  struct bloom_parameters range = {3,
+                                   {bloom_stripe_id(it->id, 0),
+                                    bloom_stripe_id(it->id, it->stripes - 1),
+                                    (int64_t)group->stripe_size},
+                                   NULL,
+                                   0};
+  int64_t count = 0;
+  int rc = bloom_store_read(store, BLOOM_COUNT_STRIPES, &range, take_count, &count);
+  if (rc == SQLITE_OK && count != it->stripes)
+    return bloom_store_damaged(store, "stripes of group %lld are missing or not valid", it->id);
+  return rc;
+}
+
+int bloom_group_want_filter(struct bloom_store *store, const struct bloom_group *group,
+                            struct bloom_member *member, uint8_t **blob) {
   *blob = NULL;
-  if (member->is_null)
-    return SQLITE_OK;
+  int rc = member->bytes > BLOOM_GROUP_BYTES ? expect_all_stripes(store, group) : SQLITE_OK;
+  if (rc != SQLITE_OK || member->is_null)
+    return rc;
   *blob = member->blob = sqlite3_malloc64(bloom_member_size(member));
   if (!*blob)
     return SQLITE_NOMEM;
@@ -100,13 +123,22 @@ int bloom_group_want_filter(const struct bloom_group *group, struct bloom_member
   return SQLITE_OK;
 }
 
+struct unpacker {
+  struct bloom_group *group;
+  bool stripes_agree;
+};
+
 static void unpack_stripe(void *data, int64_t stripe, const uint8_t *bytes) {
-  bloom_stripe_unpack(*(const struct bloom_group **)data, stripe, bytes);
+  struct unpacker *unpacker = data;
+  unpacker->stripes_agree &= bloom_stripe_unpack(unpacker->group, stripe, bytes);
 }
 
-int bloom_group_read_filters(struct bloom_store *store, const struct bloom_group *group) {
+int bloom_group_read_filters(struct bloom_store *store, struct bloom_group *group) {
+  struct unpacker unpacker = {group, true};
   int rc = walk_stripes(
-      store, (struct stripe_walk){group, 0, group->summary.stripes - 1, unpack_stripe, &group});
+      store, (struct stripe_walk){group, 0, group->summary.stripes - 1, unpack_stripe, &unpacker});
+  if (rc == SQLITE_OK && !unpacker.stripes_agree)
+    return bloom_store_damaged(store, "the stripes of group %lld disagree", group->summary.id);
   for (unsigned i = 0; i < group->count && rc == SQLITE_OK; i++) {
     const struct bloom_member *member = &group->members[i];
     struct bloom_header header;

@@ -26,10 +26,9 @@ BLOOM_LOCAL int bloom_group_read_stripe(struct bloom_store *store, const struct 
 
 /* Reading filters back takes a pass over all of a group's stripes, so ask for every filter needed
  * and then read them together. `*blob` is the caller's to free, and is NULL for a NULL filter. */
-BLOOM_LOCAL int bloom_group_want_filter(const struct bloom_group *group,
+BLOOM_LOCAL int bloom_group_want_filter(struct bloom_store *store, const struct bloom_group *group,
                                         struct bloom_member *member, uint8_t **blob);
-BLOOM_LOCAL int bloom_group_read_filters(struct bloom_store *store,
-                                         const struct bloom_group *group);
+BLOOM_LOCAL int bloom_group_read_filters(struct bloom_store *store, struct bloom_group *group);
 
 /* Writes a group that bloom_layout_create made. */
 BLOOM_LOCAL int bloom_group_write(struct bloom_store *store, struct bloom_state *state,

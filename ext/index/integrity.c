@@ -20,7 +20,21 @@ static int audit_member(struct audit *audit, struct bloom_member *member) {
   if (rc == SQLITE_OK && group_id != audit->group.summary.id)
     return bloom_store_damaged(audit->store, "row %lld is not listed under its group",
                                member->rowid);
-  return rc == SQLITE_OK ? bloom_group_want_filter(&audit->group, member, &blob) : rc;
+  return rc == SQLITE_OK ? bloom_group_want_filter(audit->store, &audit->group, member, &blob) : rc;
+}
+
+/* Merges rely on the sizes that the state lists. */
+static int audit_listing(struct audit *audit) {
+  const struct bloom_group *group = &audit->group;
+  for (unsigned i = 0; i < audit->state.open_count; i++) {
+    const struct bloom_open_group *listed = &audit->state.open[i];
+    if (listed->id != group->summary.id)
+      continue;
+    if (listed->members != group->count || listed->bytes != bloom_layout_bytes(group))
+      return bloom_store_damaged(audit->store, "its state is wrong about group %lld", listed->id);
+    audit->open_groups++;
+  }
+  return SQLITE_OK;
 }
 
 static int audit_group(void *data, const struct bloom_summary *summary) {
@@ -32,13 +46,15 @@ static int audit_group(void *data, const struct bloom_summary *summary) {
   if (rc != SQLITE_OK)
     return rc;
   audit->stripes += group->summary.stripes;
-  for (unsigned i = 0; i < audit->state.open_count; i++)
-    audit->open_groups += audit->state.open[i].id == summary->id;
+  rc = audit_listing(audit);
 
+  int64_t rows_before = audit->rows;
   for (unsigned i = 0; i < group->count && rc == SQLITE_OK; i++) {
     if (!group->members[i].is_deleted)
       rc = audit_member(audit, &group->members[i]);
   }
+  if (rc == SQLITE_OK && audit->rows == rows_before)
+    rc = bloom_store_damaged(audit->store, "group %lld has no rows", summary->id);
   if (rc == SQLITE_OK)
     rc = bloom_group_read_filters(audit->store, group);
   for (unsigned i = 0; i < group->count; i++)

@@ -49,16 +49,21 @@ static bool parse_entry(const uint8_t *entry, struct bloom_member *member) {
          bloom_filter_size(header.shape) <= INT32_MAX;
 }
 
-static bool parse_entries(struct bloom_group *group) {
+uint64_t bloom_layout_bytes(const struct bloom_group *group) {
   uint64_t bytes = 0;
+  for (unsigned i = 0; i < group->count; i++)
+    bytes += group->members[i].bytes;
+  return bytes;
+}
+
+static bool parse_entries(struct bloom_group *group) {
   for (unsigned i = 0; i < group->count; i++) {
     struct bloom_member *member = &group->members[i];
     if (!parse_entry(group->directory + entry_offset(group, member), member) ||
         (i > 0 && member->rowid <= member[-1].rowid))
       return false;
-    bytes += member->bytes;
   }
-  return group->count == 1 || bytes <= BLOOM_GROUP_BYTES;
+  return group->count == 1 || bloom_layout_bytes(group) <= BLOOM_GROUP_BYTES;
 }
 
 /* A range of w need not start or end on a byte, so neighbouring slices overlap by one. */
@@ -171,13 +176,20 @@ void bloom_stripe_pack(const struct bloom_group *group, int64_t stripe, uint8_t 
   bloom_store64(data + slices, stripe_checksum(group, stripe, data));
 }
 
-void bloom_stripe_unpack(const struct bloom_group *group, int64_t stripe, const uint8_t *data) {
-  for (const struct bloom_member *it = group->members; it < group->members + group->count; it++) {
-    if (it->blob) {
-      size_t start = bloom_slice_start(group, it, stripe);
-      memcpy(it->blob + BLOOM_HEADER_SIZE + start, data + it->offset, slice_used(it, start));
-    }
+bool bloom_stripe_unpack(struct bloom_group *group, int64_t stripe, const uint8_t *data) {
+  bool agrees = true;
+  for (struct bloom_member *it = group->members; it < group->members + group->count; it++) {
+    if (!it->blob)
+      continue;
+    uint8_t *bits = it->blob + BLOOM_HEADER_SIZE;
+    size_t start = bloom_slice_start(group, it, stripe);
+    size_t used = slice_used(it, start);
+    for (size_t at = start; at < it->unpacked; at++)
+      agrees &= bits[at] == data[it->offset + at - start];
+    memcpy(bits + start, data + it->offset, used);
+    it->unpacked = (uint32_t)(start + used);
   }
+  return agrees;
 }
 
 bool bloom_stripe_is_sound(const struct bloom_group *group, int64_t stripe, const uint8_t *data,

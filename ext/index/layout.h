@@ -30,6 +30,7 @@ struct bloom_member {
   uint64_t flags;
   uint8_t *blob;          /* the whole filter, while it is being read or written */
   uint32_t bytes;         /* of bits */
+  uint32_t unpacked;      /* how many of those have been read into `blob` */
   uint16_t offset, width; /* of its slice in every stripe */
   uint8_t hashes, collation;
   bool is_null, is_deleted;
@@ -61,6 +62,9 @@ BLOOM_LOCAL bool bloom_layout_parse(struct bloom_group *group, const uint8_t *di
 /* The member that is not deleted and has this rowid, or NULL. */
 BLOOM_LOCAL struct bloom_member *bloom_layout_find(struct bloom_group *group, int64_t rowid);
 BLOOM_LOCAL void bloom_layout_delete(struct bloom_group *group, struct bloom_member *member);
+
+/* The bytes of bits of all members, deleted ones too. */
+BLOOM_LOCAL uint64_t bloom_layout_bytes(const struct bloom_group *group);
 
 /* What a group adds to the ledger, the sum by which a missing or changed group is noticed. */
 BLOOM_LOCAL uint64_t bloom_ledger_share(const struct bloom_summary *summary);
@@ -99,9 +103,10 @@ static inline unsigned bloom_stripe_bit(const struct bloom_group *group,
                    position - (uint64_t)bloom_slice_start(group, member, stripe) * 8);
 }
 
-/* Copy slices between a stripe and the members that have a blob. */
+/* Copy slices between a stripe and the members that have a blob. Unpacking takes the stripes in
+ * order, and is false when one differs from the one before it where their slices overlap. */
 BLOOM_LOCAL void bloom_stripe_pack(const struct bloom_group *group, int64_t stripe, uint8_t *data);
-BLOOM_LOCAL void bloom_stripe_unpack(const struct bloom_group *group, int64_t stripe,
+BLOOM_LOCAL bool bloom_stripe_unpack(struct bloom_group *group, int64_t stripe,
                                      const uint8_t *data);
 BLOOM_LOCAL bool bloom_stripe_is_sound(const struct bloom_group *group, int64_t stripe,
                                        const uint8_t *data, size_t size);

@@ -15,9 +15,7 @@
 int bloom_merge_admit(struct bloom_writer *writer) {
   const struct bloom_group *group = &writer->group;
   struct bloom_state *state = &writer->state;
-  uint64_t bytes = 0;
-  for (unsigned i = 0; i < group->count; i++)
-    bytes += group->members[i].bytes;
+  uint64_t bytes = bloom_layout_bytes(group);
   state->last_group = group->summary.id;
   /* The list can only fill up if merges keep failing. A group left out is still found. */
   if (group->count < TIER_MEMBERS / 2 && bytes < TIER_BYTES / 2 &&
@@ -57,7 +55,7 @@ static int gather_rows(struct bloom_writer *writer, struct merge *merge, int64_t
       return bloom_store_damaged(writer->store, "group %lld is larger than its state says", id);
     struct bloom_row *row = &merge->rows[merge->count++];
     row->rowid = member->rowid;
-    rc = bloom_group_want_filter(group, member, &row->blob);
+    rc = bloom_group_want_filter(writer->store, group, member, &row->blob);
   }
   return rc == SQLITE_OK ? bloom_group_read_filters(writer->store, group) : rc;
 }

@@ -18,14 +18,19 @@ int bloom_table_result(sqlite3_vtab *table, int rc) {
   return rc;
 }
 
+/* SQLite does not collect the message of every method: that of xDestroy stays here. */
 static int disconnect_table(sqlite3_vtab *table) {
   bloom_store_close(bloom_store_of(table));
+  sqlite3_free(table->zErrMsg);
   sqlite3_free(table);
   return SQLITE_OK;
 }
 
 static int declare_table(sqlite3 *db) {
   int rc = sqlite3_declare_vtab(db, "CREATE TABLE x(\"filter\" BLOB)");
+  /* SQLite calls every failure to parse that SQLITE_ERROR. Only the message shows an interrupt. */
+  if (rc == SQLITE_ERROR && strcmp(sqlite3_errmsg(db), sqlite3_errstr(SQLITE_INTERRUPT)) == 0)
+    return SQLITE_INTERRUPT;
   if (rc == SQLITE_OK)
     rc = sqlite3_vtab_config(db, SQLITE_VTAB_CONSTRAINT_SUPPORT, 1);
   return rc == SQLITE_OK ? sqlite3_vtab_config(db, SQLITE_VTAB_INNOCUOUS) : rc;

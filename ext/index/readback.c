@@ -17,12 +17,15 @@ static int read_with_neighbours(struct bloom_store *store, struct bloom_batch *b
   int rc = bloom_group_read(store, id, group);
   /* Both lists are in rowid order. */
   for (unsigned slot = 0; slot < group->count && i < batch->count && rc == SQLITE_OK; slot++) {
-    if (group->members[slot].rowid != matches[i].rowid)
+    struct bloom_member *member = &group->members[slot];
+    if (member->rowid != matches[i].rowid || bloom_member_size(member) != matches[i].size)
       continue;
-    rc = bloom_group_want_filter(group, &group->members[slot], &batch->blobs[i]);
+    rc = bloom_group_want_filter(store, group, member, &batch->blobs[i]);
     while (++i < batch->count && matches[i].group_id != id)
       continue;
   }
+  if (rc == SQLITE_OK && i < batch->count)
+    return bloom_store_damaged(store, "row %lld changed while it was being read", matches[i].rowid);
   return rc == SQLITE_OK ? bloom_group_read_filters(store, group) : rc;
 }
 

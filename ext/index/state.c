@@ -5,8 +5,8 @@
 #define STATE_FIXED_SIZE 16U
 #define STATE_OPEN_SIZE 16U
 
-/* A stripe's id starts with its group's. The margin covers the merges of one more write. */
-#define LAST_GROUP_ID ((INT64_MAX >> BLOOM_STRIPE_ID_BITS) - 2 * (int64_t)BLOOM_OPEN_GROUPS)
+/* A stripe's id starts with its group's. */
+#define LAST_GROUP_ID (INT64_MAX >> BLOOM_STRIPE_ID_BITS)
 
 struct state_reader {
   struct bloom_store *store;
@@ -57,6 +57,10 @@ int bloom_state_read(struct bloom_store *store, struct bloom_state *state) {
   int rc = bloom_store_read(store, BLOOM_READ_STATE, NULL, take_state, &reader);
   return rc == SQLITE_OK && !reader.found ? bloom_store_damaged(store, "its state is missing", 0)
                                           : rc;
+}
+
+bool bloom_state_has_room(const struct bloom_state *state) {
+  return state->last_group <= LAST_GROUP_ID - 2 * (int64_t)BLOOM_OPEN_GROUPS;
 }
 
 int bloom_state_write(struct bloom_store *store, const struct bloom_state *state) {

@@ -22,4 +22,7 @@ struct bloom_state {
 BLOOM_LOCAL int bloom_state_read(struct bloom_store *store, struct bloom_state *state);
 BLOOM_LOCAL int bloom_state_write(struct bloom_store *store, const struct bloom_state *state);
 
+/* True when enough group ids are left for one more write and all of its merges. */
+BLOOM_LOCAL bool bloom_state_has_room(const struct bloom_state *state);
+
 #endif

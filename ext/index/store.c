@@ -29,6 +29,9 @@ static const struct query {
     [BLOOM_READ_STRIPES] = {"SELECT id, data FROM " SHADOW("stripes") " WHERE id BETWEEN ? AND ?"
                                                                       " ORDER BY id",
                             1},
+    [BLOOM_COUNT_STRIPES] = {"SELECT count(*) FROM " SHADOW("stripes") " WHERE id BETWEEN ? AND ?"
+                                                                       " AND length(data) = ?",
+                             1},
     [BLOOM_COUNT_ROWS] = {"SELECT (SELECT count(*) FROM " SHADOW(
                               "rows") "),"
                                       " (SELECT count(*) FROM " SHADOW("stripes") ")",
@@ -214,8 +217,10 @@ int bloom_store_write(struct bloom_store *store, enum bloom_query query,
   rc = rc == SQLITE_DONE ? SQLITE_OK : query_failed(store, rc);
   sqlite3_reset(statement);
   sqlite3_clear_bindings(statement);
-  if (rc == SQLITE_OK)
+  if (rc == SQLITE_OK) {
+    store->has_written = true;
     store->half_written = query != BLOOM_WRITE_STATE;
+  }
   return rc;
 }
 

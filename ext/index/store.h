@@ -16,6 +16,7 @@ enum bloom_query {
   BLOOM_READ_GROUP,
   BLOOM_READ_STRIPE,
   BLOOM_READ_STRIPES,
+  BLOOM_COUNT_STRIPES,
   BLOOM_COUNT_ROWS,
   BLOOM_WRITE_STATE,
   BLOOM_WRITE_ROW,
@@ -31,7 +32,8 @@ struct bloom_store {
   sqlite3 *db;
   char *schema, *name;
   sqlite3_stmt *statements[BLOOM_QUERIES];
-  bool half_written;        /* set by every write, and cleared when the state is written */
+  bool has_written;         /* set by every write */
+  bool half_written;        /* the same, but cleared when the state is written */
   struct bloom_message why; /* the reason for the last error */
 };
 

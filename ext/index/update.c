@@ -51,6 +51,10 @@ static int prepare_change(struct bloom_writer *writer, int argc, sqlite3_value *
   bool replaces = sqlite3_vtab_on_conflict(store->db) == SQLITE_REPLACE;
   bool has_old = sqlite3_value_type(argv[0]) != SQLITE_NULL;
   int rc = bloom_state_read(store, &writer->state);
+  if (rc == SQLITE_OK && !bloom_state_has_room(&writer->state))
+    return bloom_store_fail(store, SQLITE_FULL,
+                            "%!.40s can take no more writes; copy its rows to a new index",
+                            store->name);
   if (rc == SQLITE_OK && has_old)
     rc = find_removal(writer, sqlite3_value_int64(argv[0]), &change->old_row);
   /* An UPDATE skips a row that the REPLACE of an earlier row has removed. */
@@ -156,14 +160,15 @@ int bloom_index_update(sqlite3_vtab *table, int argc, sqlite3_value **argv, sqli
   if (!writer)
     return SQLITE_NOMEM;
   writer->store = store;
-  store->half_written = false;
+  store->has_written = store->half_written = false;
   sqlite3_int64 last_rowid = sqlite3_last_insert_rowid(store->db);
 
   struct change change = {0};
   int rc = prepare_change(writer, argc, argv, &change);
   if (rc == SQLITE_OK)
     rc = apply_change(writer, &change);
-  if (rc != SQLITE_OK && store->half_written)
+  /* Damage that a merge meets before it writes keeps its own code: the tables are in order. */
+  if (rc != SQLITE_OK && (rc == SQLITE_CORRUPT_VTAB ? store->half_written : store->has_written))
     rc = force_rollback(store, rc);
 
   *rowid = change.new_row.rowid;

@@ -1,0 +1,30 @@
+#include "sample.h"
+
+sqlite3 *open_sample(const char *encoding, const char *setup, int keys) {
+  sqlite3 *db = open_database(":memory:");
+  run_sql(db,
+          "PRAGMA encoding = %Q; PRAGMA page_size = 1024;"
+          "CREATE TABLE t(i INTEGER PRIMARY KEY, k);"
+          "WITH RECURSIVE up(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM up WHERE i < 200) "
+          "INSERT INTO t SELECT i, CASE i %% 8 WHEN 1 THEN 'Key ' || i WHEN 2 THEN i / 4.0"
+          " WHEN 3 THEN i || '.50' WHEN 4 THEN bloom_key(i, 'Part') WHEN 5 THEN NULL ELSE i END "
+          "FROM up;"
+          "CREATE TABLE parts AS SELECT bloom_build(k, 200, 0.01) AS f FROM t GROUP BY i %% 4;"
+          "CREATE VIRTUAL TABLE x USING bloom_index;"
+          "INSERT INTO x(rowid, filter) "
+          "SELECT i, bloom_add(bloom_new(%d + i, 0.001), i, 'all') FROM t WHERE i <= 15; %s",
+          encoding, keys, setup);
+  return db;
+}
+
+sqlite3 *open_copy(sqlite3 *sample, const char *path) {
+  sqlite3 *db = open_database(path);
+  char *encoding = query_text(sample, "PRAGMA encoding");
+  run_sql(db, "PRAGMA encoding = %Q; PRAGMA page_size = 1024; PRAGMA synchronous = OFF", encoding);
+  sqlite3_free(encoding);
+  sqlite3_backup *backup = sqlite3_backup_init(db, "main", sample, "main");
+  CHECK(backup && sqlite3_backup_step(backup, -1) == SQLITE_DONE);
+  CHECK(sqlite3_backup_finish(backup) == SQLITE_OK);
+  run_sql(db, "SELECT 1 FROM t LIMIT 1");
+  return db;
+}
