@@ -1,0 +1,40 @@
+# Fuzzing, ThreadSanitizer and coverage. tests/README.md describes the targets.
+
+FUZZ_SECONDS ?= 600
+FUZZ_TARGETS = $(patsubst tests/fuzz/%.c,$(BUILD)/fuzz/targets/%,$(wildcard tests/fuzz/*.c))
+
+.PHONY: fuzz test-fuzz fuzz-targets test-threads coverage
+
+# The test programs that are made of more than one file.
+$(addprefix $(BUILD)/programs/,disk_full index_refused interrupts out_of_memory): \
+	$(wildcard tests/programs/faults/*)
+$(BUILD)/programs/index_forged: $(wildcard tests/fuzz/common/seal*)
+
+$(BUILD)/targets/%: tests/fuzz/%.c $(wildcard tests/fuzz/common/* tests/support/*.[ch])
+	@mkdir -p $(@D)
+	$(TEST_LINK) -fsanitize=fuzzer
+
+# clang leaves the sanitizers' runtime to the program, so the library has undefined symbols.
+fuzz-targets:
+	@$(MAKE) -s CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' LDFLAGS=-Wl,-z,undefs \
+		BUILD=$(BUILD)/fuzz LIBRARY=$(BUILD)/fuzz/bloom.so all $(FUZZ_TARGETS)
+
+fuzz: fuzz-targets ## fuzz each target for FUZZ_SECONDS (600); ONLY=word picks targets
+	@CORPUS=keep ONLY='$(ONLY)' tests/fuzz/run $(BUILD)/fuzz -max_total_time=$(FUZZ_SECONDS)
+
+test-fuzz: fuzz-targets ## fuzz each target briefly, from a fixed seed
+	@ONLY='$(ONLY)' tests/fuzz/run $(BUILD)/fuzz -seed=1 -runs=10000
+
+test-threads: ## run the threaded test under ThreadSanitizer
+	@TSAN_OPTIONS='halt_on_error=1' $(MAKE) -s test CC=gcc CFLAGS='-O1 -g -fsanitize=thread' \
+		BUILD=$(BUILD)/threads LIBRARY=$(BUILD)/threads/bloom.so \
+		PROGRAMS=$(BUILD)/threads/programs/threads ONLY=programs/threads
+
+# Without optimization every line keeps its own counter.
+coverage: $(PROGRAMS) ## run the tests and report the lines of ext/ that they reach
+	@$(MAKE) -s CC=gcc CFLAGS='-O0 --coverage' BUILD=$(BUILD)/coverage \
+		LIBRARY=$(BUILD)/coverage/bloom.so
+	@find $(BUILD)/coverage -name '*.gcda' -delete
+	@BUILD='$(BUILD)' LIBRARY=$(BUILD)/coverage/bloom.so SQLITE3='$(SQLITE3)' tests/run $(ONLY)
+	@gcov --stdout $(SOURCES:%.c=$(BUILD)/coverage/%.gcda) | \
+		awk -v missed=$(BUILD)/coverage/missed -f tests/support/coverage.awk

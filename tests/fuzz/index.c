@@ -1,0 +1,132 @@
+/* An index whose shadow tables are forged between reads and writes, and during reads. Any
+ * statement may report damage, unless the integrity check has found none: then each must succeed,
+ * give the right answer and leave the index sound. */
+#include "common/forge_index.h"
+#include "common/seal_index.h"
+#include "common/target.h"
+
+#define MOST_STEPS 8
+
+/* One more row makes the first merge once and the second twice. */
+static const int row_counts[] = {15, 63};
+static sqlite3 *databases[COUNT(row_counts)];
+
+struct session {
+  sqlite3 *db;
+  bool is_sound;
+};
+
+void set_up(void) {
+  for (size_t i = 0; i < COUNT(databases); i++) {
+    databases[i] = open_target_database("UTF-8");
+    add_sealing_functions(databases[i]);
+    run_sql(
+        databases[i],
+        "CREATE VIRTUAL TABLE x USING bloom_index;"
+        "WITH RECURSIVE up(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM up WHERE i < %d) "
+        "INSERT INTO x(rowid, filter) SELECT 2 * i, CASE"
+        " WHEN i %% 7 = 3 THEN NULL"
+        " WHEN i %% 7 = 4 THEN (SELECT bloom_build(1) WHERE 0)"
+        " WHEN i = 2 THEN bloom_add(bloom_new_bits(40000, 2), i, 0)"
+        " ELSE bloom_add(bloom_new(i, 0.05, CASE i %% 2 WHEN 0 THEN 'binary' ELSE 'nocase' END),"
+        " i, 0) END FROM up;"
+        "DELETE FROM x WHERE rowid = 10",
+        row_counts[i]);
+  }
+}
+
+static bool reports_damage(sqlite3 *db, int rc) {
+  const char *message = sqlite3_errmsg(db);
+  return rc == SQLITE_CORRUPT_VTAB || (rc == SQLITE_ERROR && strstr(message, "newer bloom")) ||
+         (rc == SQLITE_IOERR && strstr(message, "is damaged"));
+}
+
+static void judge(const struct session *session, sqlite3_stmt *statement, int rc) {
+  bool is_refused = rc == SQLITE_CONSTRAINT_ROWID || rc == SQLITE_MISMATCH ||
+                    (rc == SQLITE_FULL && strstr(sqlite3_errmsg(session->db), "no more writes"));
+  if (rc != SQLITE_OK && !is_refused && (session->is_sound || !reports_damage(session->db, rc)))
+    fail(statement, sqlite3_errmsg(session->db));
+}
+
+static void check_integrity(struct session *session) {
+  sqlite3_stmt *check = statement_for(session->db, "SELECT bloom_index_check('x')");
+  const char *report =
+      sqlite3_step(check) == SQLITE_ROW ? (const char *)sqlite3_column_text(check, 0) : "";
+  bool is_sound = strcmp(report, "ok") == 0;
+  if (session->is_sound && !is_sound)
+    fail(check, report);
+  judge(session, check, sqlite3_reset(check));
+  session->is_sound = is_sound;
+}
+
+/* A unary plus keeps a term from the index, so each read has its plain answer beside it. */
+#define SAME_ROWS(indexed, plain)                                                                  \
+  "SELECT (SELECT group_concat(rowid) FROM x WHERE " indexed ") IS"                                \
+  " (SELECT group_concat(rowid) FROM x WHERE " plain ")"
+static const char *const reads[] = {
+    SAME_ROWS("bloom_check(filter, ?1)", "bloom_check(+filter, ?1)"),
+    SAME_ROWS("bloom_check(filter, 0) AND bloom_check(filter, ?1)",
+              "bloom_check(+filter, 0) AND bloom_check(+filter, ?1)"),
+    SAME_ROWS("rowid = ?1", "CAST(rowid AS INTEGER) = ?1"),
+    SAME_ROWS("rowid > ?1 AND rowid <= ?2",
+              "CAST(rowid AS INTEGER) > ?1 AND CAST(rowid AS INTEGER) <= ?2"),
+    "SELECT count(bloom_info(filter)) >= 0 FROM x WHERE rowid = ?",
+};
+
+static const char *const writes[] = {
+    "INSERT INTO x(filter) VALUES (bloom_add(bloom_new(5, 0.1), ?))",
+    "REPLACE INTO x(rowid, filter) VALUES (?, bloom_new(4000, 0.01))",
+    "INSERT INTO x(filter) VALUES (NULL), (NULL), (NULL), (NULL), (NULL), (NULL), (NULL), (NULL)",
+    "UPDATE x SET filter = bloom_union(filter, filter) WHERE rowid = ?",
+    "UPDATE OR REPLACE x SET rowid = ? WHERE rowid = ?",
+    "DELETE FROM x WHERE rowid BETWEEN ? AND ?",
+};
+
+static void run_statement(struct input *input, const struct session *session, const char *sql) {
+  sqlite3_stmt *statement = statement_for(session->db, sql);
+  for (int i = 1; i <= sqlite3_bind_parameter_count(statement); i++)
+    bind_value(input, statement, i);
+  if (sqlite3_step(statement) == SQLITE_ROW && session->is_sound &&
+      sqlite3_column_int(statement, 0) != 1)
+    fail(statement, "the index gave a wrong answer");
+  judge(session, statement, sqlite3_reset(statement));
+}
+
+/* The open read may have seen damage that has since been undone, so it is never held to be sound.
+ */
+static void read_on(const struct session *session, sqlite3_stmt *read, size_t rows) {
+  int rc = SQLITE_ROW;
+  for (size_t i = 0; i <= rows && rc == SQLITE_ROW; i++)
+    rc = sqlite3_step(read);
+  if (rc != SQLITE_ROW)
+    judge(&(struct session){session->db, false}, read, sqlite3_reset(read));
+}
+
+void run_input(struct input *input) {
+  struct session session = {TAKE_FROM(input, databases), true};
+  sqlite3 *db = session.db;
+  sqlite3_stmt *read = statement_for(db, "SELECT filter FROM x WHERE bloom_check(filter, 0)");
+  expect_true(statement_for(db, "BEGIN"));
+  for (int i = 0; i < MOST_STEPS && has_more(input) && !sqlite3_get_autocommit(db); i++) {
+    switch (take_below(input, 4)) {
+    case 0:
+      forge_index(input, db);
+      session.is_sound = false;
+      check_integrity(&session);
+      break;
+    case 1:
+      run_statement(input, &session, TAKE_FROM(input, reads));
+      break;
+    case 2:
+      run_statement(input, &session, TAKE_FROM(input, writes));
+      break;
+    default:
+      read_on(&session, read, take_below(input, 8));
+    }
+  }
+  sqlite3_reset(read);
+  if (!sqlite3_get_autocommit(db)) {
+    check_integrity(&session);
+    expect_true(statement_for(db, "ROLLBACK"));
+  }
+}
