@@ -20,8 +20,6 @@ BLOOM_LDFLAGS = -dynamiclib
 else ifneq ($(findstring -mingw,$(MACHINE))$(findstring -windows,$(MACHINE)),)
 SUFFIX = dll
 BLOOM_LDFLAGS = -shared -static-libgcc
-# MinGW's isinf() has an unused branch that converts its argument to float.
-WARNINGS += -Wno-float-conversion
 else
 SUFFIX = so
 # nodelete keeps our code mapped if a load fails and SQLite cannot take back what it registered.

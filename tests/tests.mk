@@ -26,7 +26,7 @@ test: test-programs ## run the tests; ONLY=word runs those with the word in thei
 	@$(RUN_TESTS)
 
 # The shell is not built with the sanitizer, so its runtime has to be loaded first.
-test-sanitize: ## run the tests under AddressSanitizer and UBSan
+test-sanitize: have-headers ## run the tests under AddressSanitizer and UBSan
 	@$(MAKE) --no-print-directory test CC=gcc CFLAGS='$(SANITIZE)' BUILD=$(BUILD)/sanitize \
 		LIBRARY=$(BUILD)/sanitize/bloom.so \
 		SQLITE3="env LD_PRELOAD=$$(gcc -print-file-name=libasan.so) $(SQLITE3)"

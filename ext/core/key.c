@@ -171,7 +171,7 @@ static struct bloom_key single_key(const struct bloom_value *value,
 static struct bloom_key composite_key(const struct bloom_value *blob,
                                       enum bloom_collation collation) {
   struct bloom_key whole = {0, 0};
-  struct bloom_value value;
+  struct bloom_value value = {0};
   size_t offset = BLOOM_COMPOSITE_TAG_SIZE;
   for (size_t i = 0; bloom_composite_read(blob, &offset, &value); i++) {
     struct bloom_key part = single_key(&value, collation);

@@ -106,7 +106,7 @@ void bloom_sql_info(sqlite3_context *context, int argc, sqlite3_value **argv) {
   sqlite3_str_appendf(json, ",\"format\":%d,\"collation\":\"%s\",\"bits_set\":%llu",
                       BLOOM_FORMAT_VERSION, bloom_collation_name(header->collation),
                       (sqlite3_uint64)bits_set);
-  if (isinf(keys))
+  if (keys == HUGE_VAL)
     sqlite3_str_appendall(json, ",\"estimated_keys\":null");
   else
     sqlite3_str_appendf(json, ",\"estimated_keys\":%lld", llround(keys));
