@@ -15,7 +15,8 @@ $(BUILD)/targets/%: tests/fuzz/%.c $(wildcard tests/fuzz/common/* tests/support/
 	$(TEST_LINK) -fsanitize=fuzzer
 
 # clang leaves the sanitizers' runtime to the program, so the library has undefined symbols.
-fuzz-targets:
+fuzz-targets: have-headers
+	@ext/deps install fuzz
 	@$(MAKE) -s CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' LDFLAGS=-Wl,-z,undefs \
 		BUILD=$(BUILD)/fuzz LIBRARY=$(BUILD)/fuzz/bloom.so all $(FUZZ_TARGETS)
 
@@ -25,7 +26,7 @@ fuzz: fuzz-targets ## fuzz each target for FUZZ_SECONDS (600); ONLY=word picks t
 test-fuzz: fuzz-targets ## fuzz each target briefly, from a fixed seed
 	@ONLY='$(ONLY)' tests/fuzz/run $(BUILD)/fuzz -seed=1 -runs=10000
 
-test-threads: ## run the threaded test under ThreadSanitizer
+test-threads: have-headers ## run the threaded test under ThreadSanitizer
 	@TSAN_OPTIONS='halt_on_error=1' $(MAKE) -s test CC=gcc CFLAGS='-O1 -g -fsanitize=thread' \
 		BUILD=$(BUILD)/threads LIBRARY=$(BUILD)/threads/bloom.so \
 		PROGRAMS=$(BUILD)/threads/programs/threads ONLY=programs/threads

@@ -14,35 +14,32 @@ static const struct shadow_table {
 };
 
 #define SHADOW(suffix) "\"%w\".\"%w_" suffix "\""
+#define STATE SHADOW("state")
+#define ROWS SHADOW("rows")
+#define GROUPS SHADOW("groups")
+#define STRIPES SHADOW("stripes")
 #define SUMMARY "id, first_row, last_row, stripes, checksum"
+#define IN_RANGE " WHERE id BETWEEN ? AND ?"
 
 static const struct query {
   const char *sql; /* takes the schema and the name, once or twice */
   int integers;    /* result columns; any column after them is a BLOB */
 } queries[BLOOM_QUERIES] = {
-    [BLOOM_READ_STATE] = {"SELECT id, version, data FROM " SHADOW("state"), 2},
-    [BLOOM_READ_ROW] = {"SELECT group_id FROM " SHADOW("rows") " WHERE id = ?", 1},
-    [BLOOM_LIST_GROUPS] = {"SELECT " SUMMARY " FROM " SHADOW("groups"), 5},
-    [BLOOM_READ_GROUP] = {"SELECT " SUMMARY ", directory FROM " SHADOW("groups") " WHERE id = ?",
-                          5},
-    [BLOOM_READ_STRIPE] = {"SELECT id, data FROM " SHADOW("stripes") " WHERE id = ?", 1},
-    [BLOOM_READ_STRIPES] = {"SELECT id, data FROM " SHADOW("stripes") " WHERE id BETWEEN ? AND ?"
-                                                                      " ORDER BY id",
-                            1},
-    [BLOOM_COUNT_STRIPES] = {"SELECT count(*) FROM " SHADOW("stripes") " WHERE id BETWEEN ? AND ?"
-                                                                       " AND length(data) = ?",
-                             1},
-    [BLOOM_COUNT_ROWS] = {"SELECT (SELECT count(*) FROM " SHADOW(
-                              "rows") "),"
-                                      " (SELECT count(*) FROM " SHADOW("stripes") ")",
-                          2},
-    [BLOOM_WRITE_STATE] = {"REPLACE INTO " SHADOW("state") " VALUES (1, ?, ?)", 0},
-    [BLOOM_WRITE_ROW] = {"REPLACE INTO " SHADOW("rows") "(group_id, id) VALUES (?, ?)", 0},
-    [BLOOM_WRITE_GROUP] = {"REPLACE INTO " SHADOW("groups") " VALUES (?, ?, ?, ?, ?, ?)", 0},
-    [BLOOM_WRITE_STRIPE] = {"REPLACE INTO " SHADOW("stripes") " VALUES (?, ?)", 0},
-    [BLOOM_DELETE_ROW] = {"DELETE FROM " SHADOW("rows") " WHERE id = ?", 0},
-    [BLOOM_DELETE_GROUP] = {"DELETE FROM " SHADOW("groups") " WHERE id = ?", 0},
-    [BLOOM_DELETE_STRIPES] = {"DELETE FROM " SHADOW("stripes") " WHERE id BETWEEN ? AND ?", 0},
+    [BLOOM_READ_STATE] = {"SELECT id, version, data FROM " STATE, 2},
+    [BLOOM_READ_ROW] = {"SELECT group_id FROM " ROWS " WHERE id = ?", 1},
+    [BLOOM_LIST_GROUPS] = {"SELECT " SUMMARY " FROM " GROUPS, 5},
+    [BLOOM_READ_GROUP] = {"SELECT " SUMMARY ", directory FROM " GROUPS " WHERE id = ?", 5},
+    [BLOOM_READ_STRIPE] = {"SELECT id, data FROM " STRIPES " WHERE id = ?", 1},
+    [BLOOM_READ_STRIPES] = {"SELECT id, data FROM " STRIPES IN_RANGE " ORDER BY id", 1},
+    [BLOOM_COUNT_STRIPES] = {"SELECT count(*) FROM " STRIPES IN_RANGE " AND length(data) = ?", 1},
+    [BLOOM_COUNT_ROWS] = {"SELECT count(*), (SELECT count(*) FROM " STRIPES ") FROM " ROWS, 2},
+    [BLOOM_WRITE_STATE] = {"REPLACE INTO " STATE " VALUES (1, ?, ?)", 0},
+    [BLOOM_WRITE_ROW] = {"REPLACE INTO " ROWS "(group_id, id) VALUES (?, ?)", 0},
+    [BLOOM_WRITE_GROUP] = {"REPLACE INTO " GROUPS " VALUES (?, ?, ?, ?, ?, ?)", 0},
+    [BLOOM_WRITE_STRIPE] = {"REPLACE INTO " STRIPES " VALUES (?, ?)", 0},
+    [BLOOM_DELETE_ROW] = {"DELETE FROM " ROWS " WHERE id = ?", 0},
+    [BLOOM_DELETE_GROUP] = {"DELETE FROM " GROUPS " WHERE id = ?", 0},
+    [BLOOM_DELETE_STRIPES] = {"DELETE FROM " STRIPES IN_RANGE, 0},
 };
 
 int bloom_store_fail(struct bloom_store *store, int rc, const char *format, ...) {

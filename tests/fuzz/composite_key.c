@@ -2,9 +2,7 @@
 #include "common/seal.h"
 #include "common/target.h"
 
-#define TAG                                                                                        \
-  "\x8A"                                                                                           \
-  "BLMKEY\x01"
+#define TAG "\212BLMKEY\001"
 #define MOST_PARTS 12
 #define LONGEST_PART 40
 
@@ -49,21 +47,18 @@ static void bind_forgery(struct input *input, sqlite3_stmt *statement, int param
         SQLITE_OK);
 }
 
-#define FILTER(key) "bloom_add(bloom_new_bits(1024, 8), " key ")"
-#define BINARY(key) "bloom_add(bloom_new_bits(1024, 8, 'binary'), " key ")"
+#define FOLDED "bloom_new_bits(1024, 8)"
+#define BINARY "bloom_new_bits(1024, 8, 'binary')"
 /* Where SQLite calls a part equal to the stored one, so are the keys. The BLOB column converts
  * nothing, so it has the value as it was given. */
 #define SWAPPED(other)                                                                             \
-  "b IS NOT " other " OR bloom_check(" FILTER(                                                     \
-      "bloom_key(?2, b, ?3)") ","                                                                  \
-                              " bloom_key(?2, " other ", ?3)) AND bloom_check(" BINARY(            \
-                                  "bloom_key(" other ", ?2)") ","                                  \
-                                                              " bloom_key(b, ?2))"
+  "SELECT bloom_check(bloom_add(" FOLDED ", bloom_key(?2, b, ?3)), bloom_key(?2, " other ", ?3))," \
+  " bloom_check(bloom_add(" BINARY ", bloom_key(" other ", ?2)), bloom_key(b, ?2))"                \
+  " FROM t WHERE b IS " other
 
 static const char *const laws[] = {
-    "SELECT bloom_check(" FILTER("?1") ", ?1), bloom_check(" BINARY(
-        "?2") ", ?2),"
-              " " FILTER("bloom_key(?3)") " = " FILTER("?3"),
+    "SELECT bloom_check(bloom_add(" FOLDED ", ?1), ?1), bloom_check(bloom_add(" BINARY ", ?2), ?2),"
+    " bloom_add(" FOLDED ", bloom_key(?3)) = bloom_add(" FOLDED ", ?3)",
 
     "SELECT bloom_key(bloom_key(?1, ?2), ?3) = bloom_key(?1, ?2, ?3),"
     " bloom_key(?1, bloom_key(?2, ?3)) = bloom_key(?1, ?2, ?3),"
@@ -73,11 +68,12 @@ static const char *const laws[] = {
     " bloom_check(bloom_build(k), k), json_valid(bloom_info(bloom_build(k)))"
     " FROM (SELECT bloom_key(?1, ?2, ?3) AS k)",
 
-    "SELECT " SWAPPED("n") ", " SWAPPED("r") ", " SWAPPED("t") " FROM t WHERE ?3 IS ?3",
+    SWAPPED("n"),
+    SWAPPED("r"),
+    SWAPPED("t"),
 
-    "SELECT bloom_check(" FILTER(
-        "bloom_key(?2, t, ?3)") ", bloom_key(?2, t || '  ', ?3))"
-                                " FROM t WHERE typeof(t) = 'text' AND t = t || '  ' COLLATE RTRIM",
+    "SELECT bloom_check(bloom_add(" FOLDED ", bloom_key(?2, t, ?3)), bloom_key(?2, t || '  ', ?3))"
+    " FROM t WHERE typeof(t) = 'text' AND t = t || '  ' COLLATE RTRIM",
 };
 
 static void bind_parts(struct input input, sqlite3_stmt *statement) {

@@ -92,8 +92,7 @@ static void run_statement(struct input *input, const struct session *session, co
   judge(session, statement, sqlite3_reset(statement));
 }
 
-/* The open read may have seen damage that has since been undone, so it is never held to be sound.
- */
+/* The open read may have seen damage that is now undone, so it is never held to be sound. */
 static void read_on(const struct session *session, sqlite3_stmt *read, size_t rows) {
   int rc = SQLITE_ROW;
   for (size_t i = 0; i <= rows && rc == SQLITE_ROW; i++)

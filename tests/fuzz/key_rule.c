@@ -33,15 +33,13 @@ static const char *const seconds[] = {
   "bloom_check(bloom_add(bloom_new_bits(512, 8, '" collation "'), " held "), " sought ")"
 #define BOTH_PASS(collation) PASSES("$a", "$b", collation) " AND " PASSES("$b", "$a", collation)
 #define EQUAL "$a IS $b OR $a IN (SELECT $b FROM two) OR $b IN (SELECT $a FROM one)"
+#define COLLATED EQUAL " OR $a = $b COLLATE NOCASE OR $a = $b COLLATE RTRIM"
+#define IMPLIES(condition, collation)                                                              \
+  "CASE WHEN " condition " THEN " BOTH_PASS(collation) " ELSE 1 END AS \"$a, $b, " collation "\""
 
 /* One column of the first value against every column of the second. */
 static char *comparison_of(sqlite3 *db, const char *left) {
-  static const char tests[] =
-      "CASE WHEN " EQUAL
-      " THEN " BOTH_PASS("binary") " ELSE 1 END AS \"$a, $b, binary\", "
-                                   "CASE WHEN " EQUAL
-                                   " OR $a = $b COLLATE NOCASE OR $a = $b COLLATE RTRIM "
-                                   "THEN " BOTH_PASS("nocase") " ELSE 1 END AS \"$a, $b\"";
+  static const char tests[] = IMPLIES(EQUAL, "binary") ", " IMPLIES(COLLATED, "nocase");
   char *list = NULL;
   for (size_t i = 0; i < COUNT(columns); i++)
     list = sqlite3_mprintf("%z%s%z", list, list ? ", " : "",

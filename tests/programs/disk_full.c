@@ -12,17 +12,22 @@ static bool lift_limit(sqlite3 *db, int rc) {
 
 /* A merge frees its pages before it takes any, so the file seldom fills during one. With these
  * triggers every write to a shadow table needs new pages. */
-#define BALLAST(table, event)                                                                      \
-  "CREATE TRIGGER " table "_" event " AFTER " event " ON x_" table                                 \
-  " BEGIN INSERT INTO ballast VALUES (zeroblob(2100)); END;"
-static const char ballast[] = "CREATE TABLE ballast(bytes);" BALLAST("state", "INSERT")
-    BALLAST("rows", "INSERT") BALLAST("rows", "DELETE") BALLAST("groups", "INSERT")
-        BALLAST("groups", "DELETE") BALLAST("stripes", "INSERT") BALLAST("stripes", "DELETE");
+static char *ballast_triggers(void) {
+  static const char *const tables[] = {"state", "rows", "groups", "stripes"};
+  char *sql = sqlite3_mprintf("CREATE TABLE ballast(bytes);");
+  for (size_t i = 0; i < 2 * COUNT(tables); i++)
+    sql = sqlite3_mprintf("%z CREATE TRIGGER ballast_%d AFTER %s ON x_%s"
+                          " BEGIN INSERT INTO ballast VALUES (zeroblob(2100)); END;",
+                          sql, (int)i, i % 2 ? "INSERT" : "DELETE", tables[i / 2]);
+  return sql;
+}
 
 int main(void) {
   const struct fault fault = {SQLITE_FULL, limit_pages, lift_limit, false};
   sweep_index_writes(&fault, "full.db", "", 5000);
+  char *ballast = ballast_triggers();
   sweep_index_writes(&fault, "full.db", ballast, 10);
+  sqlite3_free(ballast);
 
   sqlite3 *db = open_database("wal.db");
   run_sql(db, "PRAGMA page_size = 1024; PRAGMA journal_mode = WAL");

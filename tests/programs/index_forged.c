@@ -108,10 +108,10 @@ int main(void) {
   a_row_in_two_groups();
   forged_during_a_read(DIRECTORY(10, "patch(directory, 0, 3, 99)"));
   /* Row 9 takes the smaller filter of row 11. */
-  forged_during_a_read(DIRECTORY(10, "(SELECT patch(directory, 0, 3, 9) FROM x_groups WHERE id = "
-                                     "12)") ";"
-                                            "REPLACE INTO x_stripes SELECT 10 << 20, data FROM "
-                                            "x_stripes WHERE id = 12 << 20");
+  forged_during_a_read(
+      "UPDATE x_groups SET directory ="
+      " (SELECT patch(directory, 0, 3, 9) FROM x_groups WHERE id = 12) WHERE id = 10;"
+      "REPLACE INTO x_stripes SELECT 10 << 20, data FROM x_stripes WHERE id = 12 << 20");
   group_ids_run_out();
   close_database(db);
   return 0;

@@ -8,7 +8,7 @@
 #define ROUNDS 6
 #define ROWS_A_ROUND 12
 
-#define FILTER(key) "bloom_add(bloom_new(100, 1e-9), " key ", 'all')"
+#define EMPTY "bloom_new(100, 1e-9)"
 
 /* Held until every thread exists. */
 static pthread_mutex_t gate = PTHREAD_MUTEX_INITIALIZER;
@@ -32,9 +32,8 @@ static void use_functions(sqlite3 *db) {
 static void use_index(sqlite3 *db, int row) {
   run_sql(db,
           "BEGIN IMMEDIATE;"
-          "INSERT INTO x(rowid, filter) VALUES (%d, " FILTER(
-              "%d") "), (-%d, NULL);"
-                    "UPDATE x SET filter = " FILTER("rowid") " WHERE rowid = -%d; COMMIT",
+          "INSERT INTO x(rowid, filter) VALUES (%d, bloom_add(" EMPTY ", %d, 'all')), (-%d, NULL);"
+          "UPDATE x SET filter = bloom_add(" EMPTY ", rowid, 'all') WHERE rowid = -%d; COMMIT",
           row, row, row, row);
   CHECK(query_integer(db, "SELECT rowid FROM x WHERE bloom_check(filter, %d)", row) == row);
   expect_text(db, "0,0",
@@ -75,8 +74,9 @@ int main(void) {
   for (int i = 0; i < THREADS; i++)
     CHECK(pthread_join(threads[i], NULL) == 0);
 
-  CHECK(query_integer(db, "SELECT count(*) FROM x WHERE filter = " FILTER("rowid")) ==
-        INT64_C(2) * THREADS * ROUNDS * ROWS_A_ROUND);
+  int64_t rows =
+      query_integer(db, "SELECT count(*) FROM x WHERE filter = bloom_add(" EMPTY ", rowid, 'all')");
+  CHECK(rows == INT64_C(2) * THREADS * ROUNDS * ROWS_A_ROUND);
   expect_text(db, "ok", "SELECT bloom_index_check('x')");
   close_database(db);
   return 0;

@@ -25,8 +25,8 @@ static const char *const calls[] = {
     "SELECT bloom_union(f, f, f), bloom_intersect(f, NULL, f) FROM parts",
     "SELECT bloom_key(k, 'part', ?1, ?2)" FEW,
     "SELECT bloom_key(?1, " LONG_TEXT ", ?2)",
-    "SELECT bloom_plan('1000', '0.01'), bloom_plan_bits('1000', '9600'), bloom_plan_bits(9, 64, "
-    "'2')",
+    "SELECT bloom_plan('1000', '0.01')",
+    "SELECT bloom_plan_bits('1000', '9600'), bloom_plan_bits(9, 64, '2')",
     "SELECT bloom_info(f), bloom_probes(f, ?1), bloom_draw(f, ?1) FROM parts LIMIT 1",
     "SELECT bloom_draw(bloom_new_bits(64, 3))",
 
@@ -63,8 +63,8 @@ static bool digest_row(sqlite3_stmt *statement, uint64_t *digest) {
                                             : (const void *)sqlite3_column_text(statement, i);
     if (!bytes && type != SQLITE_NULL)
       return false;
-    *digest = XXH3_64bits_withSeed(bytes, (size_t)sqlite3_column_bytes(statement, i),
-                                   *digest + (uint64_t)type);
+    size_t size = bytes ? (size_t)sqlite3_column_bytes(statement, i) : 0;
+    *digest = XXH3_64bits_withSeed(bytes, size, *digest + (uint64_t)type);
   }
   return true;
 }
