@@ -31,10 +31,10 @@ test-threads: have-headers ## run the threaded test under ThreadSanitizer
 		BUILD=$(BUILD)/threads LIBRARY=$(BUILD)/threads/bloom.so \
 		PROGRAMS=$(BUILD)/threads/programs/threads ONLY=programs/threads
 
-# Without optimization every line keeps its own counter.
+# Without optimization every line keeps its own counter. One test has threads.
 coverage: $(PROGRAMS) ## run the tests and report the lines of ext/ that they reach
-	@$(MAKE) -s CC=gcc CFLAGS='-O0 --coverage' BUILD=$(BUILD)/coverage \
-		LIBRARY=$(BUILD)/coverage/bloom.so
+	@$(MAKE) -s CC=gcc CFLAGS='-O0 --coverage -fprofile-update=atomic' \
+		BUILD=$(BUILD)/coverage LIBRARY=$(BUILD)/coverage/bloom.so
 	@find $(BUILD)/coverage -name '*.gcda' -delete
 	@BUILD='$(BUILD)' LIBRARY=$(BUILD)/coverage/bloom.so SQLITE3='$(SQLITE3)' tests/run $(ONLY)
 	@gcov --stdout $(SOURCES:%.c=$(BUILD)/coverage/%.gcda) | \

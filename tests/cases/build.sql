@@ -20,6 +20,11 @@ SELECT json_extract(bloom_info(bloom_build(column1)), '$.n'),
        json_extract(bloom_info(bloom_build(column1, NULL, 0.01, 'binary')), '$.n')
 FROM (VALUES ('a'), ('A'), (1), (1.0), ('01'));
 --> 2|3
+-- This key's hash is 0, which also marks a free slot in the set of distinct hashes.
+SELECT bloom_build(column1) = bloom_build(column1, 2, 0.01),
+       json_extract(bloom_probes(bloom_new(1e6, 0.1), max(column1)), '$[0].position')
+FROM (VALUES (8964796688098990488), (1), (8964796688098990488));
+--> 1|0
 
 -- Options can be written in any way, and differently from row to row.
 SELECT bloom_build(k, '3000', '1e-2', 'NoCase') = bloom_build(k), bloom_build(k, 2999.5, 0.01, 'RTRIM') = bloom_build(k),

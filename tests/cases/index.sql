@@ -67,6 +67,13 @@ UPDATE OR REPLACE few SET rowid = 9;
 SELECT group_concat(rowid), bloom_index_check('few') FROM few;
 --> 9|ok
 
+-- A filter that is larger than a group of several may be.
+INSERT INTO few(rowid, filter) VALUES (1, bloom_add(bloom_new(3e7, 0.01), 'huge'));
+SELECT filter = bloom_add(bloom_new(3e7, 0.01), 'huge'), bloom_index_check('few') FROM few
+WHERE bloom_check(filter, 'huge') AND rowid < 9;
+--> 1|ok
+DROP TABLE few;
+
 -- Triggers and views, in a schema that is not trusted.
 PRAGMA trusted_schema = 0;
 CREATE TRIGGER keep AFTER INSERT ON events BEGIN

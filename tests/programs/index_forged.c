@@ -67,6 +67,12 @@ static void a_claimed_size_is_not_allocated(void) {
   run_sql(db, "ROLLBACK");
 }
 
+static void a_row_listed_under_another_group(void) {
+  run_sql(db, "BEGIN; UPDATE x_rows SET group_id = 9 WHERE id = 10");
+  expect_damage("DELETE FROM x WHERE rowid = 10", "row 10");
+  run_sql(db, "ROLLBACK");
+}
+
 static void a_row_in_two_groups(void) {
   run_sql(db, "BEGIN;" DIRECTORY(11, "patch(directory, 0, 3, 9)"));
   seal();
@@ -105,6 +111,7 @@ int main(void) {
   new_index();
   the_check_finds_them();
   a_claimed_size_is_not_allocated();
+  a_row_listed_under_another_group();
   a_row_in_two_groups();
   forged_during_a_read(DIRECTORY(10, "patch(directory, 0, 3, 99)"));
   /* Row 9 takes the smaller filter of row 11. */

@@ -93,6 +93,7 @@ static void defensive_mode(void) {
   static const char *const shadows[] = {"state", "rows", "groups", "stripes"};
   for (size_t i = 0; i < COUNT(shadows); i++)
     CHECK(try_sql(db, "DELETE FROM x_%s", shadows[i]) == SQLITE_ERROR);
+  run_sql(db, "CREATE TABLE x_notes(note); INSERT INTO x_notes VALUES (1); DROP TABLE x_notes");
   run_sql(db, "DELETE FROM x WHERE rowid > 60; ALTER TABLE x RENAME TO y; VACUUM");
   expect_text(db, "ok,60", "SELECT bloom_index_check('y'), count(*) FROM y");
   run_sql(db, "DROP TABLE y");
