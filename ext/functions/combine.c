@@ -31,8 +31,9 @@ static bool shapes_match(sqlite3_context *context, const struct bloom_header *a,
     return true;
   bloom_fail(context,
              "the filters must have the same size and collation, got (%s) and (%s); "
-             "build each with the same n (not NULL), fp and collation",
-             show_shape(a).text, show_shape(b).text);
+             "build each with the same %s and collation",
+             show_shape(a).text, show_shape(b).text,
+             a->n != 0 && b->n != 0 ? "n (not NULL), fp" : "bits, hashes");
   return false;
 }
 

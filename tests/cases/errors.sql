@@ -82,6 +82,8 @@ SELECT bloom_add(42, f) FROM stored;
 --> Error: bloom_add: the arguments are swapped: the filter comes before the key, got 42 first
 SELECT bloom_check(hex(f), 1) FROM stored;
 --> Error: bloom_check: expected a filter (a BLOB from bloom_build), got '89424C4D010000070200000000E1F5050A000000'...
+SELECT bloom_check(CAST(f AS TEXT), 1) FROM stored;
+--> Error: bloom_check: the filter was turned into text; store and pass it as a BLOB
 SELECT bloom_check(x'', 1);
 --> Error: bloom_check: expected a filter (a BLOB from bloom_build), got a 0-byte BLOB
 SELECT bloom_check(zeroblob(64), 1);
@@ -121,7 +123,7 @@ SELECT bloom_add((SELECT bloom_build(k) FROM t WHERE 0), 1);
 SELECT bloom_union(f, NULL, bloom_new(1000, 0.01)) FROM stored;
 --> Error: bloom_union: the filters must have the same size and collation, got (n = 10, fp = 0.01, 128 bits, 7 hashes, nocase) and (n = 1000, fp = 0.01, 9600 bits, 7 hashes, nocase); build each with the same n (not NULL), fp and collation
 SELECT bloom_intersect(column1) FROM (VALUES (bloom_new_bits(64, 3)), (bloom_new_bits(64, 4)));
---> Error: bloom_intersect: the filters must have the same size and collation, got (64 bits, 3 hashes, nocase) and (64 bits, 4 hashes, nocase); build each with the same n (not NULL), fp and collation
+--> Error: bloom_intersect: the filters must have the same size and collation, got (64 bits, 3 hashes, nocase) and (64 bits, 4 hashes, nocase); build each with the same bits, hashes and collation
 SELECT bloom_union(f, bloom_new(10, 0.01, 'binary')) FROM stored;
 --> Error: bloom_union: the filters must have the same size and collation, got (n = 10, fp = 0.01, 128 bits, 7 hashes, nocase) and (n = 10, fp = 0.01, 128 bits, 7 hashes, binary); build each with the same n (not NULL), fp and collation
 
