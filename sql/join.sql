@@ -19,6 +19,12 @@ WHERE country = 'IS'
   AND bloom_check((SELECT bloom_build(email) FROM customers WHERE country = 'IS'), orders.email);
 --> prefiltered|1000|40980
 
+-- In an outer join the term goes beside the equality, in ON.
+SELECT 'outer', count(*), count(country) FROM orders LEFT JOIN customers
+ON customers.email = orders.email AND country = 'IS'
+  AND bloom_check((SELECT bloom_build(email) FROM customers WHERE country = 'IS'), orders.email);
+--> outer|100000|1000
+
 SELECT printf('%d of %d orders reach the lookup',
               sum(bloom_check((SELECT bloom_build(email) FROM customers WHERE country = 'IS'), email)),
               count(*))

@@ -3,11 +3,12 @@
 .load ./bloom
 SAVEPOINT recipe; -- the example leaves nothing behind
 
--- Events are stored by day, and have no index on the user.
+-- Events are stored by day, which is never NULL, and have no index on the user.
 CREATE TEMP TABLE events(day INTEGER, id INTEGER, user TEXT, PRIMARY KEY (day, id)) WITHOUT ROWID;
 WITH RECURSIVE up(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM up WHERE i < 100000)
 INSERT INTO events SELECT (i - 1) / 100 + 1, i, 'user' || (i * 7919 % 30000) FROM up;
 
+-- The index holds what you put in it, so later events must be added: see keep_current.sql.
 CREATE VIRTUAL TABLE temp.day_filters USING bloom_index;
 INSERT INTO day_filters(rowid, filter)
 SELECT day, bloom_build(user, NULL, 0.001) FROM events GROUP BY day;

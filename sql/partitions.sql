@@ -3,7 +3,7 @@
 .load ./bloom
 SAVEPOINT recipe; -- the example leaves nothing behind
 
--- Events are stored by day, and have no index on the user.
+-- Events are stored by day, which is never NULL, and have no index on the user.
 CREATE TEMP TABLE events(day INTEGER, id INTEGER, user TEXT, PRIMARY KEY (day, id)) WITHOUT ROWID;
 WITH RECURSIVE up(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM up WHERE i < 100000)
 INSERT INTO events SELECT (i - 1) / 1000 + 1, i, 'user' || (i * 7919 % 30000) FROM up;
@@ -11,7 +11,8 @@ INSERT INTO events SELECT (i - 1) / 1000 + 1, i, 'user' || (i * 7919 % 30000) FR
 CREATE TEMP TABLE day_filters(day INTEGER PRIMARY KEY, filter BLOB);
 INSERT INTO day_filters SELECT day, bloom_build(user) FROM events GROUP BY day;
 
--- Every day needs a row here. A NULL filter, for a day not built yet, is always searched.
+-- Every day needs a row here, and later events must be added: see keep_current.sql. A NULL filter,
+-- for a day not built yet, is always searched.
 UPDATE day_filters SET filter = NULL WHERE day = 100;
 
 SELECT printf('%d of %d days to read', sum(bloom_check(filter, 'user42')), count(*)) FROM day_filters;

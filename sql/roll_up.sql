@@ -2,7 +2,7 @@
 .load ./bloom
 SAVEPOINT recipe; -- the example leaves nothing behind
 
-CREATE TEMP TABLE events(day TEXT, user TEXT);
+CREATE TEMP TABLE events(day TEXT NOT NULL, user TEXT);
 WITH RECURSIVE up(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM up WHERE i < 36500)
 INSERT INTO events SELECT date('2025-01-01', ((i - 1) / 100) || ' days'), 'user' || (i * 7919 % 20000) FROM up;
 
