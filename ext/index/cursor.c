@@ -111,10 +111,13 @@ int bloom_cursor_start(sqlite3_vtab_cursor *base, int plan_number, const char *p
   cursor->keys = sqlite3_malloc64(((size_t)argc + 1) * sizeof *cursor->keys);
   *search = (struct bloom_search){INT64_MIN, INT64_MAX, cursor->keys, 0};
   cursor->at = 0;
-  int rc = cursor->keys ? SQLITE_OK : SQLITE_NOMEM;
+  /* The plan is the string that the planner allocated, so the verdicts can be kept in it. */
+  int rc = cursor->keys ? bloom_try_keys(base->pVtab, (char *)plan) : SQLITE_NOMEM;
   for (int i = 0; i < argc && rc == SQLITE_OK; i++) {
-    rc = plan[i] == BLOOM_TERM_KEY ? read_sought(argv[i], &cursor->keys[search->key_count++])
-                                   : narrow_search(search, plan[i], argv[i]);
+    if (plan[i] == BLOOM_TERM_KEY || plan[i] == BLOOM_TERM_TRIED_KEY)
+      rc = read_sought(argv[i], &cursor->keys[search->key_count++]);
+    else if (plan[i] != BLOOM_TERM_IGNORED_KEY)
+      rc = narrow_search(search, plan[i], argv[i]);
   }
   if (rc == SQLITE_OK)
     rc = fill_view(cursor, &cursor->all, search);

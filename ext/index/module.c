@@ -51,7 +51,7 @@ static int open_table(sqlite3 *db, bool create, int argc, const char *const *arg
   struct bloom_table *table = sqlite3_malloc64(sizeof *table);
   if (!table)
     return SQLITE_NOMEM;
-  table->base = (sqlite3_vtab){0};
+  *table = (struct bloom_table){0};
   int rc = bloom_store_open(&table->store, db, argv[1], argv[2]);
   if (rc == SQLITE_OK && argc > 3)
     rc = bloom_store_fail(&table->store, SQLITE_ERROR,

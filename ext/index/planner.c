@@ -17,9 +17,11 @@
 int bloom_index_overload(sqlite3_vtab *table, int argc, const char *name,
                          void (**call)(sqlite3_context *, int, sqlite3_value **), void **data) {
   static const struct bloom_function check = {.name = "bloom_check"};
-  (void)table;
+  struct bloom_trial *trial = ((struct bloom_table *)table)->trial;
   if (argc != 2 || sqlite3_stricmp(name, check.name) != 0)
     return 0;
+  if (trial)
+    trial->calls++;
   *call = bloom_sql_check;
   *data = (void *)&check;
   return SQLITE_INDEX_CONSTRAINT_FUNCTION;
@@ -65,7 +67,6 @@ static void estimate_plan(sqlite3_index_info *info, const char *plan) {
 }
 
 int bloom_index_plan(sqlite3_vtab *table, sqlite3_index_info *info) {
-  (void)table;
   char *plan = sqlite3_malloc(info->nConstraint + 1);
   if (!plan)
     return SQLITE_NOMEM;
@@ -86,5 +87,6 @@ int bloom_index_plan(sqlite3_vtab *table, sqlite3_index_info *info) {
   info->orderByConsumed =
       info->nOrderBy == 1 && info->aOrderBy[0].iColumn == ROWID_COLUMN && !info->aOrderBy[0].desc;
   estimate_plan(info, plan);
+  bloom_trial_plan(((struct bloom_table *)table)->trial, info);
   return SQLITE_OK;
 }

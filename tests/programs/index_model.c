@@ -141,6 +141,9 @@ static void look_something_up(const struct phase *phase) {
     QUERY("SELECT id, @.rowid FROM keys LEFT JOIN @ ON @.rowid = id "
           "WHERE id BETWEEN %d AND %d AND bloom_check(filter, v) ORDER BY 1, 2",
           key, key + 5);
+    QUERY("SELECT @.rowid, id FROM @ LEFT JOIN keys ON id = @.rowid AND bloom_check(filter, " KEY
+          ") WHERE @.rowid BETWEEN %d AND %d ORDER BY 1, 2",
+          key, rowid, rowid + 20);
     break;
   case 4:
     QUERY("SELECT rowid, bloom_check(filter, " KEY ") FROM @ WHERE rowid BETWEEN %d AND %d AND "
