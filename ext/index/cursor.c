@@ -51,8 +51,9 @@ int bloom_cursor_close(sqlite3_vtab_cursor *base) {
 }
 
 static int fill_view(struct cursor *cursor, struct view *view, const struct bloom_search *search) {
+  struct bloom_table *table = (struct bloom_table *)cursor->base.pVtab;
   bloom_batch_clear(&view->batch);
-  return bloom_lookup(cursor_store(cursor), search, &cursor->group, &view->window);
+  return bloom_lookup(&table->store, &table->cache, search, &cursor->group, &view->window);
 }
 
 static int64_t clamp_to_rowid(double real) {

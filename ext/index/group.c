@@ -27,6 +27,17 @@ int bloom_group_list(struct bloom_store *store, const struct bloom_state *state,
   return rc;
 }
 
+static int copy_summary(void *summary, const struct bloom_record *record) {
+  *(struct bloom_summary *)summary = summary_of(record);
+  return SQLITE_OK;
+}
+
+int bloom_group_read_summary(struct bloom_store *store, int64_t id, struct bloom_summary *summary) {
+  struct bloom_parameters which = {1, {id}, NULL, 0};
+  *summary = (struct bloom_summary){.id = id};
+  return bloom_store_read(store, BLOOM_READ_SUMMARY, &which, copy_summary, summary);
+}
+
 static int take_directory(void *data, const struct bloom_record *record) {
   struct bloom_group *group = data;
   group->summary = summary_of(record);
@@ -44,13 +55,16 @@ int bloom_group_read(struct bloom_store *store, int64_t id, struct bloom_group *
   return rc;
 }
 
+int bloom_group_find_member(struct bloom_store *store, struct bloom_group *group, int64_t rowid,
+                            struct bloom_member **member) {
+  *member = bloom_layout_find(group, rowid);
+  return *member ? SQLITE_OK : bloom_store_damaged(store, "row %lld is not in its group", rowid);
+}
+
 int bloom_group_read_member(struct bloom_store *store, int64_t id, int64_t rowid,
                             struct bloom_group *group, struct bloom_member **member) {
   int rc = bloom_group_read(store, id, group);
-  if (rc != SQLITE_OK)
-    return rc;
-  *member = bloom_layout_find(group, rowid);
-  return *member ? SQLITE_OK : bloom_store_damaged(store, "row %lld is not in its group", rowid);
+  return rc == SQLITE_OK ? bloom_group_find_member(store, group, rowid, member) : rc;
 }
 
 struct stripe_walk {
@@ -181,8 +195,7 @@ int bloom_group_delete_member(struct bloom_store *store, struct bloom_state *sta
   return write_directory(store, state, group);
 }
 
-int bloom_group_drop(struct bloom_store *store, struct bloom_state *state,
-                     const struct bloom_summary *summary) {
+static void unlist_group(struct bloom_state *state, const struct bloom_summary *summary) {
   state->ledger -= bloom_ledger_share(summary);
   unsigned kept = 0;
   for (unsigned i = 0; i < state->open_count; i++) {
@@ -190,13 +203,27 @@ int bloom_group_drop(struct bloom_store *store, struct bloom_state *state,
       state->open[kept++] = state->open[i];
   }
   state->open_count = kept;
+}
 
-  struct bloom_parameters which = {1, {summary->id}, NULL, 0};
-  struct bloom_parameters range = {
-      2,
-      {bloom_stripe_id(summary->id, 0), bloom_stripe_id(summary->id, summary->stripes - 1)},
-      NULL,
-      0};
-  int rc = bloom_store_write(store, BLOOM_DELETE_GROUP, &which);
-  return rc == SQLITE_OK ? bloom_store_write(store, BLOOM_DELETE_STRIPES, &range) : rc;
+static int delete_groups(struct bloom_store *store, int64_t first,
+                         const struct bloom_summary *last) {
+  struct bloom_parameters groups = {2, {first, last->id}, NULL, 0};
+  struct bloom_parameters stripes = {
+      2, {bloom_stripe_id(first, 0), bloom_stripe_id(last->id, last->stripes - 1)}, NULL, 0};
+  int rc = bloom_store_write(store, BLOOM_DELETE_GROUPS, &groups);
+  return rc == SQLITE_OK ? bloom_store_write(store, BLOOM_DELETE_STRIPES, &stripes) : rc;
+}
+
+/* New filters get ids in a row, so most merges delete one run. */
+int bloom_group_drop(struct bloom_store *store, struct bloom_state *state,
+                     const struct bloom_summary *summaries, unsigned count) {
+  int rc = SQLITE_OK;
+  for (unsigned i = 0, first = 0; i < count && rc == SQLITE_OK; i++) {
+    unlist_group(state, &summaries[i]);
+    if (i + 1 == count || summaries[i + 1].id != summaries[i].id + 1) {
+      rc = delete_groups(store, summaries[first].id, &summaries[i]);
+      first = i + 1;
+    }
+  }
+  return rc;
 }

@@ -13,6 +13,12 @@ BLOOM_LOCAL int bloom_group_list(struct bloom_store *store, const struct bloom_s
                                  bloom_group_visitor *visitor, void *data);
 
 /* Reads a group's directory. */
+/* A group that is missing gets a summary that no group has. */
+BLOOM_LOCAL int bloom_group_read_summary(struct bloom_store *store, int64_t id,
+                                         struct bloom_summary *summary);
+BLOOM_LOCAL int bloom_group_find_member(struct bloom_store *store, struct bloom_group *group,
+                                        int64_t rowid, struct bloom_member **member);
+
 BLOOM_LOCAL int bloom_group_read(struct bloom_store *store, int64_t id, struct bloom_group *group);
 
 /* The same, for the group that is said to hold a row, and finds the row in it. */
@@ -39,6 +45,6 @@ BLOOM_LOCAL int bloom_group_delete_member(struct bloom_store *store, struct bloo
                                           struct bloom_group *group, struct bloom_member *member);
 
 BLOOM_LOCAL int bloom_group_drop(struct bloom_store *store, struct bloom_state *state,
-                                 const struct bloom_summary *summary);
+                                 const struct bloom_summary *summaries, unsigned count);
 
 #endif

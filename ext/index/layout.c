@@ -3,6 +3,8 @@
 enum entry_offset { ENTRY_STATE = 8, ENTRY_HEADER = 9 };
 enum entry_state { ENTRY_NULL = 1, ENTRY_DELETED = 2 };
 
+#define SHORT_SLICE 32U
+#define FETCH_AHEAD 96U
 #define MAX_STRIPES (INT64_C(1) << BLOOM_STRIPE_ID_BITS)
 
 static size_t entry_offset(const struct bloom_group *group, const struct bloom_member *member) {
@@ -164,13 +166,25 @@ static size_t slice_used(const struct bloom_member *member, size_t start) {
   return member->bytes - start < member->width ? member->bytes - start : member->width;
 }
 
+/* A full group has hundreds of slices of a few bytes, each from a different filter. So the next
+ * ones are fetched early, and a short one is copied with bytes to spare, which the next overwrites.
+ */
 void bloom_stripe_pack(const struct bloom_group *group, int64_t stripe, uint8_t *data) {
   size_t slices = group->stripe_size - BLOOM_CHECKSUM_SIZE;
-  memset(data, 0, slices);
   for (const struct bloom_member *it = group->members; it < group->members + group->count; it++) {
-    if (it->blob) {
-      size_t start = bloom_slice_start(group, it, stripe);
-      memcpy(data + it->offset, it->blob + BLOOM_HEADER_SIZE + start, slice_used(it, start));
+    if (!it->blob)
+      continue;
+    size_t start = bloom_slice_start(group, it, stripe);
+    const uint8_t *from = it->blob + BLOOM_HEADER_SIZE + start;
+    uint8_t *to = data + it->offset;
+    if (it->width <= SHORT_SLICE && start + FETCH_AHEAD < it->bytes &&
+        it->offset + SHORT_SLICE <= slices) {
+      __builtin_prefetch(from + FETCH_AHEAD);
+      memcpy(to, from, SHORT_SLICE);
+    } else {
+      size_t used = slice_used(it, start);
+      memcpy(to, from, used);
+      memset(to + used, 0, it->width - used);
     }
   }
   bloom_store64(data + slices, stripe_checksum(group, stripe, data));

@@ -7,6 +7,7 @@
 
 struct lookup {
   struct bloom_store *store;
+  struct bloom_cache *cache;
   struct bloom_search search;
   struct bloom_group *group;
   struct bloom_window *window;
@@ -127,23 +128,34 @@ static int search_if_in_range(void *data, const struct bloom_summary *summary) {
   struct lookup *lookup = data;
   if (summary->last_row < lookup->search.first_row || summary->first_row > lookup->search.last_row)
     return SQLITE_OK;
-  int rc = bloom_group_read(lookup->store, summary->id, lookup->group);
+  int rc = bloom_cache_read(lookup->cache, lookup->store, summary, lookup->group);
   return rc == SQLITE_OK ? search_group(lookup) : rc;
 }
 
 static int search_one_row(struct lookup *lookup, int64_t rowid) {
   int64_t group_id;
+  struct bloom_summary summary;
   struct bloom_member *member;
   int rc = bloom_store_find_row(lookup->store, rowid, &group_id);
   if (rc != SQLITE_OK || group_id == 0)
     return rc;
-  rc = bloom_group_read_member(lookup->store, group_id, rowid, lookup->group, &member);
-  return rc == SQLITE_OK ? search_group(lookup) : rc;
+  rc = bloom_group_read_summary(lookup->store, group_id, &summary);
+  if (rc == SQLITE_OK)
+    rc = bloom_cache_read(lookup->cache, lookup->store, &summary, lookup->group);
+  if (rc == SQLITE_OK)
+    rc = bloom_group_find_member(lookup->store, lookup->group, rowid, &member);
+  if (rc != SQLITE_OK)
+    return rc;
+  /* The other members need not be looked at. */
+  lookup->group->members[0] = *member;
+  lookup->group->count = 1;
+  return search_group(lookup);
 }
 
-int bloom_lookup(struct bloom_store *store, const struct bloom_search *search,
-                 struct bloom_group *group, struct bloom_window *window) {
-  struct lookup lookup = {.store = store, .search = *search, .group = group, .window = window};
+int bloom_lookup(struct bloom_store *store, struct bloom_cache *cache,
+                 const struct bloom_search *search, struct bloom_group *group,
+                 struct bloom_window *window) {
+  struct lookup lookup = {store, cache, .search = *search, .group = group, .window = window};
   struct bloom_state state;
   window->count = 0;
   window->has_more = false;

@@ -2,7 +2,7 @@
 #ifndef BLOOM_INDEX_LOOKUP_H
 #define BLOOM_INDEX_LOOKUP_H
 
-#include "group.h"
+#include "cache.h"
 
 /* A key under each collation, since the filters of an index can differ in that. */
 struct bloom_sought {
@@ -29,7 +29,8 @@ struct bloom_window {
 };
 
 /* `group` is working space. */
-BLOOM_LOCAL int bloom_lookup(struct bloom_store *store, const struct bloom_search *search,
-                             struct bloom_group *group, struct bloom_window *window);
+BLOOM_LOCAL int bloom_lookup(struct bloom_store *store, struct bloom_cache *cache,
+                             const struct bloom_search *search, struct bloom_group *group,
+                             struct bloom_window *window);
 
 #endif

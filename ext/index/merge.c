@@ -40,7 +40,7 @@ struct merge {
   unsigned count;
   uint64_t bytes;
   struct bloom_row rows[BLOOM_GROUP_MEMBERS];
-  struct bloom_summary sources[FAN_IN];
+  struct bloom_summary sources[TIER_MEMBERS];
 };
 
 static int gather_rows(struct bloom_writer *writer, struct merge *merge, int64_t id) {
@@ -82,8 +82,7 @@ static int run_merge(struct bloom_writer *writer, struct merge *merge, const int
   if (!bloom_layout_create(&writer->group, id, merge->rows, merge->count))
     return bloom_store_damaged(store, "group %lld is empty or shares a row with another", ids[0]);
 
-  for (unsigned i = 0; i < count && rc == SQLITE_OK; i++)
-    rc = bloom_group_drop(store, &writer->state, &merge->sources[i]);
+  rc = bloom_group_drop(store, &writer->state, merge->sources, count);
   if (rc == SQLITE_OK)
     rc = bloom_merge_admit(writer);
   for (unsigned i = 0; i < merge->count && rc == SQLITE_OK; i++) {
@@ -114,8 +113,9 @@ static int tier_of(const struct bloom_open_group *group) {
   return (group->members >= FAN_IN) + (group->members >= FAN_IN * FAN_IN);
 }
 
-/* The oldest groups of a tier, if enough are there to merge. */
-static unsigned groups_due(const struct bloom_state *state, int tier, int64_t *ids) {
+/* The groups of a tier, or its oldest that make a full group, if enough are there to merge. */
+static unsigned groups_due(const struct bloom_state *state, int tier, enum bloom_merges which,
+                           int64_t *ids) {
   unsigned count = 0;
   uint64_t members = 0;
   uint64_t bytes = 0;
@@ -126,17 +126,17 @@ static unsigned groups_due(const struct bloom_state *state, int tier, int64_t *i
     ids[count++] = it->id;
     members += it->members;
     bytes += it->bytes;
-    if (count > 1 && (count == FAN_IN || members >= TIER_MEMBERS || bytes >= TIER_BYTES))
+    if (count > 1 && (count == TIER_MEMBERS || members >= TIER_MEMBERS || bytes >= TIER_BYTES))
       return count;
   }
-  return 0;
+  return which == BLOOM_ALL_MERGES && count >= FAN_IN ? count : 0;
 }
 
-int bloom_merge_settle(struct bloom_writer *writer) {
-  int64_t ids[FAN_IN];
+int bloom_merge_settle(struct bloom_writer *writer, enum bloom_merges which) {
+  int64_t ids[TIER_MEMBERS];
   int rc = SQLITE_OK;
   for (int tier = 0; tier < TIERS && rc == SQLITE_OK;) {
-    unsigned count = groups_due(&writer->state, tier, ids);
+    unsigned count = groups_due(&writer->state, tier, which, ids);
     if (count > 0)
       rc = merge_groups(writer, ids, count);
     tier = count > 0 ? 0 : tier + 1; /* after deletes, a merged group can land in any tier */

@@ -21,6 +21,7 @@ int bloom_table_result(sqlite3_vtab *table, int rc) {
 /* SQLite does not collect the message of every method: that of xDestroy stays here. */
 static int disconnect_table(sqlite3_vtab *table) {
   bloom_store_close(bloom_store_of(table));
+  bloom_cache_free(&((struct bloom_table *)table)->cache);
   sqlite3_free(table->zErrMsg);
   sqlite3_free(table);
   return SQLITE_OK;
@@ -113,6 +114,8 @@ static const struct {
     .methods.xColumn = bloom_cursor_column,
     .methods.xRowid = bloom_cursor_rowid,
     .methods.xUpdate = bloom_index_update,
+    .methods.xBegin = bloom_index_begin,
+    .methods.xSync = bloom_index_sync,
     .methods.xFindFunction = bloom_index_overload,
     .methods.xRename = rename_table,
     .methods.xShadowName = bloom_is_shadow_name,

@@ -2,7 +2,7 @@
 #ifndef BLOOM_INDEX_MODULE_H
 #define BLOOM_INDEX_MODULE_H
 
-#include "store.h"
+#include "cache.h"
 
 /* One compilation of the running statements, by which outer_join.c learns about a plan. */
 struct bloom_trial {
@@ -16,7 +16,9 @@ struct bloom_trial {
 struct bloom_table {
   sqlite3_vtab base;
   struct bloom_store store;
+  struct bloom_cache cache;
   struct bloom_trial *trial; /* while one is being compiled */
+  bool merges_wait;          /* for the end of this transaction */
 };
 
 static inline struct bloom_store *bloom_store_of(sqlite3_vtab *table) {
@@ -61,6 +63,8 @@ BLOOM_LOCAL int bloom_cursor_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *row
 /* update.c */
 BLOOM_LOCAL int bloom_index_update(sqlite3_vtab *table, int argc, sqlite3_value **argv,
                                    sqlite3_int64 *rowid);
+BLOOM_LOCAL int bloom_index_begin(sqlite3_vtab *table);
+BLOOM_LOCAL int bloom_index_sync(sqlite3_vtab *table);
 
 /* integrity.c */
 BLOOM_LOCAL int bloom_index_integrity(sqlite3_vtab *table, const char *schema, const char *name,

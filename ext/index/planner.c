@@ -4,14 +4,14 @@
 
 #define ROWID_COLUMN (-1)
 
-/* Only the order of these matters. Reading filters back is made dear enough that a join always
- * looks its keys up instead. */
+/* Rough costs, beside about 3 for a row of a plain table. Reading filters back is dear enough that
+ * a join always looks its keys up instead. */
 #define ROWS_IN_TABLE 10000
 #define ROWS_FOR_KEY 10
 #define RANGE_DIVISOR 4
-#define COST_OF_ROW 5.0
-#define COST_OF_LOOKUP 100.0
-#define COST_OF_FILTER 1000.0
+#define COST_OF_ROW 50.0
+#define COST_OF_LOOKUP 1000.0
+#define COST_OF_FILTER 20000.0
 
 /* Makes bloom_check(filter, key) a constraint. Where it cannot be one, it is the usual function. */
 int bloom_index_overload(sqlite3_vtab *table, int argc, const char *name,

@@ -4,7 +4,7 @@
 
 #include "store.h"
 
-#define BLOOM_OPEN_GROUPS 64U
+#define BLOOM_OPEN_GROUPS 512U
 
 /* A group that is still small enough to be merged, with its size when it was written. */
 struct bloom_open_group {

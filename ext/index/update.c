@@ -98,7 +98,7 @@ static int remove_row(struct bloom_writer *writer, struct removal *removal) {
   if (rc != SQLITE_OK)
     return rc;
   bool emptied = is_emptied_by(group, member);
-  rc = emptied ? bloom_group_drop(store, &writer->state, &group->summary)
+  rc = emptied ? bloom_group_drop(store, &writer->state, &group->summary, 1)
                : bloom_group_delete_member(store, &writer->state, group, member);
   if (emptied || !bloom_merge_is_wasteful(group))
     removal->group_id = 0;
@@ -134,7 +134,7 @@ static int apply_change(struct bloom_writer *writer, struct change *change) {
     rc = bloom_merge_rewrite(writer, change->old_row.group_id);
   if (rc == SQLITE_OK && change->replaced.group_id != 0)
     rc = bloom_merge_rewrite(writer, change->replaced.group_id);
-  return rc == SQLITE_OK ? bloom_merge_settle(writer) : rc;
+  return rc;
 }
 
 /* SQLite keeps no statement journal for a one-row write, so after most errors it would let a
@@ -149,6 +149,26 @@ static int force_rollback(struct bloom_store *store, int rc) {
                           cause.text);
 }
 
+static struct bloom_writer *start_write(struct bloom_store *store) {
+  struct bloom_writer *writer = sqlite3_malloc64(sizeof *writer);
+  if (writer) {
+    writer->store = store;
+    writer->last_insert_rowid = sqlite3_last_insert_rowid(store->db);
+    store->has_written = store->half_written = false;
+  }
+  return writer;
+}
+
+static int end_write(sqlite3_vtab *table, struct bloom_writer *writer, int rc) {
+  struct bloom_store *store = writer->store;
+  /* Damage that a merge meets before it writes keeps its own code: the tables are in order. */
+  if (rc != SQLITE_OK && (rc == SQLITE_CORRUPT_VTAB ? store->half_written : store->has_written))
+    rc = force_rollback(store, rc);
+  sqlite3_set_last_insert_rowid(store->db, writer->last_insert_rowid);
+  sqlite3_free(writer);
+  return bloom_table_result(table, rc);
+}
+
 int bloom_index_update(sqlite3_vtab *table, int argc, sqlite3_value **argv, sqlite3_int64 *rowid) {
   struct bloom_store *store = bloom_store_of(table);
   const int largest_row = 1 << 16;
@@ -156,23 +176,40 @@ int bloom_index_update(sqlite3_vtab *table, int argc, sqlite3_value **argv, sqli
     return bloom_table_result(
         table,
         bloom_store_fail(store, SQLITE_TOOBIG, "needs a length limit of at least %d", largest_row));
-  struct bloom_writer *writer = sqlite3_malloc64(sizeof *writer);
+  struct bloom_writer *writer = start_write(store);
   if (!writer)
     return SQLITE_NOMEM;
-  writer->store = store;
-  store->has_written = store->half_written = false;
-  sqlite3_int64 last_rowid = sqlite3_last_insert_rowid(store->db);
 
+  /* Small merges wait for the end of a statement that is its own transaction. They cannot wait
+   * for a COMMIT: changes() would then count their writes instead of the last statement's. */
+  bool can_wait = sqlite3_get_autocommit(store->db);
+  ((struct bloom_table *)table)->merges_wait |= can_wait;
   struct change change = {0};
   int rc = prepare_change(writer, argc, argv, &change);
   if (rc == SQLITE_OK)
     rc = apply_change(writer, &change);
-  /* Damage that a merge meets before it writes keeps its own code: the tables are in order. */
-  if (rc != SQLITE_OK && (rc == SQLITE_CORRUPT_VTAB ? store->half_written : store->has_written))
-    rc = force_rollback(store, rc);
-
+  if (rc == SQLITE_OK)
+    rc = bloom_merge_settle(writer, can_wait ? BLOOM_FULL_MERGES : BLOOM_ALL_MERGES);
   *rowid = change.new_row.rowid;
-  sqlite3_set_last_insert_rowid(store->db, last_rowid);
-  sqlite3_free(writer);
-  return bloom_table_result(table, rc);
+  return end_write(table, writer, rc);
+}
+
+/* A shared cache locks table by table, and every reader reads the state. Locking that first means
+ * that a reader stops a write before it starts, not midway. */
+int bloom_index_begin(sqlite3_vtab *table) {
+  ((struct bloom_table *)table)->merges_wait = false;
+  return bloom_table_result(table,
+                            bloom_store_write(bloom_store_of(table), BLOOM_LOCK_STATE, NULL));
+}
+
+int bloom_index_sync(sqlite3_vtab *table) {
+  if (!((struct bloom_table *)table)->merges_wait)
+    return SQLITE_OK;
+  struct bloom_writer *writer = start_write(bloom_store_of(table));
+  if (!writer)
+    return SQLITE_NOMEM;
+  int rc = bloom_state_read(writer->store, &writer->state);
+  if (rc == SQLITE_OK)
+    rc = bloom_merge_settle(writer, BLOOM_ALL_MERGES);
+  return end_write(table, writer, rc);
 }

@@ -13,10 +13,12 @@ struct side {
   sqlite3 *db;
 };
 
+enum loading { ONE_STATEMENT, ONE_TRANSACTION, TRANSACTION_EACH };
+
 struct workload {
   const char *heading;
   int filters, keys;
-  bool one_at_a_time;
+  enum loading loading;
   double lookup_target;
 };
 
@@ -56,15 +58,17 @@ static void close_side(struct side *side) {
 static double time_load(sqlite3 *db, const struct workload *load, int64_t *peak) {
   sqlite3_stmt *insert = prepare(
       db, "INSERT INTO parts(rowid, filter) SELECT id, f FROM built WHERE id BETWEEN ? AND ?");
-  int step = load->one_at_a_time ? 1 : load->filters;
+  int step = load->loading == ONE_STATEMENT ? load->filters : 1;
   int64_t before = sqlite3_memory_used();
   sqlite3_memory_highwater(1);
   double start = seconds_now();
+  run_sql(db, load->loading == ONE_TRANSACTION ? "BEGIN" : "");
   for (int id = 1; id <= load->filters; id += step) {
     sqlite3_bind_int(insert, 1, id);
     sqlite3_bind_int(insert, 2, id + step - 1);
     run_statement(insert);
   }
+  run_sql(db, load->loading == ONE_TRANSACTION ? "COMMIT" : "");
   double seconds = seconds_now() - start;
   *peak = sqlite3_memory_highwater(0) - before;
   sqlite3_finalize(insert);
@@ -132,7 +136,9 @@ static void run_workload(const struct workload *load, const char *source) {
          26, "MB", AT_MOST, 1);
   report("file size", file_megabytes(sides[INDEX].db), file_megabytes(sides[PLAIN].db), "MB",
          AT_MOST, 1.3);
-  if (!load->one_at_a_time) {
+  if (load->loading == ONE_STATEMENT) {
+    time_query(sides, "finding each rowid, in scattered order",
+               "SELECT count(*) FROM built CROSS JOIN parts ON parts.rowid = id * 7919 %% 1000");
     time_query(sides, "reading one filter back",
                "SELECT bloom_check(filter, 0) FROM parts WHERE rowid = 100");
     time_query(sides, "reading every filter back", "SELECT sum(bloom_check(filter, 0)) FROM parts");
@@ -143,15 +149,16 @@ static void run_workload(const struct workload *load, const char *source) {
 
 void bench_index(void) {
   static const struct workload loads[] = {
-      {"bloom_index against a plain table: 1,000 filters of 100,000 keys", 1000, 100000, false,
-       100},
-      {"The same, loaded one transaction per filter", 1000, 100000, true, 30},
-      {"10,000 filters of 10,000 keys", 10000, 10000, false, 20},
-      {"10,000 filters of 1,000 keys", 10000, 1000, false, 4},
+      {"bloom_index against a plain table: 1,000 filters of 100,000 keys", 1000, 100000,
+       ONE_STATEMENT, 100},
+      {"The same, loaded between BEGIN and COMMIT", 1000, 100000, ONE_TRANSACTION, 100},
+      {"The same, loaded one transaction per filter", 1000, 100000, TRANSACTION_EACH, 30},
+      {"10,000 filters of 10,000 keys", 10000, 10000, ONE_STATEMENT, 20},
+      {"10,000 filters of 1,000 keys", 10000, 1000, ONE_STATEMENT, 4},
   };
   char *source = NULL;
   for (size_t i = 0; i < COUNT(loads); i++) {
-    if (!loads[i].one_at_a_time) {
+    if (loads[i].loading == ONE_STATEMENT) {
       if (source)
         remove_database(source);
       source = scratch_path("source");

@@ -67,6 +67,27 @@ UPDATE OR REPLACE few SET rowid = 9;
 SELECT group_concat(rowid), bloom_index_check('few') FROM few;
 --> 9|ok
 
+-- A statement that is its own transaction writes each filter twice: alone, then in its last group.
+CREATE VIRTUAL TABLE bulk USING bloom_index;
+INSERT INTO bulk(filter) SELECT bloom_new(i, 0.1) FROM numbers WHERE i <= 1000;
+SELECT changes(), last_insert_rowid(), count(*), max(id) FROM bulk_groups;
+--> 1000|1000|3|1003
+BEGIN;
+UPDATE bulk SET filter = NULL WHERE rowid <= 20;
+COMMIT;
+SELECT changes(), bloom_index_check('bulk');
+--> 20|ok
+
+-- A group that is rolled back leaves its id to the next, which a search must not take for it.
+BEGIN;
+INSERT INTO bulk(rowid, filter) VALUES (2000, bloom_add(bloom_new(9, 1e-9), 'key'));
+SELECT count(*) FROM bulk WHERE rowid > 1000 AND bloom_check(filter, 'key');
+--> 1
+ROLLBACK;
+INSERT INTO bulk(rowid, filter) VALUES (2000, bloom_add(bloom_new(9, 1e-9), NULL));
+SELECT count(*) FROM bulk WHERE rowid > 1000 AND bloom_check(filter, NULL);
+--> 1
+
 -- A filter that is larger than a group of several may be.
 INSERT INTO few(rowid, filter) VALUES (1, bloom_add(bloom_new(3e7, 0.01), 'huge'));
 SELECT filter = bloom_add(bloom_new(3e7, 0.01), 'huge'), bloom_index_check('few') FROM few

@@ -22,7 +22,7 @@ void set_up(void) {
     add_sealing_functions(databases[i]);
     run_sql(
         databases[i],
-        "CREATE VIRTUAL TABLE x USING bloom_index;"
+        "BEGIN; CREATE VIRTUAL TABLE x USING bloom_index;"
         "WITH RECURSIVE up(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM up WHERE i < %d) "
         "INSERT INTO x(rowid, filter) SELECT 2 * i, CASE"
         " WHEN i %% 7 = 3 THEN NULL"
@@ -30,7 +30,7 @@ void set_up(void) {
         " WHEN i = 2 THEN bloom_add(bloom_new_bits(40000, 2), i, 0)"
         " ELSE bloom_add(bloom_new(i, 0.05, CASE i %% 2 WHEN 0 THEN 'binary' ELSE 'nocase' END),"
         " i, 0) END FROM up;"
-        "DELETE FROM x WHERE rowid = 10",
+        "DELETE FROM x WHERE rowid = 10; COMMIT",
         row_counts[i]);
   }
 }

@@ -9,9 +9,10 @@ static void new_index(void) {
   sqlite3_extended_result_codes(db, 1);
   add_sealing_functions(db);
   run_sql(db,
-          "CREATE VIRTUAL TABLE x USING bloom_index;"
+          "BEGIN; CREATE VIRTUAL TABLE x USING bloom_index;"
           "WITH RECURSIVE up(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM up WHERE i < 10) "
-          "INSERT INTO x(rowid, filter) SELECT i, bloom_add(bloom_new_bits(6400, 1), i) FROM up");
+          "INSERT INTO x(rowid, filter) SELECT i, bloom_add(bloom_new_bits(6400, 1), i) FROM up;"
+          "COMMIT");
 }
 
 static void seal(void) {
@@ -97,7 +98,7 @@ static void forged_during_a_read(const char *forgery) {
 }
 
 static void group_ids_run_out(void) {
-  run_sql(db, STATE("patch(data, 8, 3, (1 << 43) - 140)"));
+  run_sql(db, STATE("patch(data, 8, 3, (1 << 43) - 1036)"));
   seal();
   int rc = SQLITE_OK;
   for (int i = 0; i < 140 && rc == SQLITE_OK; i++)

@@ -217,7 +217,15 @@ int main(int argc, char **argv) {
   CHECK(run_phase(&(struct phase){3000, 3000, 1, SMALL_FILTERS - 10, 3}) >= 384);
   run_phase(&(struct phase){1500, 3000, 1, SMALL_FILTERS - 10, 70});
 
-  /* Then they fill up by their bytes, and the largest filters are full alone. */
+  /* Statements that are their own transaction, and so merge late. */
+  WRITE("REPLACE INTO @(rowid, filter) SELECT a.id * 9 + b.id, a.f FROM pool a, pool b "
+        "WHERE a.id <= %d AND b.id <= 8",
+        SMALL_FILTERS - 10);
+  WRITE("UPDATE @ SET filter = bloom_add(filter, rowid) WHERE rowid %% 3 AND length(filter) > 48");
+  WRITE("DELETE FROM @ WHERE rowid %% 50");
+  compare_everything();
+
+  /* Then groups fill up by their bytes, and the largest filters are full alone. */
   WRITE("DELETE FROM @");
   expect_text(db, "0,0", "SELECT (SELECT count(*) FROM x_groups), count(*) FROM x_stripes");
   CHECK(run_phase(&(struct phase){60, 40, SMALL_FILTERS + 1, LARGE_FILTERS, 10}) > 1);

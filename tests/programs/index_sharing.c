@@ -85,6 +85,21 @@ static void backup_and_read_only(void) {
   close_database(copy);
 }
 
+/* The write fails as on a table, and its transaction goes on. */
+static void locked_in_a_shared_cache(void) {
+  const char *path = "file:cache.db?cache=shared";
+  sqlite3 *writer = new_index(path, 3);
+  sqlite3 *reader = open_database(path);
+  run_sql(writer, "CREATE TABLE other(n)");
+  run_sql(reader, "BEGIN; SELECT count(*) FROM x");
+  run_sql(writer, "BEGIN; INSERT INTO other VALUES (1)");
+  CHECK(try_sql(writer, "INSERT INTO x(filter) VALUES (NULL)") == SQLITE_LOCKED);
+  close_database(reader);
+  run_sql(writer, "INSERT INTO x(filter) VALUES (NULL); COMMIT");
+  expect_text(writer, "4,1", "SELECT count(*), (SELECT n FROM other) FROM x");
+  close_database(writer);
+}
+
 static void defensive_mode(void) {
   sqlite3 *db = open_database(":memory:");
   CHECK(sqlite3_db_config(db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL) == SQLITE_OK);
@@ -156,6 +171,7 @@ int main(void) {
   writes_during_a_read();
   another_connection_writes();
   backup_and_read_only();
+  locked_in_a_shared_cache();
   defensive_mode();
   refused_midway();
   searches_that_look_alike();

@@ -10,9 +10,10 @@ sqlite3 *open_sample(const char *encoding, const char *setup, int keys) {
           " WHEN 3 THEN i || '.50' WHEN 4 THEN bloom_key(i, 'Part') WHEN 5 THEN NULL ELSE i END "
           "FROM up;"
           "CREATE TABLE parts AS SELECT bloom_build(k, 200, 0.01) AS f FROM t GROUP BY i %% 4;"
-          "CREATE VIRTUAL TABLE x USING bloom_index;"
+          "BEGIN; CREATE VIRTUAL TABLE x USING bloom_index;"
           "INSERT INTO x(rowid, filter) "
-          "SELECT i, bloom_add(bloom_new(%d + i, 0.001), i, 'all') FROM t WHERE i <= 15; %s",
+          "SELECT i, bloom_add(bloom_new(%d + i, 0.001), i, 'all') FROM t WHERE i <= 15; %s;"
+          "COMMIT",
           encoding, keys, setup);
   return db;
 }

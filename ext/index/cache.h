@@ -1,0 +1,24 @@
+/* The members of groups that were searched lately. Reading and checking a directory is half the
+ * work of a search, and most of that of finding one rowid.
+ *
+ * An entry serves only for the very summary it was read under, which has the directory's checksum.
+ * So no write, rollback or other connection has to tell the cache anything. */
+#ifndef BLOOM_INDEX_CACHE_H
+#define BLOOM_INDEX_CACHE_H
+
+#include "group.h"
+
+#define BLOOM_CACHED_GROUPS 64U
+
+/* Starts zeroed. */
+struct bloom_cache {
+  struct bloom_cached_group *groups[BLOOM_CACHED_GROUPS];
+  unsigned oldest;
+};
+
+/* Fills in a group, except for its directory: enough to search it. */
+BLOOM_LOCAL int bloom_cache_read(struct bloom_cache *cache, struct bloom_store *store,
+                                 const struct bloom_summary *summary, struct bloom_group *group);
+BLOOM_LOCAL void bloom_cache_free(struct bloom_cache *cache);
+
+#endif
