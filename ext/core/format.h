@@ -58,14 +58,14 @@ BLOOM_LOCAL void bloom_seal(uint8_t *blob, const struct bloom_header *header);
 
 /* A matching checksum does not show that we wrote the header, so the fields are checked too. */
 static inline bool bloom_fields_agree(const struct bloom_header *header) {
-  bool unplanned = header->n == 0 && header->fp.digits == 0 && header->fp.scale == 0;
-  if (header->shape.bits == 0)
-    return unplanned && header->shape.hashes == 0 && header->flags == 0 &&
-           header->collation == BLOOM_FOLDED;
-  if (header->shape.hashes < 1 || header->shape.hashes > BLOOM_MAX_HASHES)
-    return false;
-  return (header->n >= 1 && header->n <= BLOOM_MAX_KEYS && bloom_rate_is_valid(header->fp)) ||
-         unplanned;
+  struct bloom_shape shape = header->shape;
+  bool has_size = shape.bits != 0 && shape.hashes >= 1 && shape.hashes <= BLOOM_MAX_HASHES;
+  if (__builtin_expect(header->n >= 1 && header->n <= BLOOM_MAX_KEYS, 1))
+    return has_size && bloom_rate_is_valid(header->fp);
+  bool is_sizeless = shape.bits == 0 && shape.hashes == 0 && header->flags == 0 &&
+                     header->collation == BLOOM_FOLDED;
+  return header->n == 0 && header->fp.digits == 0 && header->fp.scale == 0 &&
+         (has_size || is_sizeless);
 }
 
 /* Checks the header and the length, in constant time. It reads no more than the header, and
