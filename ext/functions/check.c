@@ -4,7 +4,7 @@
 
 /* The filter is NULL, which may hold anything, or the full reader will say what is wrong. */
 __attribute__((noinline, cold)) static void check_without_filter(sqlite3_context *context,
-                                                           sqlite3_value **argv) {
+                                                                 sqlite3_value **argv) {
   struct bloom_filter filter;
   if (bloom_filter_argument(context, argv[0], argv[1], &filter))
     sqlite3_result_int(context, 1);
