@@ -51,7 +51,7 @@ int bloom_cursor_close(sqlite3_vtab_cursor *base) {
 }
 
 static int fill_view(struct cursor *cursor, struct view *view, const struct bloom_search *search) {
-  struct bloom_table *table = (struct bloom_table *)cursor->base.pVtab;
+  struct bloom_table *table = bloom_table_of(cursor->base.pVtab);
   bloom_batch_clear(&view->batch);
   return bloom_lookup(&table->store, &table->cache, search, &cursor->group, &view->window);
 }
@@ -112,10 +112,11 @@ int bloom_cursor_start(sqlite3_vtab_cursor *base, int plan_number, const char *p
   cursor->keys = sqlite3_malloc64(((size_t)argc + 1) * sizeof *cursor->keys);
   *search = (struct bloom_search){INT64_MIN, INT64_MAX, cursor->keys, 0};
   cursor->at = 0;
-  /* The plan is the string that the planner allocated, so the verdicts can be kept in it. */
-  int rc = cursor->keys ? bloom_try_keys(base->pVtab, (char *)plan) : SQLITE_NOMEM;
+  /* The plan is the string that the planner allocated, so the verdict can be kept in it. */
+  int rc =
+      cursor->keys ? bloom_judge_keys(bloom_table_of(base->pVtab), (char *)plan) : SQLITE_NOMEM;
   for (int i = 0; i < argc && rc == SQLITE_OK; i++) {
-    if (plan[i] == BLOOM_TERM_KEY || plan[i] == BLOOM_TERM_TRIED_KEY)
+    if (plan[i] == BLOOM_TERM_KEY || plan[i] == BLOOM_TERM_SAFE_KEY)
       rc = read_sought(argv[i], &cursor->keys[search->key_count++]);
     else if (plan[i] != BLOOM_TERM_IGNORED_KEY)
       rc = narrow_search(search, plan[i], argv[i]);

@@ -21,7 +21,7 @@ int bloom_table_result(sqlite3_vtab *table, int rc) {
 /* SQLite does not collect the message of every method: that of xDestroy stays here. */
 static int disconnect_table(sqlite3_vtab *table) {
   bloom_store_close(bloom_store_of(table));
-  bloom_cache_free(&((struct bloom_table *)table)->cache);
+  bloom_cache_free(&bloom_table_of(table)->cache);
   sqlite3_free(table->zErrMsg);
   sqlite3_free(table);
   return SQLITE_OK;

@@ -3,26 +3,22 @@
 #define BLOOM_INDEX_MODULE_H
 
 #include "cache.h"
-
-/* One compilation of the running statements, by which outer_join.c learns about a plan. */
-struct bloom_trial {
-  const char *plan;
-  int retested; /* the term whose test SQLite is not asked to leave out, or BLOOM_NO_TERM */
-  int calls;    /* that SQLite has looked at or compiled, of bloom_check on this table */
-  int loops;    /* that follow the plan */
-};
-#define BLOOM_NO_TERM (-1)
+#include "outer_join.h"
 
 struct bloom_table {
   sqlite3_vtab base;
   struct bloom_store store;
   struct bloom_cache cache;
-  struct bloom_trial *trial; /* while one is being compiled */
-  bool merges_wait;          /* for the end of this transaction */
+  struct bloom_judge judge;
+  bool has_lock, merges_wait; /* in this transaction */
 };
 
+static inline struct bloom_table *bloom_table_of(sqlite3_vtab *table) {
+  return (struct bloom_table *)table;
+}
+
 static inline struct bloom_store *bloom_store_of(sqlite3_vtab *table) {
-  return &((struct bloom_table *)table)->store;
+  return &bloom_table_of(table)->store;
 }
 
 /* Passes the store's reason for an error on to SQLite, and returns `rc`. */
@@ -34,8 +30,8 @@ enum bloom_term {
   BLOOM_TERM_EQUAL = '=',
   BLOOM_TERM_AT_LEAST = '>',
   BLOOM_TERM_AT_MOST = '<',
-  /* What bloom_try_keys may turn a key into. */
-  BLOOM_TERM_TRIED_KEY = 'K',
+  /* What bloom_judge_keys may turn a key into. */
+  BLOOM_TERM_SAFE_KEY = 'K',
   BLOOM_TERM_IGNORED_KEY = '-'
 };
 
@@ -44,10 +40,6 @@ BLOOM_LOCAL int bloom_index_plan(sqlite3_vtab *table, sqlite3_index_info *info);
 BLOOM_LOCAL int bloom_index_overload(sqlite3_vtab *table, int argc, const char *name,
                                      void (**call)(sqlite3_context *, int, sqlite3_value **),
                                      void **data);
-
-/* outer_join.c */
-BLOOM_LOCAL int bloom_try_keys(sqlite3_vtab *table, char *plan);
-BLOOM_LOCAL void bloom_trial_plan(const struct bloom_trial *trial, sqlite3_index_info *info);
 
 /* cursor.c */
 BLOOM_LOCAL int bloom_cursor_open(sqlite3_vtab *table, sqlite3_vtab_cursor **opened);

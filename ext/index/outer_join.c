@@ -1,43 +1,93 @@
-/* Keeping the rows of an index that is on the left of a LEFT JOIN, on SQLite before 3.51.
- *
- * In `x LEFT JOIN t ON bloom_check(x.filter, k)` the term must not remove rows of x. Those versions
- * offer it to x's planner all the same, exactly like a term of WHERE. They differ only afterwards:
- * asked to leave out its own test of a term, SQLite does so just for one that may remove rows. So
- * before a plan first runs, the running statements are compiled again with and without that
- * request. A key for which it makes no difference is not the index's to apply. */
+#include "outer_join.h"
+
 #include "module.h"
 
 #define FIRST_SOUND_HOST 3051000
 
-/* Stands for the plan on trial in the bytecode. */
-static const char trial_mark[] = "bloom_index trial";
+/* Marks this table's keys in the bytecode of a trial. */
+#define KEY_ON_TRIAL '\1'
 
-void bloom_trial_plan(const struct bloom_trial *trial, sqlite3_index_info *info) {
-  if (!trial || strcmp(info->idxStr, trial->plan) != 0)
+struct bloom_trial {
+  bool retests; /* SQLite is not asked to leave out its own tests */
+  int calls;    /* of bloom_check on this table, that SQLite has looked at or compiled */
+  int keys;     /* in all plans made, whether or not they were chosen */
+};
+
+/* The keys of the running statements that may remove rows, and those that may not. */
+struct census {
+  int safe, unsafe;
+};
+
+void bloom_judge_see_call(struct bloom_judge *judge) {
+  if (judge->trial)
+    judge->trial->calls++;
+}
+
+void bloom_judge_see_plan(struct bloom_judge *judge, sqlite3_index_info *info) {
+  if (!judge->trial) {
+    judge->verdict = 0; /* a new statement may have the address of an old one */
     return;
-  for (int i = 0; i < info->nConstraint; i++) {
-    if (info->aConstraintUsage[i].argvIndex == trial->retested + 1)
-      info->aConstraintUsage[i].omit = 0;
   }
-  sqlite3_free(info->idxStr);
-  info->idxStr = (char *)trial_mark;
-  info->needToFreeIdxStr = 0;
+  for (char *key = info->idxStr; (key = strchr(key, BLOOM_TERM_KEY)) != NULL;) {
+    *key = KEY_ON_TRIAL;
+    judge->trial->keys++;
+  }
+  for (int i = 0; i < info->nConstraint && judge->trial->retests; i++)
+    info->aConstraintUsage[i].omit = 0;
+}
+
+static int compile_only(struct bloom_table *table, const char *sql, struct bloom_trial *trial) {
+  sqlite3_stmt *statement;
+  table->judge.trial = trial;
+  int rc = sqlite3_prepare_v2(table->store.db, sql, -1, &statement, NULL);
+  table->judge.trial = NULL;
+  sqlite3_finalize(statement);
+  return rc;
 }
 
 /* EXPLAIN's columns are the same in every version that needs this. */
-static void count_loops(sqlite3_stmt *bytecode, struct bloom_trial *trial) {
-  const int p4_column = 5;
-  while (sqlite3_step(bytecode) == SQLITE_ROW) {
-    const char *p4 = (const char *)sqlite3_column_text(bytecode, p4_column);
-    trial->loops += p4 && strcmp(p4, trial_mark) == 0;
+static int take_keys(void *keys, int columns, char **row, char **names) {
+  enum { OPCODE = 1, P4 = 5 };
+  (void)names;
+  if (columns > P4 && row[P4] && strcmp(row[OPCODE], "VFilter") == 0) {
+    for (const char *term = row[P4]; *term; term++)
+      *(int *)keys += *term == KEY_ON_TRIAL;
   }
+  return 0;
 }
 
-/* A statement's text includes any that came before it, and EXPLAIN must go after those. */
-static const char *skip_empty_statements(const char *sql) {
+static int count_chosen_keys(struct bloom_table *table, const char *sql, int *keys) {
+  char *explain = sqlite3_mprintf("EXPLAIN %s", sql);
+  struct bloom_trial trial = {0};
+  *keys = 0;
+  table->judge.trial = &trial;
+  int rc = explain ? sqlite3_exec(table->store.db, explain, take_keys, keys, NULL) : SQLITE_NOMEM;
+  table->judge.trial = NULL;
+  sqlite3_free(explain);
+  return rc;
+}
+
+static int count_statement(struct bloom_table *table, const char *sql, struct census *census) {
+  struct bloom_trial usual = {0};
+  struct bloom_trial retested = {.retests = true};
+  int rc = compile_only(table, sql, &usual);
+  if (rc != SQLITE_OK || usual.keys == 0 || (rc = compile_only(table, sql, &retested)) != SQLITE_OK)
+    return rc;
+  int left_out = retested.calls - usual.calls;
+  int keys = usual.keys;
+  /* Some keys may be in plans that were not chosen. */
+  if (left_out < keys && (rc = count_chosen_keys(table, sql, &keys)) != SQLITE_OK)
+    return rc;
+  census->safe += left_out;
+  census->unsafe += keys > left_out ? keys - left_out : 0;
+  return SQLITE_OK;
+}
+
+/* A statement's text includes any empty statements and comments that came before it. */
+static const char *first_word(const char *sql) {
   for (;;) {
     sql += strspn(sql, "; \t\n\f\r");
-    const char *close = strncmp(sql, "--", 2) == 0 ? "\n" : "*/";
+    const char *close = *sql == '-' ? "\n" : "*/";
     const char *end = *sql == '-' || *sql == '/' ? strstr(sql + 2, close) : NULL;
     if (!end)
       return sql;
@@ -45,63 +95,50 @@ static const char *skip_empty_statements(const char *sql) {
   }
 }
 
-/* A statement that cannot be compiled again, such as an EXPLAIN, adds nothing to the counts. */
-static int compile_again(sqlite3 *db, const char *sql, struct bloom_trial *trial) {
-  char *explain = sqlite3_mprintf("EXPLAIN %s", skip_empty_statements(sql));
-  if (!explain)
-    return SQLITE_NOMEM;
-  sqlite3_stmt *bytecode;
-  int rc = sqlite3_prepare_v2(db, explain, -1, &bytecode, NULL);
-  sqlite3_free(explain);
-  if (rc == SQLITE_OK) {
-    if (trial->retested == BLOOM_NO_TERM)
-      count_loops(bytecode, trial);
-    rc = sqlite3_finalize(bytecode);
-  }
-  return rc == SQLITE_NOMEM || rc == SQLITE_INTERRUPT ? rc : SQLITE_OK;
-}
-
 /* A cursor is not told which statement it serves, so all that are running count. */
-static int run_trial(struct bloom_table *table, struct bloom_trial *trial) {
-  sqlite3 *db = table->store.db;
-  int rc = SQLITE_OK;
-  table->trial = trial;
-  for (sqlite3_stmt *it = sqlite3_next_stmt(db, NULL); it && rc == SQLITE_OK;
-       it = sqlite3_next_stmt(db, it)) {
-    if (sqlite3_stmt_busy(it) && sqlite3_sql(it))
-      rc = compile_again(db, sqlite3_sql(it), trial);
-  }
-  table->trial = NULL;
-  return rc;
+static sqlite3_stmt *next_running(sqlite3 *db, sqlite3_stmt *it) {
+  while ((it = sqlite3_next_stmt(db, it)) != NULL &&
+         (!sqlite3_stmt_busy(it) || sqlite3_stmt_isexplain(it) || !sqlite3_sql(it)))
+    continue;
+  return it;
 }
 
-static int judge_keys(struct bloom_table *table, const char *plan, char *verdicts) {
-  struct bloom_trial usual = {plan, BLOOM_NO_TERM, 0, 0};
-  int rc = run_trial(table, &usual);
-  for (int i = 0; plan[i] && rc == SQLITE_OK; i++) {
-    if (plan[i] != BLOOM_TERM_KEY)
-      continue;
-    struct bloom_trial changed = {plan, i, 0, 0};
-    rc = run_trial(table, &changed);
-    int left_out = changed.calls - usual.calls;
-    if (rc == SQLITE_OK && left_out > 0 && left_out < usual.loops)
-      return bloom_store_fail(
-          &table->store, SQLITE_ERROR,
-          "SQLite before 3.51 cannot search %!.40s both in the ON of a later "
-          "LEFT JOIN and elsewhere; in that ON, write bloom_check(+filter, key)",
-          table->store.name);
-    verdicts[i] = left_out < usual.loops ? BLOOM_TERM_IGNORED_KEY : BLOOM_TERM_TRIED_KEY;
+static int reach_verdict(struct bloom_table *table) {
+  struct bloom_store *store = &table->store;
+  struct census census = {0, 0};
+  for (sqlite3_stmt *it = NULL; (it = next_running(store->db, it)) != NULL;) {
+    const char *sql = first_word(sqlite3_sql(it));
+    /* Compiling a PRAGMA would apply it. A statement that no longer compiles counts for nothing. */
+    int rc = sqlite3_strnicmp(sql, "PRAGMA", 6) ? count_statement(table, sql, &census) : SQLITE_OK;
+    if (rc == SQLITE_NOMEM || rc == SQLITE_INTERRUPT)
+      return rc;
   }
-  return rc;
+  if (census.safe == 0 && census.unsafe == 0)
+    return bloom_store_fail(store, SQLITE_ERROR,
+                            "on SQLite before 3.51, a statement must still compile when it first "
+                            "searches %!.40s, and this one does not",
+                            store->name);
+  if (census.safe > 0 && census.unsafe > 0)
+    return bloom_store_fail(store, SQLITE_ERROR,
+                            "SQLite before 3.51 cannot search %!.40s both in the ON of a later "
+                            "LEFT JOIN and elsewhere; in that ON, write bloom_check(+filter, key)",
+                            store->name);
+  table->judge.verdict = census.safe > 0 ? BLOOM_TERM_SAFE_KEY : BLOOM_TERM_IGNORED_KEY;
+  return SQLITE_OK;
 }
 
-int bloom_try_keys(sqlite3_vtab *table, char *plan) {
+int bloom_judge_keys(struct bloom_table *table, char *plan) {
+  struct bloom_judge *judge = &table->judge;
   if (sqlite3_libversion_number() >= FIRST_SOUND_HOST || !strchr(plan, BLOOM_TERM_KEY))
     return SQLITE_OK;
-  char *verdicts = sqlite3_mprintf("%s", plan);
-  int rc = verdicts ? judge_keys((struct bloom_table *)table, plan, verdicts) : SQLITE_NOMEM;
-  if (rc == SQLITE_OK)
-    memcpy(plan, verdicts, strlen(plan) + 1);
-  sqlite3_free(verdicts);
+  uint64_t running = 0;
+  for (sqlite3_stmt *it = NULL; (it = next_running(table->store.db, it)) != NULL;)
+    running = running * BLOOM_GOLDEN + (uintptr_t)it;
+  if (running != judge->running)
+    judge->verdict = 0;
+  judge->running = running;
+  int rc = judge->verdict ? SQLITE_OK : reach_verdict(table);
+  while (rc == SQLITE_OK && (plan = strchr(plan, BLOOM_TERM_KEY)) != NULL)
+    *plan = judge->verdict;
   return rc;
 }

@@ -3,6 +3,8 @@
 #include "module.h"
 
 #define ROWID_COLUMN (-1)
+/* Every host leaves out its own test, if asked, for this many terms. It applies any more itself. */
+#define MOST_TERMS 16
 
 /* Rough costs, beside about 3 for a row of a plain table. Reading filters back is dear enough that
  * a join always looks its keys up instead. */
@@ -17,11 +19,9 @@
 int bloom_index_overload(sqlite3_vtab *table, int argc, const char *name,
                          void (**call)(sqlite3_context *, int, sqlite3_value **), void **data) {
   static const struct bloom_function check = {.name = "bloom_check"};
-  struct bloom_trial *trial = ((struct bloom_table *)table)->trial;
   if (argc != 2 || sqlite3_stricmp(name, check.name) != 0)
     return 0;
-  if (trial)
-    trial->calls++;
+  bloom_judge_see_call(&bloom_table_of(table)->judge);
   *call = bloom_sql_check;
   *data = (void *)&check;
   return SQLITE_INDEX_CONSTRAINT_FUNCTION;
@@ -67,11 +67,11 @@ static void estimate_plan(sqlite3_index_info *info, const char *plan) {
 }
 
 int bloom_index_plan(sqlite3_vtab *table, sqlite3_index_info *info) {
-  char *plan = sqlite3_malloc(info->nConstraint + 1);
+  char *plan = sqlite3_malloc(MOST_TERMS + 1);
   if (!plan)
     return SQLITE_NOMEM;
   int terms = 0;
-  for (int i = 0; i < info->nConstraint; i++) {
+  for (int i = 0; i < info->nConstraint && terms < MOST_TERMS; i++) {
     char term = term_for(&info->aConstraint[i]);
     if (!term)
       continue;
@@ -87,6 +87,6 @@ int bloom_index_plan(sqlite3_vtab *table, sqlite3_index_info *info) {
   info->orderByConsumed =
       info->nOrderBy == 1 && info->aOrderBy[0].iColumn == ROWID_COLUMN && !info->aOrderBy[0].desc;
   estimate_plan(info, plan);
-  bloom_trial_plan(((struct bloom_table *)table)->trial, info);
+  bloom_judge_see_plan(&bloom_table_of(table)->judge, info);
   return SQLITE_OK;
 }

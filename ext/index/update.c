@@ -169,13 +169,25 @@ static int end_write(sqlite3_vtab *table, struct bloom_writer *writer, int rc) {
   return bloom_table_result(table, rc);
 }
 
-int bloom_index_update(sqlite3_vtab *table, int argc, sqlite3_value **argv, sqlite3_int64 *rowid) {
-  struct bloom_store *store = bloom_store_of(table);
+/* A shared cache locks table by table, and every reader reads the state. Locking that first means
+ * that a reader stops a write before it starts, not midway. xBegin would be too early: the lock
+ * resets changes(), which the statement may be about to read. */
+static int allow_write(struct bloom_table *table) {
+  struct bloom_store *store = &table->store;
   const int largest_row = 1 << 16;
   if (sqlite3_limit(store->db, SQLITE_LIMIT_LENGTH, -1) < largest_row)
-    return bloom_table_result(
-        table,
-        bloom_store_fail(store, SQLITE_TOOBIG, "needs a length limit of at least %d", largest_row));
+    return bloom_store_fail(store, SQLITE_TOOBIG, "needs a length limit of at least %d",
+                            largest_row);
+  int rc = table->has_lock ? SQLITE_OK : bloom_store_write(store, BLOOM_LOCK_STATE, NULL);
+  table->has_lock = rc == SQLITE_OK;
+  return rc;
+}
+
+int bloom_index_update(sqlite3_vtab *table, int argc, sqlite3_value **argv, sqlite3_int64 *rowid) {
+  struct bloom_store *store = bloom_store_of(table);
+  int rc = allow_write(bloom_table_of(table));
+  if (rc != SQLITE_OK)
+    return bloom_table_result(table, rc);
   struct bloom_writer *writer = start_write(store);
   if (!writer)
     return SQLITE_NOMEM;
@@ -183,9 +195,9 @@ int bloom_index_update(sqlite3_vtab *table, int argc, sqlite3_value **argv, sqli
   /* Small merges wait for the end of a statement that is its own transaction. They cannot wait
    * for a COMMIT: changes() would then count their writes instead of the last statement's. */
   bool can_wait = sqlite3_get_autocommit(store->db);
-  ((struct bloom_table *)table)->merges_wait |= can_wait;
+  bloom_table_of(table)->merges_wait |= can_wait;
   struct change change = {0};
-  int rc = prepare_change(writer, argc, argv, &change);
+  rc = prepare_change(writer, argc, argv, &change);
   if (rc == SQLITE_OK)
     rc = apply_change(writer, &change);
   if (rc == SQLITE_OK)
@@ -194,16 +206,13 @@ int bloom_index_update(sqlite3_vtab *table, int argc, sqlite3_value **argv, sqli
   return end_write(table, writer, rc);
 }
 
-/* A shared cache locks table by table, and every reader reads the state. Locking that first means
- * that a reader stops a write before it starts, not midway. */
 int bloom_index_begin(sqlite3_vtab *table) {
-  ((struct bloom_table *)table)->merges_wait = false;
-  return bloom_table_result(table,
-                            bloom_store_write(bloom_store_of(table), BLOOM_LOCK_STATE, NULL));
+  bloom_table_of(table)->has_lock = bloom_table_of(table)->merges_wait = false;
+  return SQLITE_OK;
 }
 
 int bloom_index_sync(sqlite3_vtab *table) {
-  if (!((struct bloom_table *)table)->merges_wait)
+  if (!bloom_table_of(table)->merges_wait)
     return SQLITE_OK;
   struct bloom_writer *writer = start_write(bloom_store_of(table));
   if (!writer)

@@ -78,6 +78,12 @@ COMMIT;
 SELECT changes(), bloom_index_check('bulk');
 --> 20|ok
 
+-- A write sees the changes() of the statement before it, as the usual stand-in for an upsert needs.
+UPDATE bulk SET filter = bloom_add(filter, 'kept') WHERE rowid = 500;
+REPLACE INTO bulk(rowid, filter) SELECT 500, bloom_new(9, 0.1) WHERE changes() = 0;
+SELECT bloom_check(filter, 'kept') FROM bulk WHERE rowid = 500;
+--> 1
+
 -- A group that is rolled back leaves its id to the next, which a search must not take for it.
 BEGIN;
 INSERT INTO bulk(rowid, filter) VALUES (2000, bloom_add(bloom_new(9, 1e-9), 'key'));

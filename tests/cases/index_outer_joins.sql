@@ -29,10 +29,22 @@ SELECT x.rowid FROM x LEFT JOIN events ON day = x.rowid AND bloom_check(filter, 
 --> 3
 --> 4
 
--- A term of WHERE beside it still applies.
-SELECT count(*), count(user) FROM x LEFT JOIN events ON day = x.rowid AND bloom_check(filter, 'ann')
-WHERE bloom_check(filter, 'late') AND x.rowid < 4;
---> 2|1
+-- A bound value can choose another plan than the bare statement gets.
+CREATE TABLE names(name TEXT COLLATE NOCASE, at INTEGER);
+CREATE INDEX names_by_name ON names(name);
+INSERT INTO names SELECT 'n' || day, day FROM events;
+.parameter init
+.parameter set :like "'n%'"
+SELECT count(*), count(user) FROM names JOIN x ON x.rowid = at
+LEFT JOIN events ON day = x.rowid AND bloom_check(filter, 'ann') WHERE name LIKE :like;
+--> 4|2
+
+-- Finding out leaves changes() alone.
+CREATE TABLE seen(changed);
+UPDATE names SET at = at;
+INSERT INTO seen SELECT changes() FROM x WHERE bloom_check(filter, 'bob');
+SELECT changed FROM seen;
+--> 4
 
 -- The SQL that runs may not show the join, and may start oddly.
 CREATE VIEW joined AS SELECT user FROM x LEFT JOIN events ON day = x.rowid AND bloom_check(filter, 'ann');
@@ -46,6 +58,6 @@ SELECT 'after an empty statement';; /* a comment */ ; SELECT count(*) FROM joine
 --> 4
 
 -- A plus sign keeps the term from the index, and so allows both uses in one statement.
-SELECT (SELECT count(*) FROM x LEFT JOIN events ON day = x.rowid AND bloom_check(+filter, 'ann')),
-       (SELECT count(*) FROM x WHERE bloom_check(filter, 'ann'));
---> 4|2
+SELECT count(*), count(user) FROM x LEFT JOIN events ON day = x.rowid AND bloom_check(+filter, 'ann')
+WHERE bloom_check(filter, 'late') AND x.rowid < 4;
+--> 2|1

@@ -137,23 +137,6 @@ static void refused_midway(void) {
   close_database(db);
 }
 
-/* An old SQLite cannot tell the index which of two like searches is in an outer join. */
-static void searches_that_look_alike(void) {
-  static const char outer[] =
-      "SELECT count(*) FROM x LEFT JOIN (SELECT 1) ON bloom_check(filter, 1)";
-  sqlite3 *db = new_index(":memory:", 3);
-  sqlite3_stmt *explain = prepare(db, "EXPLAIN " READ_ALL);
-  sqlite3_stmt *read = prepare(db, READ_ALL);
-  CHECK(sqlite3_step(explain) == SQLITE_ROW);
-  expect_row(read, 1);
-  if (sqlite3_libversion_number() < 3051000)
-    CHECK(try_sql(db, outer) == SQLITE_ERROR && strstr(sqlite3_errmsg(db), "(+filter, key)"));
-  sqlite3_finalize(read);
-  expect_text(db, "3", outer);
-  sqlite3_finalize(explain);
-  close_database(db);
-}
-
 /* More matches than a cursor holds at once, loaded out of order. */
 static void many_matches(void) {
   sqlite3 *db = new_index(":memory:", 1);
@@ -174,7 +157,6 @@ int main(void) {
   locked_in_a_shared_cache();
   defensive_mode();
   refused_midway();
-  searches_that_look_alike();
   many_matches();
   return 0;
 }
