@@ -12,16 +12,16 @@ typedef int bloom_group_visitor(void *data, const struct bloom_summary *summary)
 BLOOM_LOCAL int bloom_group_list(struct bloom_store *store, const struct bloom_state *state,
                                  bloom_group_visitor *visitor, void *data);
 
-/* Reads a group's directory. */
 /* A group that is missing gets a summary that no group has. */
 BLOOM_LOCAL int bloom_group_read_summary(struct bloom_store *store, int64_t id,
                                          struct bloom_summary *summary);
-BLOOM_LOCAL int bloom_group_find_member(struct bloom_store *store, struct bloom_group *group,
-                                        int64_t rowid, struct bloom_member **member);
 
+/* Reads a group's directory. */
 BLOOM_LOCAL int bloom_group_read(struct bloom_store *store, int64_t id, struct bloom_group *group);
 
-/* The same, for the group that is said to hold a row, and finds the row in it. */
+/* Finds a row in the group that is said to hold it. The second reads that group first. */
+BLOOM_LOCAL int bloom_group_find_member(struct bloom_store *store, struct bloom_group *group,
+                                        int64_t rowid, struct bloom_member **member);
 BLOOM_LOCAL int bloom_group_read_member(struct bloom_store *store, int64_t id, int64_t rowid,
                                         struct bloom_group *group, struct bloom_member **member);
 

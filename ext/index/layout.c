@@ -166,9 +166,8 @@ static size_t slice_used(const struct bloom_member *member, size_t start) {
   return member->bytes - start < member->width ? member->bytes - start : member->width;
 }
 
-/* A full group has hundreds of slices of a few bytes, each from a different filter. So the next
- * ones are fetched early, and a short one is copied with bytes to spare, which the next overwrites.
- */
+/* A full group has hundreds of slices of a few bytes, each from a different filter. So later ones
+ * are fetched early, and a short one is copied with spare bytes, which the next overwrites. */
 void bloom_stripe_pack(const struct bloom_group *group, int64_t stripe, uint8_t *data) {
   size_t slices = group->stripe_size - BLOOM_CHECKSUM_SIZE;
   for (const struct bloom_member *it = group->members; it < group->members + group->count; it++) {

@@ -43,6 +43,7 @@ static const char *const calls[] = {
 static const char *const searches[] = {
     "SELECT rowid FROM x WHERE bloom_check(filter, 'all') AND rowid BETWEEN '6' AND '10.5'",
     "SELECT i, x.rowid FROM t CROSS JOIN x WHERE i BETWEEN 5 AND 7 AND bloom_check(filter, k)",
+    "SELECT x.rowid, i FROM x LEFT JOIN t ON i = 1 AND bloom_check(filter, 3) WHERE x.rowid < 5",
     "SELECT filter FROM x WHERE rowid BETWEEN 7 AND 9",
     "SELECT bloom_check(filter, ?1) FROM x WHERE rowid = 3 AND NOT bloom_check(filter, ?2)",
     "SELECT bloom_index_check('x', 'main')",
