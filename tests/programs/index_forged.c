@@ -97,6 +97,15 @@ static void forged_during_a_read(const char *forgery) {
   run_sql(db, "ROLLBACK");
 }
 
+/* The state lists groups 12 and 13, of 20 MB each, in place of 10 and 11 and as ready to merge. */
+static void a_merge_that_would_not_fit(void) {
+  run_sql(db, "BEGIN; INSERT INTO x(filter) SELECT bloom_new_bits(160e6, 1) FROM x LIMIT 2");
+  run_sql(db, STATE("patch(patch(patch(data, 32, 3, 12), 48, 3, 13), 44, 2, 16 << 20)"));
+  run_sql(db, STATE("seal_end(data, 0)"));
+  expect_damage("INSERT INTO x(filter) VALUES (NULL)", "group 13 is larger than its state says");
+  run_sql(db, "ROLLBACK");
+}
+
 static void group_ids_run_out(void) {
   run_sql(db, STATE("patch(data, 8, 3, (1 << 43) - 1036)"));
   seal();
@@ -120,6 +129,7 @@ int main(void) {
       "UPDATE x_groups SET directory ="
       " (SELECT patch(directory, 0, 3, 9) FROM x_groups WHERE id = 12) WHERE id = 10;"
       "REPLACE INTO x_stripes SELECT 10 << 20, data FROM x_stripes WHERE id = 12 << 20");
+  a_merge_that_would_not_fit();
   group_ids_run_out();
   close_database(db);
   return 0;
