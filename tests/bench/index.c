@@ -137,8 +137,9 @@ static void run_workload(const struct workload *load, const char *source) {
   report("file size", file_megabytes(sides[INDEX].db), file_megabytes(sides[PLAIN].db), "MB",
          AT_MOST, 1.3);
   if (load->loading == ONE_STATEMENT) {
-    time_query(sides, "finding each rowid, in scattered order",
-               "SELECT count(*) FROM built CROSS JOIN parts ON parts.rowid = id * 7919 %% 1000");
+    time_query(sides, "finding 10,000 rowids in a join",
+               "WITH RECURSIVE up(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM up WHERE i < 10000) "
+               "SELECT count(*) FROM up CROSS JOIN parts ON parts.rowid = i * 7919 %% 1000");
     time_query(sides, "reading one filter back",
                "SELECT bloom_check(filter, 0) FROM parts WHERE rowid = 100");
     time_query(sides, "reading every filter back", "SELECT sum(bloom_check(filter, 0)) FROM parts");
