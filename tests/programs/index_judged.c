@@ -34,7 +34,8 @@ static void a_verdict_is_for_its_own_statement(void) {
   sqlite3_stmt *outer = prepare(db, OUTER);
   CHECK(sqlite3_step(outer) == SQLITE_ROW && sqlite3_column_int(outer, 0) == 3);
   sqlite3_finalize(outer);
-  CHECK(sqlite3_step(search) == SQLITE_ROW && sqlite3_step(search) == SQLITE_DONE);
+  CHECK(sqlite3_step(search) == SQLITE_ROW);
+  CHECK(sqlite3_step(search) == SQLITE_DONE);
   sqlite3_finalize(search);
   for (int i = 0; i < 20; i++)
     expect_text(db, i % 2 ? "1" : "3", i % 2 ? SEARCH : OUTER);
