@@ -1,6 +1,6 @@
 /* bloom_key, and BLOBs made by hand that look like its results. */
-#include "common/seal.h"
 #include "common/target.h"
+#include "seal.h"
 
 #define TAG "\212BLMKEY\001"
 #define MOST_PARTS 12

@@ -1,7 +1,7 @@
 /* The filter parser and all that takes a filter. Every reader gives a forged filter the same
  * verdict, and one that is accepted obeys the laws of filters. */
-#include "common/seal.h"
 #include "common/target.h"
+#include "seal.h"
 
 #define MOST_WORDS 300
 

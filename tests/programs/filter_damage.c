@@ -1,10 +1,7 @@
 /* A damaged filter is an error, never a wrong answer, and is never sealed again as sound. */
+#include "seal.h"
 #include "support.h"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
-#define HEADER 48
 #define SIZE (HEADER + 16)
 
 static sqlite3 *db;
@@ -88,9 +85,7 @@ static void forge_headers(void) {
     unsigned char blob[SIZE];
     memcpy(blob, sound, SIZE);
     blob[forgeries[i].at] = (unsigned char)forgeries[i].value;
-    uint64_t checksum = XXH3_64bits(blob, HEADER - 4);
-    for (int byte = 0; byte < 4; byte++)
-      blob[HEADER - 4 + byte] = (unsigned char)(checksum >> 8 * byte);
+    seal_header(blob);
     expect_refusal(blob, SIZE, true, forgeries[i].words);
   }
 }

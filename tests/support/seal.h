@@ -1,6 +1,6 @@
 /* Stored integers and checksums, written from ext/FORMAT.md so that forged bytes get past them. */
-#ifndef BLOOM_TESTS_FUZZ_SEAL_H
-#define BLOOM_TESTS_FUZZ_SEAL_H
+#ifndef BLOOM_TESTS_SEAL_H
+#define BLOOM_TESTS_SEAL_H
 
 #define XXH_INLINE_ALL
 #include <stdint.h>
