@@ -25,6 +25,10 @@ enum bloom_header_offset {
 #define BLOOM_CLASSIC 0
 #define BLOOM_MAGIC ((const uint8_t[]){0x89, 'B', 'L', 'M'})
 
+static inline bool bloom_has_magic(const uint8_t *bytes, size_t size) {
+  return size >= BLOOM_AT_VERSION && memcmp(bytes, BLOOM_MAGIC, BLOOM_AT_VERSION) == 0;
+}
+
 static inline uint32_t bloom_header_checksum(const uint8_t *blob) {
   return (uint32_t)XXH3_64bits(blob, BLOOM_AT_HEADER_CHECKSUM);
 }
@@ -73,7 +77,7 @@ static inline bool bloom_fields_agree(const struct bloom_header *header) {
  * runs it. */
 static inline enum bloom_fault bloom_parse(const uint8_t *blob, size_t size,
                                            struct bloom_header *header) {
-  if (size < BLOOM_AT_VERSION || memcmp(blob, BLOOM_MAGIC, BLOOM_AT_VERSION) != 0)
+  if (!bloom_has_magic(blob, size))
     return BLOOM_NOT_A_FILTER;
   if (size > BLOOM_AT_VERSION && blob[BLOOM_AT_VERSION] != BLOOM_FORMAT_VERSION)
     return BLOOM_OTHER_VERSION;

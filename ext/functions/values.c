@@ -85,8 +85,7 @@ int bloom_read_filter(sqlite3_value *from, struct bloom_filter *filter, struct b
   }
   if (fault == BLOOM_SOUND)
     return SQLITE_OK;
-  bool was_filter = value.type == BLOOM_TEXT && value.size >= BLOOM_AT_VERSION &&
-                    memcmp(value.bytes, BLOOM_MAGIC, BLOOM_AT_VERSION) == 0;
+  bool was_filter = value.type == BLOOM_TEXT && bloom_has_magic(value.bytes, value.size);
   *why = was_filter ? message_of("the filter was turned into text; store and pass it as a BLOB")
                     : explain_fault(fault, from, filter);
   return SQLITE_ERROR;
