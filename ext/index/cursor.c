@@ -15,7 +15,7 @@ struct view {
 struct cursor {
   sqlite3_vtab_cursor base;
   struct bloom_search search;
-  struct bloom_sought *keys;
+  struct bloom_sought keys[BLOOM_MOST_TERMS];
   struct view all;
   size_t at;       /* in `all` */
   struct view one; /* the current row alone, once `all` is out of date */
@@ -45,7 +45,6 @@ int bloom_cursor_close(sqlite3_vtab_cursor *base) {
   struct cursor *cursor = (struct cursor *)base;
   free_view(&cursor->all);
   free_view(&cursor->one);
-  sqlite3_free(cursor->keys);
   sqlite3_free(cursor);
   return SQLITE_OK;
 }
@@ -108,13 +107,10 @@ int bloom_cursor_start(sqlite3_vtab_cursor *base, int plan_number, const char *p
   (void)plan_number;
   struct cursor *cursor = (struct cursor *)base;
   struct bloom_search *search = &cursor->search;
-  sqlite3_free(cursor->keys);
-  cursor->keys = sqlite3_malloc64(((size_t)argc + 1) * sizeof *cursor->keys);
   *search = (struct bloom_search){INT64_MIN, INT64_MAX, cursor->keys, 0};
   cursor->at = 0;
   /* The plan is the string that the planner allocated, so the verdict can be kept in it. */
-  int rc =
-      cursor->keys ? bloom_judge_keys(bloom_table_of(base->pVtab), (char *)plan) : SQLITE_NOMEM;
+  int rc = bloom_judge_keys(bloom_table_of(base->pVtab), (char *)plan);
   for (int i = 0; i < argc && rc == SQLITE_OK; i++) {
     if (plan[i] == BLOOM_TERM_KEY || plan[i] == BLOOM_TERM_SAFE_KEY)
       rc = read_sought(argv[i], &cursor->keys[search->key_count++]);

@@ -126,6 +126,7 @@ static unsigned groups_due(const struct bloom_state *state, int tier, enum bloom
     ids[count++] = it->id;
     members += it->members;
     bytes += it->bytes;
+    /* The count is what bounds `ids` if a damaged state lists groups of no members. */
     if (count > 1 && (count == TIER_MEMBERS || members >= TIER_MEMBERS || bytes >= TIER_BYTES))
       return count;
   }

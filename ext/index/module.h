@@ -24,6 +24,9 @@ static inline struct bloom_store *bloom_store_of(sqlite3_vtab *table) {
 /* Passes the store's reason for an error on to SQLite, and returns `rc`. */
 BLOOM_LOCAL int bloom_table_result(sqlite3_vtab *table, int rc);
 
+/* Every host leaves out its own test, if asked, for this many terms. It applies any more itself. */
+#define BLOOM_MOST_TERMS 16
+
 /* A plan is a string with one of these for each value that the cursor is given. */
 enum bloom_term {
   BLOOM_TERM_KEY = 'k',

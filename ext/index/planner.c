@@ -3,8 +3,6 @@
 #include "module.h"
 
 #define ROWID_COLUMN (-1)
-/* Every host leaves out its own test, if asked, for this many terms. It applies any more itself. */
-#define MOST_TERMS 16
 
 /* Rough costs, beside about 3 for a row of a plain table. Reading filters back is dear enough that
  * a join always looks its keys up instead. */
@@ -67,11 +65,11 @@ static void estimate_plan(sqlite3_index_info *info, const char *plan) {
 }
 
 int bloom_index_plan(sqlite3_vtab *table, sqlite3_index_info *info) {
-  char *plan = sqlite3_malloc(MOST_TERMS + 1);
+  char *plan = sqlite3_malloc(BLOOM_MOST_TERMS + 1);
   if (!plan)
     return SQLITE_NOMEM;
   int terms = 0;
-  for (int i = 0; i < info->nConstraint && terms < MOST_TERMS; i++) {
+  for (int i = 0; i < info->nConstraint && terms < BLOOM_MOST_TERMS; i++) {
     char term = term_for(&info->aConstraint[i]);
     if (!term)
       continue;
