@@ -1,6 +1,6 @@
 /* The entry point. */
-#include "index/module.h"
 #include "register.h"
+#include "tables.h"
 
 #if defined(SQLITE_CORE)
 #define BLOOM_EXPORT
@@ -26,7 +26,7 @@ int sqlite3_bloom_init(sqlite3 *db, char **error, const sqlite3_api_routines *ap
   }
   int rc = bloom_register_functions(db);
   if (rc == SQLITE_OK)
-    rc = bloom_register_index(db);
+    rc = bloom_register_tables(db);
   if (rc != SQLITE_OK) {
     if (error)
       *error = sqlite3_mprintf("bloom: %s",

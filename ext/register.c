@@ -3,8 +3,8 @@
 
 #include "bloom.h"
 #include "functions/functions.h"
-#include "functions/pin.h"
-#include "index/module.h"
+#include "host/inspect.h"
+#include "host/pin.h"
 
 static void sql_version(sqlite3_context *context, int argc, sqlite3_value **argv) {
   (void)argc;

@@ -2,7 +2,7 @@
 #ifndef BLOOM_REGISTER_H
 #define BLOOM_REGISTER_H
 
-#include "functions/host.h"
+#include "host/api.h"
 
 BLOOM_LOCAL int bloom_register_functions(sqlite3 *db);
 BLOOM_LOCAL void bloom_unregister_functions(sqlite3 *db);

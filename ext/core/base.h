@@ -26,6 +26,14 @@
 #define BLOOM_LOCAL extern
 #endif
 
+/* An invariant of our own code, checked in the test builds. Never for input, which is untrusted. */
+#ifdef BLOOM_DEBUG
+#include <assert.h>
+#define BLOOM_ASSERT(condition) assert(condition)
+#else
+#define BLOOM_ASSERT(condition) ((void)sizeof(condition))
+#endif
+
 #define BLOOM_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 /* 2^64 divided by the golden ratio: its multiples spread evenly over 64 bits. */

@@ -1,5 +1,5 @@
 /* bloom_build(key [, n, fp [, collation]]) */
-#include "arguments.h"
+#include "../host/arguments.h"
 #include "draft.h"
 #include "functions.h"
 #include "hash_set.h"

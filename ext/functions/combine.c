@@ -1,5 +1,5 @@
 /* bloom_union and bloom_intersect, each an aggregate with one argument and a scalar with more. */
-#include "arguments.h"
+#include "../host/arguments.h"
 #include "draft.h"
 #include "functions.h"
 

@@ -1,6 +1,6 @@
 /* bloom_key(a, b, ...) */
 #include "../core/composite.h"
-#include "arguments.h"
+#include "../host/arguments.h"
 #include "draft.h"
 #include "functions.h"
 

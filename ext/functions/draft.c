@@ -1,6 +1,6 @@
 #include "draft.h"
 
-#include "arguments.h"
+#include "../host/arguments.h"
 
 uint8_t *bloom_allocate_result(sqlite3_context *context, const char *what, uint64_t size) {
   int limit = sqlite3_limit(sqlite3_context_db_handle(context), SQLITE_LIMIT_LENGTH, -1);

@@ -2,8 +2,8 @@
 #ifndef BLOOM_FUNCTIONS_DRAFT_H
 #define BLOOM_FUNCTIONS_DRAFT_H
 
-#include "pin.h"
-#include "values.h"
+#include "../host/pin.h"
+#include "../host/values.h"
 
 struct bloom_draft {
   struct bloom_header header;

@@ -1,7 +1,7 @@
 /* bloom_draw(filter [, key]): a picture in ASCII that fits a terminal of 80 by 24. */
-#include "arguments.h"
+#include "../host/arguments.h"
+#include "../host/text.h"
 #include "functions.h"
-#include "text.h"
 
 #define MAX_COLUMNS 64U
 #define MAX_CELLS 1024U

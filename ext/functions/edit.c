@@ -1,6 +1,6 @@
 /* The functions that make one filter from nothing or from another: bloom_new, bloom_new_bits,
  * bloom_add and bloom_pin. */
-#include "arguments.h"
+#include "../host/arguments.h"
 #include "draft.h"
 #include "functions.h"
 

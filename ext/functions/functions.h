@@ -2,25 +2,10 @@
 #ifndef BLOOM_FUNCTIONS_FUNCTIONS_H
 #define BLOOM_FUNCTIONS_FUNCTIONS_H
 
-#include "host.h"
-
-/* The user data of each registered function. */
-struct bloom_function {
-  const char *name;
-  struct bloom_pin_host *pin_host;
-  struct bloom_registry *registry;
-};
-
-static inline const struct bloom_function *bloom_function_of(sqlite3_context *context) {
-  return sqlite3_user_data(context);
-}
-
-typedef void bloom_call(sqlite3_context *context, int argc, sqlite3_value **argv);
-typedef void bloom_final(sqlite3_context *context);
+#include "../host/function.h"
 
 BLOOM_LOCAL bloom_call bloom_sql_build_step;
 BLOOM_LOCAL bloom_final bloom_sql_build_final;
-BLOOM_LOCAL bloom_call bloom_sql_check;
 BLOOM_LOCAL bloom_call bloom_sql_plan, bloom_sql_plan_bits;
 BLOOM_LOCAL bloom_call bloom_sql_new, bloom_sql_new_bits, bloom_sql_add, bloom_sql_pin;
 BLOOM_LOCAL bloom_call bloom_sql_union, bloom_sql_union_step;

@@ -2,7 +2,7 @@
 #ifndef BLOOM_FUNCTIONS_HASH_SET_H
 #define BLOOM_FUNCTIONS_HASH_SET_H
 
-#include "host.h"
+#include "../host/api.h"
 
 /* The table for this many is 1 GiB, and SQLite allocates nothing twice that size. */
 #define BLOOM_HASH_SET_LIMIT 100000000

@@ -1,8 +1,8 @@
 /* The functions that answer in JSON: bloom_plan, bloom_plan_bits, bloom_info and bloom_probes.
  * Only numbers and fixed words go into it. */
-#include "arguments.h"
+#include "../host/arguments.h"
+#include "../host/text.h"
 #include "functions.h"
-#include "text.h"
 
 #include <math.h>
 

@@ -1,6 +1,7 @@
 /* The integrity check: bloom_index_check(name [, schema]), and PRAGMA integrity_check on hosts
  * that ask virtual tables. It reads every byte, one group at a time. */
-#include "../functions/arguments.h"
+#include "../host/arguments.h"
+#include "../host/inspect.h"
 #include "group.h"
 #include "module.h"
 

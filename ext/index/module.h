@@ -64,7 +64,6 @@ BLOOM_LOCAL int bloom_index_sync(sqlite3_vtab *table);
 /* integrity.c */
 BLOOM_LOCAL int bloom_index_integrity(sqlite3_vtab *table, const char *schema, const char *name,
                                       int quick, char **report);
-BLOOM_LOCAL void bloom_sql_index_check(sqlite3_context *context, int argc, sqlite3_value **argv);
 
 BLOOM_LOCAL int bloom_register_index(sqlite3 *db);
 

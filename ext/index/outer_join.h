@@ -9,7 +9,7 @@
 #ifndef BLOOM_INDEX_OUTER_JOIN_H
 #define BLOOM_INDEX_OUTER_JOIN_H
 
-#include "../functions/host.h"
+#include "../host/api.h"
 
 struct bloom_table;
 

@@ -1,5 +1,5 @@
 /* Telling SQLite which terms of a query the index can use, and at what cost. */
-#include "../functions/functions.h"
+#include "../host/function.h"
 #include "module.h"
 
 #define ROWID_COLUMN (-1)

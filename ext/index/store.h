@@ -5,7 +5,7 @@
 #ifndef BLOOM_INDEX_STORE_H
 #define BLOOM_INDEX_STORE_H
 
-#include "../functions/values.h"
+#include "../host/values.h"
 
 #define BLOOM_INDEX_VERSION 1
 

@@ -1,6 +1,6 @@
 /* bloom_check(filter, key) */
 #include "arguments.h"
-#include "functions.h"
+#include "function.h"
 
 /* The filter is NULL, which may hold anything, or the full reader will say what is wrong. */
 __attribute__((noinline, cold)) static void check_without_filter(sqlite3_context *context,

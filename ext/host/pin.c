@@ -1,6 +1,6 @@
 #include "pin.h"
 
-#include "functions.h"
+#include "function.h"
 
 /* Negative indexes are shared by all functions of a statement; this one spells "BLMP". */
 #define STORE_INDEX (-0x424C4D50)

@@ -1,9 +1,9 @@
 /* SQLite values read as keys and as filters, for the functions and the index alike. */
-#ifndef BLOOM_FUNCTIONS_VALUES_H
-#define BLOOM_FUNCTIONS_VALUES_H
+#ifndef BLOOM_HOST_VALUES_H
+#define BLOOM_HOST_VALUES_H
 
 #include "../core/format.h"
-#include "host.h"
+#include "api.h"
 
 /* A short message, held by value so that reporting an error has nothing to free. */
 struct bloom_message {

@@ -1,7 +1,7 @@
 #include "arguments.h"
 
 #include "../core/number.h"
-#include "functions.h"
+#include "function.h"
 
 #include <math.h>
 #include <stdarg.h>

@@ -1,6 +1,6 @@
 /* SQLite's API, reached through the table of routines that the host hands us at load. */
-#ifndef BLOOM_FUNCTIONS_HOST_H
-#define BLOOM_FUNCTIONS_HOST_H
+#ifndef BLOOM_HOST_API_H
+#define BLOOM_HOST_API_H
 
 #include "../core/base.h"
 

@@ -1,6 +1,6 @@
 /* Reading the arguments of SQL functions. Each reader returns false after setting the error. */
-#ifndef BLOOM_FUNCTIONS_ARGUMENTS_H
-#define BLOOM_FUNCTIONS_ARGUMENTS_H
+#ifndef BLOOM_HOST_ARGUMENTS_H
+#define BLOOM_HOST_ARGUMENTS_H
 
 #include "values.h"
 

@@ -1,8 +1,8 @@
 /* Text results. SQLite's printf is used because it ignores the locale. */
-#ifndef BLOOM_FUNCTIONS_TEXT_H
-#define BLOOM_FUNCTIONS_TEXT_H
+#ifndef BLOOM_HOST_TEXT_H
+#define BLOOM_HOST_TEXT_H
 
-#include "host.h"
+#include "api.h"
 
 static inline sqlite3_str *bloom_text_start(sqlite3_context *context) {
   return sqlite3_str_new(sqlite3_context_db_handle(context));

@@ -4,10 +4,10 @@
  * statement is reset, as a bound parameter would be. That lifetime comes from auxiliary data under
  * a negative index, which SQLite's JSON cache relies on but its documentation does not promise.
  * So each connection tries it at load, and a host that fails gets ordinary results. */
-#ifndef BLOOM_FUNCTIONS_PIN_H
-#define BLOOM_FUNCTIONS_PIN_H
+#ifndef BLOOM_HOST_PIN_H
+#define BLOOM_HOST_PIN_H
 
-#include "host.h"
+#include "api.h"
 
 /* What a connection has seen of its host. Starts zeroed. */
 struct bloom_pin_host {
