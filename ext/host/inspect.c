@@ -1,0 +1,109 @@
+#include "inspect.h"
+
+#include "arguments.h"
+#include "table.h"
+#include "text.h"
+
+#define REQUEST_TYPE "bloom_request_1"
+
+struct request {
+  sqlite3_str *json; /* for the table's description; NULL asks for an audit */
+  bool was_served;
+  int rc;
+  struct bloom_message why;
+};
+
+bool bloom_table_serve(sqlite3_vtab *base, int argc, sqlite3_value **argv) {
+  struct bloom_table *table = (struct bloom_table *)base;
+  struct request *request = argc == 1 ? sqlite3_value_pointer(argv[0], REQUEST_TYPE) : NULL;
+  if (!request)
+    return false;
+  if (request->json) {
+    sqlite3_str_appendf(request->json, "{\"type\":\"%s\"", table->kind->name);
+    request->rc = table->kind->describe(table, request->json);
+    sqlite3_str_appendall(request->json, "}");
+  } else {
+    request->rc = table->kind->audit(table);
+  }
+  request->was_served = true;
+  request->why = table->shadow.why;
+  table->shadow.why.text[0] = '\0';
+  return true;
+}
+
+/* Runs and frees SQL from sqlite3_mprintf. Returns SQLITE_ROW, SQLITE_DONE or an error. */
+static int step_with_request(sqlite3 *db, char *sql, struct request *request) {
+  sqlite3_stmt *statement = NULL;
+  int rc = sql ? sqlite3_prepare_v2(db, sql, -1, &statement, NULL) : SQLITE_NOMEM;
+  if (rc == SQLITE_OK && sqlite3_bind_parameter_count(statement) > 0)
+    rc = sqlite3_bind_pointer(statement, 1, request, REQUEST_TYPE, NULL);
+  if (rc == SQLITE_OK)
+    rc = sqlite3_step(statement);
+  if (rc != SQLITE_ROW && rc != SQLITE_DONE) {
+    request->rc = rc;
+    sqlite3_snprintf(sizeof request->why.text, request->why.text, "%s", sqlite3_errmsg(db));
+  }
+  sqlite3_finalize(statement);
+  sqlite3_free(sql);
+  return rc;
+}
+
+static void send_request(sqlite3 *db, const char *schema, const char *name,
+                         struct request *request) {
+  char *find = sqlite3_mprintf("SELECT 1 FROM \"%w\".sqlite_master WHERE type = 'table' AND "
+                               "name = %Q COLLATE NOCASE AND rootpage = 0",
+                               schema, name);
+  if (step_with_request(db, find, request) == SQLITE_ROW)
+    step_with_request(db, sqlite3_mprintf("SELECT 1 FROM \"%w\".\"%w\"(?)", schema, name), request);
+  if (!request->was_served && request->rc == SQLITE_OK) {
+    request->rc = SQLITE_ERROR;
+    sqlite3_snprintf(sizeof request->why.text, request->why.text,
+                     "schema %!.40s has no bloom table named %!.40s", schema, name);
+  }
+}
+
+static bool name_argument(sqlite3_context *context, sqlite3_value *from, const char **name) {
+  bool is_text = sqlite3_value_type(from) == SQLITE_TEXT;
+  *name = is_text ? (const char *)sqlite3_value_text(from) : NULL;
+  if (!is_text)
+    bloom_fail(context, "the table and the schema must be names in text, got %s",
+               bloom_show(from).text);
+  else if (!*name)
+    sqlite3_result_error_nomem(context);
+  return *name != NULL;
+}
+
+/* False after setting the error. To an audit, damage is an answer. */
+static bool ask_table(sqlite3_context *context, int argc, sqlite3_value **argv,
+                      struct request *request) {
+  const char *name;
+  const char *schema = "main";
+  if (!name_argument(context, argv[0], &name) ||
+      (argc > 1 && !name_argument(context, argv[1], &schema)))
+    return false;
+  send_request(sqlite3_context_db_handle(context), schema, name, request);
+  if (request->rc == SQLITE_OK || (request->rc == SQLITE_CORRUPT_VTAB && !request->json))
+    return true;
+  if (request->rc == SQLITE_NOMEM) {
+    sqlite3_result_error_nomem(context);
+  } else {
+    bloom_fail(context, "%s", request->why.text);
+    sqlite3_result_error_code(context, request->rc);
+  }
+  return false;
+}
+
+void bloom_sql_table_check(sqlite3_context *context, int argc, sqlite3_value **argv) {
+  struct request request = {0};
+  if (ask_table(context, argc, argv, &request))
+    sqlite3_result_text(context, request.rc == SQLITE_OK ? "ok" : request.why.text, -1,
+                        SQLITE_TRANSIENT);
+}
+
+void bloom_sql_table_info(sqlite3_context *context, int argc, sqlite3_value **argv) {
+  struct request request = {.json = bloom_text_start(context)};
+  if (ask_table(context, argc, argv, &request))
+    bloom_text_return(context, request.json);
+  else
+    sqlite3_free(sqlite3_str_finish(request.json));
+}

@@ -1,0 +1,94 @@
+#include "options.h"
+
+#include "../core/number.h"
+
+#include <math.h>
+
+const char *bloom_skip_space(const char *at) {
+  for (;;) {
+    at += strspn(at, " \t\n\f\r");
+    if (at[0] == '-' && at[1] == '-') {
+      at += strcspn(at, "\n");
+    } else if (at[0] == '/' && at[1] == '*') {
+      const char *end = strstr(at + 2, "*/");
+      at = end ? end + 2 : at + strlen(at);
+    } else {
+      return at;
+    }
+  }
+}
+
+static bool is_in_word(char c) {
+  return (c & 0x80) || c == '_' || c == '$' || (c >= '0' && c <= '9') ||
+         ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
+}
+
+/* 0 for a token that is not quoted. */
+static char closing_quote(char c) {
+  if (c == '[')
+    return ']';
+  return c == '"' || c == '\'' || c == '`' ? c : '\0';
+}
+
+const char *bloom_token_end(const char *at) {
+  char quote = closing_quote(*at);
+  if (!quote && !is_in_word(*at))
+    return at + (*at != '\0');
+  if (!quote) {
+    while (is_in_word(*at))
+      at++;
+    return at;
+  }
+  for (at++; *at; at++) {
+    if (*at == quote && (*++at != quote || quote == ']'))
+      break;
+  }
+  return at;
+}
+
+/* Writes at most `room` bytes, the final NUL included. */
+static void copy_unquoted(char *to, size_t room, const char *token, const char *end) {
+  char quote = closing_quote(*token);
+  if (quote && end - token >= 2 && end[-1] == quote) {
+    token++;
+    end--;
+  } else {
+    quote = '\0';
+  }
+  for (; token < end && room > 1; token += *token == quote ? 2 : 1, room--)
+    *to++ = *token;
+  *to = '\0';
+}
+
+char *bloom_unquote(const char *token, const char *end) {
+  size_t room = (size_t)(end - token) + 1;
+  char *name = sqlite3_malloc64(room);
+  if (name)
+    copy_unquoted(name, room, token, end);
+  return name;
+}
+
+bool bloom_option_read(const char *argument, struct bloom_option *option) {
+  const char *name_end = bloom_token_end(argument);
+  const char *equals = bloom_skip_space(name_end);
+  if (*equals != '=')
+    return false;
+  const char *value = bloom_skip_space(equals + 1);
+  copy_unquoted(option->name, sizeof option->name, argument, name_end);
+  copy_unquoted(option->value, sizeof option->value, value, value + strlen(value));
+  return true;
+}
+
+double bloom_option_number(const struct bloom_option *option) {
+  struct bloom_number number;
+  size_t size = strlen(option->value);
+  if (size + 1 == sizeof option->value ||
+      !bloom_parse_number((const uint8_t *)option->value, size, &number))
+    return (double)NAN;
+  double digits = 0;
+  for (const uint8_t *at = number.first; at < number.end; at++)
+    digits = *at == '.' ? digits : digits * 10 + (*at - '0');
+  double scale = pow(10, fabs((double)number.exponent));
+  double magnitude = number.exponent < 0 ? digits / scale : digits * scale;
+  return number.negative ? -magnitude : magnitude;
+}

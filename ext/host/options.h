@@ -1,0 +1,27 @@
+/* The arguments of CREATE VIRTUAL TABLE, which SQLite hands over as they were typed. */
+#ifndef BLOOM_HOST_OPTIONS_H
+#define BLOOM_HOST_OPTIONS_H
+
+#include "shadow.h"
+
+/* Moves past white space and comments. */
+BLOOM_LOCAL const char *bloom_skip_space(const char *at);
+
+/* The end of the SQL token at `at`: a word, a quoted name or string, or one other character. */
+BLOOM_LOCAL const char *bloom_token_end(const char *at);
+
+/* A token without its quotes, from sqlite3_malloc. */
+BLOOM_LOCAL char *bloom_unquote(const char *token, const char *end);
+
+/* `name = value`, either of which may be quoted. Long ones are cut short, and match nothing. */
+struct bloom_option {
+  char name[48], value[48];
+};
+
+/* False when the argument is not of that form. */
+BLOOM_LOCAL bool bloom_option_read(const char *argument, struct bloom_option *option);
+
+/* The value as a number, the same on every host, or NaN, which is in no range. */
+BLOOM_LOCAL double bloom_option_number(const struct bloom_option *option);
+
+#endif
