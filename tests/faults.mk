@@ -5,14 +5,10 @@ FUZZ_TARGETS = $(patsubst tests/fuzz/%.c,$(BUILD)/fuzz/targets/%,$(wildcard test
 
 .PHONY: fuzz test-fuzz fuzz-targets test-threads coverage
 
-# The test programs that are made of more than one file.
-$(addprefix $(BUILD)/programs/,disk_full index_refused interrupts out_of_memory): \
-	$(wildcard tests/programs/faults/*)
-$(BUILD)/programs/index_forged: $(wildcard tests/fuzz/common/seal*)
-
-$(BUILD)/targets/%: tests/fuzz/%.c $(wildcard tests/fuzz/common/* tests/support/*.[ch])
+.SECONDEXPANSION:
+$(BUILD)/targets/%: $$(call parts_of,tests/fuzz/$$*)
 	@mkdir -p $(@D)
-	$(TEST_LINK) -fsanitize=fuzzer
+	@$(TEST_LINK) -fsanitize=fuzzer
 
 # clang leaves the sanitizers' runtime to the program, so the library has undefined symbols.
 fuzz-targets: have-headers

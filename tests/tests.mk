@@ -1,23 +1,36 @@
 # The targets that test and measure bloom. tests/README.md describes them.
 
 PROGRAMS = $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/programs/*.c))
-SUPPORT = $(wildcard tests/support/*.c)
 TEST_CFLAGS = -std=c11 -D_XOPEN_SOURCE=700 -Itests/support -Wall -Wextra
-TEST_LINK = $(CC) $(TEST_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.c,$^) \
-	-lsqlite3 -lm -ldl -pthread
+TEST_LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lsqlite3 -lm -ldl -pthread
 RUN_TESTS = BUILD='$(BUILD)' LIBRARY='$(LIBRARY)' SQLITE3='$(SQLITE3)' tests/run $(ONLY)
 SANITIZE = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow \
 	-fno-sanitize-recover=all
 
 .PHONY: test test-programs test-sanitize test-hosts bench
 
-$(BUILD)/programs/%: tests/programs/%.c $(SUPPORT) $(wildcard tests/support/*.h) | have-headers
-	@mkdir -p $(@D)
-	$(TEST_LINK)
+TEST_HEADERS = $(wildcard tests/*/*.h tests/*/*/*.h)
+objects_of = $(patsubst %.c,$(BUILD)/%.test.o,$(sort $(wildcard $(1))))
+# The program or fuzz target NAME is NAME.c, any NAME/*.c, and what it needs from the archive.
+parts_of = $(call objects_of,$(1).c $(1)/*.c) $(BUILD)/support.a
 
-$(BUILD)/bench: $(wildcard tests/bench/*.[ch] tests/support/*.[ch]) | have-headers
+.SECONDEXPANSION:
+.PRECIOUS: $(BUILD)/%.test.o
+
+$(BUILD)/%.test.o: %.c $(TEST_HEADERS) $(BUILD)/settings
 	@mkdir -p $(@D)
-	$(TEST_LINK)
+	@$(CC) $(TEST_CFLAGS) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+
+$(BUILD)/support.a: $(call objects_of,tests/support/*.c tests/programs/faults/*.c tests/fuzz/common/*.c)
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+$(PROGRAMS): $(BUILD)/programs/%: $$(call parts_of,tests/programs/$$*)
+	@mkdir -p $(@D)
+	@$(TEST_LINK)
+
+$(BUILD)/bench: $(call parts_of,tests/bench)
+	@$(TEST_LINK)
 
 test-programs: $(LIBRARY) $(PROGRAMS)
 	@CC='$(CC)' ext/deps check test

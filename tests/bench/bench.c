@@ -80,24 +80,49 @@ void remove_database(char *path) {
   sqlite3_free(path);
 }
 
+static struct part {
+  const char *name;
+  void (*run)(void);
+} parts[64];
+static size_t part_count;
+
+void add_part(const char *name, void (*run)(void)) {
+  CHECK(part_count < COUNT(parts));
+  parts[part_count++] = (struct part){name, run};
+}
+
+static const struct part *part_named(const char *name) {
+  for (size_t i = 0; i < part_count; i++) {
+    if (strcmp(name, parts[i].name) == 0)
+      return &parts[i];
+  }
+  fprintf(stderr, "The benchmark's parts are:");
+  for (size_t i = 0; i < part_count; i++)
+    fprintf(stderr, " %s", parts[i].name);
+  die("\nThere is none named '%s'.", name);
+}
+
+/* Parts that are plain functions. */
+#define PLAIN_PART(name)                                                                           \
+  __attribute__((weak)) void bench_##name(void);                                                   \
+  if (bench_##name)                                                                                \
+  add_part(#name, bench_##name)
+
 int main(int argc, char **argv) {
-  static const struct {
-    const char *name;
-    void (*run)(void);
-  } parts[] = {{"build", bench_build}, {"check", bench_check},   {"forms", bench_forms},
-               {"joins", bench_joins}, {"memory", bench_memory}, {"union", bench_union},
-               {"index", bench_index}};
+  PLAIN_PART(build);
+  PLAIN_PART(check);
+  PLAIN_PART(forms);
+  PLAIN_PART(memory);
+  PLAIN_PART(union);
+  PLAIN_PART(index);
   CHECK(argc >= 3);
   bloom_library = argv[1];
   scratch_directory = argv[2];
   sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 1);
   printf("SQLite %s\n", sqlite3_libversion());
-  for (size_t i = 0; i < COUNT(parts); i++) {
-    bool chosen = argc == 3;
-    for (int word = 3; word < argc; word++)
-      chosen |= strcmp(argv[word], parts[i].name) == 0;
-    if (chosen)
-      parts[i].run();
-  }
+  for (int word = 3; word < argc; word++)
+    part_named(argv[word])->run();
+  for (size_t i = 0; argc == 3 && i < part_count; i++)
+    parts[i].run();
   return 0;
 }

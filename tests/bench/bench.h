@@ -37,12 +37,13 @@ void report(const char *what, double ours, double base, const char *unit, enum g
 char *scratch_path(const char *name);
 void remove_database(char *path);
 
-void bench_build(void);
-void bench_check(void);
-void bench_forms(void);
-void bench_joins(void);
-void bench_memory(void);
-void bench_union(void);
-void bench_index(void);
+/* BENCH_PART(name) { ... } defines a part, which `make bench ONLY=name` runs alone. */
+#define BENCH_PART(name)                                                                           \
+  static void bench_##name(void);                                                                  \
+  __attribute__((constructor)) static void add_##name##_part(void) {                               \
+    add_part(#name, bench_##name);                                                                 \
+  }                                                                                                \
+  static void bench_##name(void)
+void add_part(const char *name, void (*run)(void));
 
 #endif

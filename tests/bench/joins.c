@@ -43,7 +43,7 @@ static void time_joins(sqlite3 *db, const char *heading, double plain_target, do
 /* Each customer has two orders, far apart. */
 #define CUSTOMER "i * 7919 %% 1000000 + 1"
 
-void bench_joins(void) {
+BENCH_PART(joins) {
   sqlite3 *db = make_tables("TEXT", TEXT_KEY("i"), TEXT_KEY(CUSTOMER));
   time_joins(db, "A prefiltered join on a text key", 10, 1.5);
   run_sql(db, "ANALYZE");

@@ -1,9 +1,5 @@
 /* A writer killed in the middle of a merge leaves a sound index with every committed filter. */
-#include "support.h"
-
-#include <signal.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#include "faults/killed.h"
 
 #define FILTER(id) "bloom_add(bloom_new(8000, 0.01), " id ")"
 
@@ -20,38 +16,20 @@ static void count_down(void *data, int operation, const char *schema, const char
   struct killer *killer = data;
   killer->merging |= operation == SQLITE_DELETE && strcmp(table, "x_groups") == 0;
   if (killer->merging && --killer->writes_left == 0)
-    raise(SIGKILL);
+    kill_writer();
   killer->merging &= strcmp(table, "x_state") != 0;
 }
 
-/* Reports each commit with a byte. The cache is small, so a merge reaches the file early. */
-static void write_until_killed(int writes, int report) {
+/* The cache is small, so a merge reaches the file early. */
+static void write_until_killed(int writes) {
   struct killer killer = {false, writes};
   sqlite3 *db = open_database("killed.db");
   run_sql(db, "PRAGMA cache_size = 4; PRAGMA synchronous = OFF");
   sqlite3_update_hook(db, count_down, &killer);
   for (int64_t id = query_integer(db, "SELECT count(*) FROM x") + 1; id < 5000; id++) {
     run_sql(db, "INSERT INTO x(rowid, filter) VALUES (%lld, " FILTER("%lld") ")", id, id);
-    CHECK(write(report, "c", 1) == 1);
+    report_commit();
   }
-  _exit(1);
-}
-
-static int commits_before_kill(int writes) {
-  int pipe_ends[2];
-  CHECK(pipe(pipe_ends) == 0);
-  pid_t child = fork();
-  CHECK(child >= 0);
-  if (child == 0)
-    write_until_killed(writes, pipe_ends[1]);
-  close(pipe_ends[1]);
-  int commits = 0;
-  for (char byte; read(pipe_ends[0], &byte, 1) == 1;)
-    commits++;
-  close(pipe_ends[0]);
-  int status;
-  CHECK(waitpid(child, &status, 0) == child && WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
-  return commits;
 }
 
 static void kill_writers(const char *journal_mode) {
@@ -62,7 +40,7 @@ static void kill_writers(const char *journal_mode) {
   int committed = 0;
   /* Later kills wait longer, so that they land all through merges of every tier. */
   for (int writes = 1; committed < 420; writes += writes / 3 + 3) {
-    committed += commits_before_kill(writes);
+    committed += commits_before_kill(write_until_killed, writes);
     db = open_database("killed.db");
     expect_text(db, "ok,ok", "SELECT bloom_index_check('x'), * FROM pragma_integrity_check");
     CHECK(query_integer(db, "SELECT count(*) FROM x") == committed);

@@ -1,6 +1,7 @@
 /* An authorizer refuses each thing in turn that a write to an index asks of it. SQLite does not
  * undo a one-row write after such an error, so the index must see that nothing of it is left. */
 #include "faults/sample.h"
+#include "faults/sweep.h"
 
 static int refuse_one(void *countdown, int action, const char *table, const char *column,
                       const char *schema, const char *trigger) {
@@ -13,7 +14,7 @@ int main(void) {
   sqlite3 *sample = open_sample("UTF-8", "", 10);
   int rc = SQLITE_AUTH;
   for (int point = 0; rc != SQLITE_OK; point++) {
-    sqlite3 *db = open_copy(sample, ":memory:");
+    sqlite3 *db = copy_database(sample, ":memory:");
     int countdown = point;
     sqlite3_set_authorizer(db, refuse_one, &countdown);
     rc = try_sql(db, "BEGIN; INSERT INTO x(filter) VALUES (NULL)");

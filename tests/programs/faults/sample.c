@@ -17,15 +17,3 @@ sqlite3 *open_sample(const char *encoding, const char *setup, int keys) {
           encoding, keys, setup);
   return db;
 }
-
-sqlite3 *open_copy(sqlite3 *sample, const char *path) {
-  sqlite3 *db = open_database(path);
-  char *encoding = query_text(sample, "PRAGMA encoding");
-  run_sql(db, "PRAGMA encoding = %Q; PRAGMA page_size = 1024; PRAGMA synchronous = OFF", encoding);
-  sqlite3_free(encoding);
-  sqlite3_backup *backup = sqlite3_backup_init(db, "main", sample, "main");
-  CHECK(backup && sqlite3_backup_step(backup, -1) == SQLITE_DONE);
-  CHECK(sqlite3_backup_finish(backup) == SQLITE_OK);
-  run_sql(db, "SELECT 1 FROM t LIMIT 1");
-  return db;
-}

@@ -9,7 +9,4 @@
  * merge, each with its rowid and 'all' in a filter for about `keys` keys. */
 sqlite3 *open_sample(const char *encoding, const char *setup, int keys);
 
-/* A copy, on a connection that has read the schema but has not yet used the index. */
-sqlite3 *open_copy(sqlite3 *sample, const char *path);
-
 #endif

@@ -1,5 +1,5 @@
-/* An interrupt comes at each step of a statement, and of those that an index runs inside it. */
-#include "faults/sweep.h"
+/* An interrupt comes at each step of a statement, and of those that a table runs inside it. */
+#include "fault.h"
 
 static sqlite3 *victim;
 static int steps_left;
@@ -27,14 +27,11 @@ static bool disarm(sqlite3 *db, int rc) {
   return steps_left < 0;
 }
 
-int main(void) {
-  const struct fault fault = {SQLITE_INTERRUPT, arm, disarm, .may_come_late = true};
+void with_interrupts(void (*sweep)(const struct fault *)) {
+  const struct fault fault = {SQLITE_INTERRUPT, arm, disarm, true, "UTF-8"};
   for (int i = 0; i < 2; i++) {
     stops_all = i;
-    sweep_functions(&fault, "UTF-8");
-    sweep_index_reads(&fault, "UTF-8");
-    sweep_index_writes(&fault, ":memory:", "", 10);
+    sweep(&fault);
+    CHECK(sqlite3_memory_used() == 0);
   }
-  CHECK(sqlite3_memory_used() == 0);
-  return 0;
 }
