@@ -28,25 +28,38 @@ endif
 LIBRARY ?= bloom.$(SUFFIX)
 
 SOURCES = $(sort $(wildcard ext/*.c ext/*/*.c))
-HEADERS = $(sort $(wildcard ext/*.h ext/*/*.h))
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o)
 RELEASE := bloom-$(shell sed -n 's/^.define BLOOM_VERSION "\(.*\)"/\1/p' ext/bloom.h)
 DIST = $(BUILD)/dist
 
+# A recipe says what it does in one short line. V=1 shows its commands instead, and -s neither.
+ifeq ($(V),1)
+SAY = @:
+else
+QUIET = @
+SAY = @$(if $(findstring s,$(firstword -$(MAKEFLAGS))),:,printf '%-8s %s\n')
+endif
+
 .PHONY: all deps demo install uninstall dist clean help have-headers
 .DELETE_ON_ERROR:
 
-all: $(LIBRARY) ## build the extension
+all: $(LIBRARY) ## build the extension; V=1 shows the commands
+	$(SAY) ready 'In the sqlite3 shell, type: .load $(if $(filter /%,$(LIBRARY)),,./)$(basename $(LIBRARY))'
 
 $(LIBRARY): $(OBJECTS)
-	$(CC) $(CFLAGS) $(BLOOM_LDFLAGS) $(LDFLAGS) -o $@ $^ -lm
+	$(SAY) link $@
+	$(QUIET)$(CC) $(CFLAGS) $(BLOOM_LDFLAGS) $(LDFLAGS) -o $@ $^ -lm
 
-$(BUILD)/%.o: %.c $(HEADERS) $(BUILD)/settings
+$(BUILD)/%.o: %.c $(BUILD)/settings
+	$(SAY) compile $<
 	@mkdir -p $(@D)
-	$(CC) $(BLOOM_CFLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+	$(QUIET)$(CC) $(BLOOM_CFLAGS) $(WARNINGS) -MMD -MP $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+
+# The headers that each object included when it was last compiled.
+-include $(OBJECTS:.o=.d)
 
 # Rewritten only when the compiler or a flag changes, which then rebuilds everything.
-$(BUILD)/settings: export SETTINGS = $(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)
+$(BUILD)/settings: export SETTINGS = $(CC) $(BLOOM_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)
 $(BUILD)/settings: have-headers
 	@mkdir -p $(@D)
 	@printf '%s\n' "$$SETTINGS" | cmp -s - $@ || printf '%s\n' "$$SETTINGS" >$@
@@ -57,12 +70,15 @@ have-headers deps: export COMPILE = $(CC) $(CPPFLAGS) $(CFLAGS)
 have-headers: $(filter deps,$(MAKECMDGOALS))
 	@CC="$$COMPILE" ext/deps check build
 
-deps: ## install the missing packages for building, the demo and the tests
-	@CC="$$COMPILE" ext/deps install build test
+# Only the demo and the tests read the word lists.
+WORDLESS_GOALS = all deps install uninstall dist packages clean help
+
+deps: ## install the missing packages for building; `deps demo` and `deps test` add word lists
+	@CC="$$COMPILE" ext/deps install build shell $(if $(filter-out $(WORDLESS_GOALS),$(MAKECMDGOALS)),test)
 
 demo: $(LIBRARY) ## filter a word list, prefilter a join and skip partitions, in the shell
 	@ext/deps check test
-	$(SQLITE3) -batch -bail -init /dev/null :memory: <sql/demo.sql
+	$(QUIET)$(SQLITE3) -batch -bail -init /dev/null :memory: <sql/demo.sql
 
 install: $(LIBRARY) ## copy the extension and bloom.h under DESTDIR and PREFIX
 	mkdir -p '$(DESTDIR)$(LIBDIR)' '$(DESTDIR)$(INCLUDEDIR)'

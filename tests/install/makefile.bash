@@ -29,10 +29,26 @@ test_flags_come_from_the_command_line_or_the_environment() {
 test_only_changed_flags_rebuild() {
   unpack_archive
   local object=.build/ext/core/filter.o
-  make $object | grep -e '-O2 -c'
+  make $object V=1 | grep -e '-O2 -c'
   make $object >again
   diff /dev/null again
-  make $object CPPFLAGS="-DMINE='a b'" | grep -e "-DMINE='a b' -O2 -c"
+  make $object V=1 CPPFLAGS="-DMINE='a b'" | grep -e "-DMINE='a b' -O2 -c"
+}
+
+test_only_a_header_that_is_included_rebuilds() {
+  unpack_archive
+  local object=.build/ext/core/filter.o
+  make -s $object >output
+  make $object --what-if=ext/host/api.h >>output
+  diff /dev/null output
+  prints 'compile  ext/core/filter.c' make $object --what-if=ext/core/base.h
+}
+
+test_make_ends_with_a_command_that_loads_the_result() {
+  unpack_archive
+  cp "$library" bloom.so
+  make --old-file=bloom.so >output
+  prints 1 shell :memory: "$(sed -n '$s/.*type: //p' output)" 'SELECT bloom_check(bloom_build(1), 1)'
 }
 
 test_compiler_target_decides_the_name_and_link_flags() {
@@ -74,6 +90,20 @@ test_parallel_make_waits_for_deps() {
   lack_xxhash
   make -j4 deps test ONLY=cases/golden PROGRAMS=
   prints $'update -qq\ninstall -y -qq libxxhash-dev' cat apt.log
+}
+
+test_word_lists_are_installed_only_for_the_demo_and_the_tests() {
+  lack_xxhash
+  rm include/xxhash.h
+  sed -i 's|/usr/share/dict|no-words|' ext/deps
+  make deps
+  [ ! -e apt.log ]
+  cp "$library" bloom.so
+  fails_with "'make deps demo'" make demo --old-file=bloom.so
+  for goal in demo test; do
+    # The mock installs no lists, so the goal itself fails.
+    fails_with 'Installing: wamerican-insane wngerman' make deps $goal --old-file=bloom.so PROGRAMS=
+  done
 }
 
 test_broken_compiler_is_not_blamed_on_packages() {
