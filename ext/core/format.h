@@ -94,7 +94,7 @@ static inline enum bloom_fault bloom_parse(const uint8_t *blob, size_t size,
   header->fp.digits = bloom_load32(blob + BLOOM_AT_FP_DIGITS);
   header->fp.scale = bloom_load32(blob + BLOOM_AT_FP_SCALE);
   if (blob[BLOOM_AT_KIND] != BLOOM_CLASSIC || blob[BLOOM_AT_COLLATION] >= BLOOM_COLLATIONS ||
-      header->fp.scale > UINT8_MAX || (header->flags & ~(BLOOM_KIND_FLAGS | BLOOM_FLAG_NULL)))
+      header->fp.scale > UINT8_MAX || (header->flags & ~(BLOOM_NUMBER_FLAGS | BLOOM_FLAG_NULL)))
     return BLOOM_UNKNOWN_FEATURE;
   if (!bloom_fields_agree(header))
     return BLOOM_DAMAGED_HEADER;

@@ -91,16 +91,16 @@ static struct bloom_key number_key(const struct bloom_number *number, bool cut_a
   if (number->is_integer) {
     key = bloom_integer_key(number->integer);
     if (!number->has_point && !number->has_exponent && !cut_at_nul) {
-      key.flags &= BLOOM_KIND_BIG_INTEGER;
+      key.flags &= BLOOM_NUMBER_BIG_INTEGER;
       return key;
     }
   } else {
     uint64_t scale_and_sign = (uint64_t)number->exponent * 2 + number->negative;
     key.hash = hash_pair(hash_digits(number), scale_and_sign, BLOOM_DOMAIN_DECIMAL);
   }
-  key.flags = BLOOM_KIND_DECIMAL_TEXT;
+  key.flags = BLOOM_NUMBER_DECIMAL_TEXT;
   if (number->has_exponent || number->written_digits > EXACT_DIGITS)
-    key.flags |= BLOOM_KIND_LONG_DECIMAL_TEXT;
+    key.flags |= BLOOM_NUMBER_LONG_DECIMAL_TEXT;
   return key;
 }
 
@@ -124,7 +124,7 @@ __attribute__((noinline)) static struct bloom_key any_text_key(const uint8_t *te
     length--;
   return (struct bloom_key){collation == BLOOM_BINARY ? XXH3_64bits(text, size)
                                                       : hash_folded(text, length),
-                            spells_infinity(text, length) ? BLOOM_KIND_DECIMAL_TEXT : 0U};
+                            spells_infinity(text, length) ? BLOOM_NUMBER_DECIMAL_TEXT : 0U};
 }
 
 /* Most text shows at both ends that it needs nothing but folding. */
@@ -139,9 +139,9 @@ __attribute__((flatten)) struct bloom_key bloom_text_key(const uint8_t *text, si
 }
 
 static struct bloom_key real_key(double real) {
-  struct bloom_key key = {.flags = BLOOM_KIND_REAL};
+  struct bloom_key key = {.flags = BLOOM_NUMBER_REAL};
   if (fabs(real) >= 0x1p53 && fabs(real) <= 0x1p63)
-    key.flags |= BLOOM_KIND_BIG_REAL;
+    key.flags |= BLOOM_NUMBER_BIG_REAL;
   if (bloom_real_is_integer(real))
     key.hash = bloom_hash_integer((int64_t)real);
   else
@@ -178,7 +178,7 @@ static struct bloom_key composite_key(const struct bloom_value *blob,
     if (i == 0 && offset == blob->size)
       return part;
     whole.hash = hash_pair(whole.hash, part.hash, BLOOM_DOMAIN_COMPOSITE);
-    whole.flags |= (part.flags & BLOOM_KIND_FLAGS) << 8 * (1 + i % BLOOM_PART_SLOTS);
+    whole.flags |= (part.flags & BLOOM_NUMBER_FLAGS) << 8 * (1 + i % BLOOM_PART_SLOTS);
   }
   return whole;
 }

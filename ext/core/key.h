@@ -14,19 +14,19 @@ enum bloom_collation {
 /* Flags take a byte each for a plain key and for the first seven parts of a composite key, after
  * which parts share bytes. SQLite can equate the two kinds of each pair by rounding. */
 enum {
-  BLOOM_KIND_REAL = 1 << 0,
-  BLOOM_KIND_DECIMAL_TEXT = 1 << 1,
+  BLOOM_NUMBER_REAL = 1 << 0,
+  BLOOM_NUMBER_DECIMAL_TEXT = 1 << 1,
 
-  BLOOM_KIND_INTEGER = 1 << 2,
-  BLOOM_KIND_LONG_DECIMAL_TEXT = 1 << 3,
+  BLOOM_NUMBER_INTEGER = 1 << 2,
+  BLOOM_NUMBER_LONG_DECIMAL_TEXT = 1 << 3,
 
-  BLOOM_KIND_BIG_INTEGER = 1 << 4,
-  BLOOM_KIND_BIG_REAL = 1 << 5,
+  BLOOM_NUMBER_BIG_INTEGER = 1 << 4,
+  BLOOM_NUMBER_BIG_REAL = 1 << 5,
 
   BLOOM_FLAG_NULL = 1 << 6 /* first byte only: NULL sets this flag instead of bits */
 };
 #define BLOOM_PART_SLOTS 7
-#define BLOOM_KIND_FLAGS UINT64_C(0x3F3F3F3F3F3F3F3F)
+#define BLOOM_NUMBER_FLAGS UINT64_C(0x3F3F3F3F3F3F3F3F)
 
 struct bloom_key {
   uint64_t hash;
@@ -57,7 +57,7 @@ static inline struct bloom_key bloom_integer_key(int64_t integer) {
   const int64_t exact_limit = INT64_C(1) << 53;
   bool big = integer > exact_limit || integer < -exact_limit;
   return (struct bloom_key){bloom_hash_integer(integer),
-                            BLOOM_KIND_INTEGER | (big ? BLOOM_KIND_BIG_INTEGER : 0U)};
+                            BLOOM_NUMBER_INTEGER | (big ? BLOOM_NUMBER_BIG_INTEGER : 0U)};
 }
 
 BLOOM_LOCAL struct bloom_key bloom_text_key(const uint8_t *text, size_t size,

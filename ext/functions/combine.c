@@ -56,7 +56,7 @@ static void combine_into(struct bloom_draft *draft, enum combination how,
     /* The kinds of number are pooled here too: a key can pass one input by its bits and another
      * by rounding. */
     bloom_bits_and(bloom_draft_bits(draft), bits, header->shape.bits);
-    header->flags = ((header->flags | filter->header.flags) & BLOOM_KIND_FLAGS) |
+    header->flags = ((header->flags | filter->header.flags) & BLOOM_NUMBER_FLAGS) |
                     (header->flags & filter->header.flags);
   }
   if (has_larger_plan(&filter->header, header)) {

@@ -62,12 +62,12 @@ static void append_kinds(sqlite3_str *json, uint64_t flags) {
     unsigned flag;
     const char *name;
   } kinds[] = {
-      {BLOOM_KIND_INTEGER, "integer"},
-      {BLOOM_KIND_BIG_INTEGER, "big_integer"},
-      {BLOOM_KIND_REAL, "real"},
-      {BLOOM_KIND_BIG_REAL, "big_real"},
-      {BLOOM_KIND_DECIMAL_TEXT, "decimal_text"},
-      {BLOOM_KIND_LONG_DECIMAL_TEXT, "long_decimal_text"},
+      {BLOOM_NUMBER_INTEGER, "integer"},
+      {BLOOM_NUMBER_BIG_INTEGER, "big_integer"},
+      {BLOOM_NUMBER_REAL, "real"},
+      {BLOOM_NUMBER_BIG_REAL, "big_real"},
+      {BLOOM_NUMBER_DECIMAL_TEXT, "decimal_text"},
+      {BLOOM_NUMBER_LONG_DECIMAL_TEXT, "long_decimal_text"},
   };
   const char *comma = "";
   sqlite3_str_appendall(json, "[");
