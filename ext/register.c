@@ -47,6 +47,8 @@ static const struct definition {
     {"bloom_draw", 2, PURE, bloom_sql_draw, NULL},
     {"bloom_index_check", 1, SQLITE_DIRECTONLY, bloom_sql_index_check, NULL},
     {"bloom_index_check", 2, SQLITE_DIRECTONLY, bloom_sql_index_check, NULL},
+    {"bloom_table_info", 1, SQLITE_DIRECTONLY, bloom_sql_table_info, NULL},
+    {"bloom_table_info", 2, SQLITE_DIRECTONLY, bloom_sql_table_info, NULL},
     {"bloom_version", 0, PURE, sql_version, NULL},
 };
 

@@ -63,6 +63,8 @@ BLOOM_LOCAL void bloom_seal(uint8_t *blob, const struct bloom_header *header);
 /* A matching checksum does not show that we wrote the header, so the fields are checked too. */
 static inline bool bloom_fields_agree(const struct bloom_header *header) {
   struct bloom_shape shape = header->shape;
+  if (header->collation == BLOOM_EXACT && (header->flags & BLOOM_NUMBER_FLAGS))
+    return false;
   bool has_size = shape.bits != 0 && shape.hashes >= 1 && shape.hashes <= BLOOM_MAX_HASHES;
   if (__builtin_expect(header->n >= 1 && header->n <= BLOOM_MAX_KEYS, 1))
     return has_size && bloom_rate_is_valid(header->fp);

@@ -89,7 +89,7 @@ static uint64_t hash_digits(const struct bloom_number *number) {
 static struct bloom_key number_key(const struct bloom_number *number, bool cut_at_nul) {
   struct bloom_key key;
   if (number->is_integer) {
-    key = bloom_integer_key(number->integer);
+    key = bloom_integer_key(number->integer, BLOOM_FOLDED);
     if (!number->has_point && !number->has_exponent && !cut_at_nul) {
       key.flags &= BLOOM_NUMBER_BIG_INTEGER;
       return key;
@@ -130,6 +130,8 @@ __attribute__((noinline)) static struct bloom_key any_text_key(const uint8_t *te
 /* Most text shows at both ends that it needs nothing but folding. */
 __attribute__((flatten)) struct bloom_key bloom_text_key(const uint8_t *text, size_t size,
                                                          enum bloom_collation collation) {
+  if (collation == BLOOM_EXACT)
+    return (struct bloom_key){XXH3_64bits(text, size), 0};
   uint8_t folded[QUICK_TEXT];
   if (size >= sizeof "-inf" && size <= sizeof folded && text[size - 1] != ' ' &&
       !(bloom_may_bound_number(text[0]) && bloom_may_bound_number(text[size - 1])) &&
@@ -138,10 +140,11 @@ __attribute__((flatten)) struct bloom_key bloom_text_key(const uint8_t *text, si
   return any_text_key(text, size, collation);
 }
 
-static struct bloom_key real_key(double real) {
-  struct bloom_key key = {.flags = BLOOM_NUMBER_REAL};
-  if (fabs(real) >= 0x1p53 && fabs(real) <= 0x1p63)
-    key.flags |= BLOOM_NUMBER_BIG_REAL;
+/* Without an affinity, SQLite compares an INTEGER with a REAL by their exact values. */
+static struct bloom_key real_key(double real, enum bloom_collation collation) {
+  bool big = fabs(real) >= 0x1p53 && fabs(real) <= 0x1p63;
+  unsigned kinds = BLOOM_NUMBER_REAL | (big ? BLOOM_NUMBER_BIG_REAL : 0U);
+  struct bloom_key key = {.flags = collation == BLOOM_EXACT ? 0 : kinds};
   if (bloom_real_is_integer(real))
     key.hash = bloom_hash_integer((int64_t)real);
   else
@@ -153,9 +156,9 @@ static struct bloom_key single_key(const struct bloom_value *value,
                                    enum bloom_collation collation) {
   switch (value->type) {
   case BLOOM_INTEGER:
-    return bloom_integer_key(value->integer);
+    return bloom_integer_key(value->integer, collation);
   case BLOOM_REAL:
-    return real_key(value->real);
+    return real_key(value->real, collation);
   case BLOOM_TEXT:
     return bloom_text_key(value->bytes, value->size, collation);
   case BLOOM_BLOB:

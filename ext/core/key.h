@@ -7,9 +7,10 @@
 
 enum bloom_collation {
   BLOOM_FOLDED, /* safe under BINARY, NOCASE and RTRIM */
-  BLOOM_BINARY
+  BLOOM_BINARY, /* numbers as above, other text byte for byte */
+  BLOOM_EXACT   /* as a column of no type compares: text is never a number, and nothing rounds */
 };
-#define BLOOM_COLLATIONS 2
+#define BLOOM_COLLATIONS 3
 
 /* Flags take a byte each for a plain key and for the first seven parts of a composite key, after
  * which parts share bytes. SQLite can equate the two kinds of each pair by rounding. */
@@ -53,11 +54,11 @@ static inline uint64_t bloom_hash_integer(int64_t integer) {
   return XXH3_64bits_withSeed(bytes, sizeof bytes, bloom_seed(BLOOM_DOMAIN_INTEGER));
 }
 
-static inline struct bloom_key bloom_integer_key(int64_t integer) {
+static inline struct bloom_key bloom_integer_key(int64_t integer, enum bloom_collation collation) {
   const int64_t exact_limit = INT64_C(1) << 53;
   bool big = integer > exact_limit || integer < -exact_limit;
-  return (struct bloom_key){bloom_hash_integer(integer),
-                            BLOOM_NUMBER_INTEGER | (big ? BLOOM_NUMBER_BIG_INTEGER : 0U)};
+  unsigned kinds = BLOOM_NUMBER_INTEGER | (big ? BLOOM_NUMBER_BIG_INTEGER : 0U);
+  return (struct bloom_key){bloom_hash_integer(integer), collation == BLOOM_EXACT ? 0 : kinds};
 }
 
 BLOOM_LOCAL struct bloom_key bloom_text_key(const uint8_t *text, size_t size,

@@ -73,11 +73,6 @@ bool bloom_hashes_argument(sqlite3_context *context, sqlite3_value *value, unsig
   return true;
 }
 
-static bool is_word(const struct bloom_value *value, const char *word) {
-  return value->type == BLOOM_TEXT && value->size == strlen(word) &&
-         sqlite3_stricmp((const char *)value->bytes, word) == 0;
-}
-
 bool bloom_collation_argument(sqlite3_context *context, sqlite3_value *value,
                               enum bloom_collation *collation) {
   struct bloom_value name;
@@ -85,10 +80,11 @@ bool bloom_collation_argument(sqlite3_context *context, sqlite3_value *value,
     sqlite3_result_error_nomem(context);
     return false;
   }
-  *collation = is_word(&name, "binary") ? BLOOM_BINARY : BLOOM_FOLDED;
-  if (*collation == BLOOM_BINARY || is_word(&name, "nocase") || is_word(&name, "rtrim"))
+  const char *text = (const char *)name.bytes;
+  if (name.type == BLOOM_TEXT && strlen(text) == name.size &&
+      bloom_collation_named(text, collation))
     return true;
-  bloom_fail(context, "collation must be 'binary', 'nocase' or 'rtrim', got %s",
+  bloom_fail(context, "collation must be " BLOOM_COLLATION_NAMES ", got %s",
              bloom_show(value).text);
   return false;
 }

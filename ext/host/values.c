@@ -38,8 +38,22 @@ struct bloom_message bloom_show(sqlite3_value *value) {
   }
 }
 
+static const char *const collation_names[BLOOM_COLLATIONS] = {
+    [BLOOM_FOLDED] = "nocase", [BLOOM_BINARY] = "binary", [BLOOM_EXACT] = "exact"};
+
 const char *bloom_collation_name(enum bloom_collation collation) {
-  return collation == BLOOM_BINARY ? "binary" : "nocase";
+  BLOOM_ASSERT(collation < BLOOM_COLLATIONS);
+  return collation_names[collation];
+}
+
+bool bloom_collation_named(const char *name, enum bloom_collation *collation) {
+  for (int i = 0; i < BLOOM_COLLATIONS; i++) {
+    *collation = (enum bloom_collation)i;
+    if (sqlite3_stricmp(name, collation_names[i]) == 0)
+      return true;
+  }
+  *collation = BLOOM_FOLDED;
+  return sqlite3_stricmp(name, "rtrim") == 0;
 }
 
 static struct bloom_message explain_fault(enum bloom_fault fault, sqlite3_value *from,

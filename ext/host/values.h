@@ -50,7 +50,7 @@ static inline bool bloom_read_key(sqlite3_value *from, enum bloom_collation coll
                                   struct bloom_key *key) {
   int type = sqlite3_value_type(from);
   if (type == SQLITE_INTEGER) {
-    *key = bloom_integer_key(sqlite3_value_int64(from));
+    *key = bloom_integer_key(sqlite3_value_int64(from), collation);
     return true;
   }
   struct bloom_value value;
@@ -70,5 +70,10 @@ BLOOM_LOCAL int bloom_read_filter(sqlite3_value *from, struct bloom_filter *filt
 BLOOM_LOCAL struct bloom_message bloom_show(sqlite3_value *value);
 
 BLOOM_LOCAL const char *bloom_collation_name(enum bloom_collation collation);
+
+/* Finds the collation of a name, in any case. False if there is none: an error should then list
+ * BLOOM_COLLATION_NAMES. */
+BLOOM_LOCAL bool bloom_collation_named(const char *name, enum bloom_collation *collation);
+#define BLOOM_COLLATION_NAMES "'exact', 'binary', 'nocase' or 'rtrim'"
 
 #endif

@@ -41,11 +41,11 @@ SELECT bloom_build(k, NULL, 1.5e-19) FROM t;
 
 -- Collations, bits and hashes
 SELECT bloom_build(k, 10, 0.01, 'unicode') FROM t;
---> Error: bloom_build: collation must be 'binary', 'nocase' or 'rtrim', got 'unicode'
+--> Error: bloom_build: collation must be 'exact', 'binary', 'nocase' or 'rtrim', got 'unicode'
 SELECT bloom_new(10, 0.01, NULL);
---> Error: bloom_new: collation must be 'binary', 'nocase' or 'rtrim', got NULL
+--> Error: bloom_new: collation must be 'exact', 'binary', 'nocase' or 'rtrim', got NULL
 SELECT bloom_new_bits(64, 3, 'x');
---> Error: bloom_new_bits: collation must be 'binary', 'nocase' or 'rtrim', got 'x'
+--> Error: bloom_new_bits: collation must be 'exact', 'binary', 'nocase' or 'rtrim', got 'x'
 SELECT bloom_new_bits(63, 3);
 --> Error: bloom_new_bits: bits must be a whole number from 64 to 1e+17, got 63
 SELECT bloom_new_bits(1000, 3);

@@ -68,7 +68,8 @@ static void forge_headers(void) {
     int at, value;
   } forgeries[] = {
       {"newer bloom", 5, 1},        /* kind */
-      {"newer bloom", 6, 2},        /* collation */
+      {"newer bloom", 6, 3},        /* collation */
+      {"header is damaged", 6, 2},  /* exact, with a kind of number */
       {"newer bloom", 17, 1},       /* reserved */
       {"newer bloom", 28, 0x80},    /* an unused flag */
       {"newer bloom", 29, 0x40},    /* NULL's flag in a part */
