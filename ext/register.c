@@ -4,6 +4,7 @@
 #include "bloom.h"
 #include "functions/functions.h"
 #include "host/inspect.h"
+#include "host/json.h"
 #include "host/pin.h"
 
 static void sql_version(sqlite3_context *context, int argc, sqlite3_value **argv) {
@@ -38,17 +39,17 @@ static const struct definition {
     {"bloom_union", ANY_COUNT, PURE, bloom_sql_union, NULL},
     {"bloom_intersect", 1, PURE, bloom_sql_intersect_step, bloom_sql_intersect_final},
     {"bloom_intersect", ANY_COUNT, PURE, bloom_sql_intersect, NULL},
-    {"bloom_plan", 2, PURE, bloom_sql_plan, NULL},
-    {"bloom_plan_bits", 2, PURE, bloom_sql_plan_bits, NULL},
-    {"bloom_plan_bits", 3, PURE, bloom_sql_plan_bits, NULL},
-    {"bloom_info", 1, PURE, bloom_sql_info, NULL},
-    {"bloom_probes", 2, PURE, bloom_sql_probes, NULL},
+    {"bloom_plan", 2, PURE | BLOOM_RETURNS_JSON, bloom_sql_plan, NULL},
+    {"bloom_plan_bits", 2, PURE | BLOOM_RETURNS_JSON, bloom_sql_plan_bits, NULL},
+    {"bloom_plan_bits", 3, PURE | BLOOM_RETURNS_JSON, bloom_sql_plan_bits, NULL},
+    {"bloom_info", 1, PURE | BLOOM_RETURNS_JSON, bloom_sql_info, NULL},
+    {"bloom_probes", 2, PURE | BLOOM_RETURNS_JSON, bloom_sql_probes, NULL},
     {"bloom_draw", 1, PURE, bloom_sql_draw, NULL},
     {"bloom_draw", 2, PURE, bloom_sql_draw, NULL},
     {"bloom_index_check", 1, SQLITE_DIRECTONLY, bloom_sql_index_check, NULL},
     {"bloom_index_check", 2, SQLITE_DIRECTONLY, bloom_sql_index_check, NULL},
-    {"bloom_table_info", 1, SQLITE_DIRECTONLY, bloom_sql_table_info, NULL},
-    {"bloom_table_info", 2, SQLITE_DIRECTONLY, bloom_sql_table_info, NULL},
+    {"bloom_table_info", 1, SQLITE_DIRECTONLY | BLOOM_RETURNS_JSON, bloom_sql_table_info, NULL},
+    {"bloom_table_info", 2, SQLITE_DIRECTONLY | BLOOM_RETURNS_JSON, bloom_sql_table_info, NULL},
     {"bloom_version", 0, PURE, sql_version, NULL},
 };
 

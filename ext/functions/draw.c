@@ -3,6 +3,8 @@
 #include "../host/text.h"
 #include "functions.h"
 
+#include <math.h>
+
 #define MAX_COLUMNS 64U
 #define MAX_CELLS 1024U
 
@@ -78,9 +80,9 @@ static void draw_odds(sqlite3_str *text, const struct picture *picture) {
   if (set == 0)
     sqlite3_str_appendall(text, "none");
   else if (rate >= 0.1)
-    sqlite3_str_appendf(text, "%.0f%%", rate * 100);
+    sqlite3_str_appendf(text, "%lld%%", llround(rate * 100));
   else if (rate >= 1e-9)
-    sqlite3_str_appendf(text, "1 in %.0f", 1 / rate);
+    sqlite3_str_appendf(text, "1 in %lld", llround(1 / rate));
   else
     sqlite3_str_appendall(text, "under 1 in a billion");
 }

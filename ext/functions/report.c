@@ -1,23 +1,26 @@
 /* The functions that answer in JSON: bloom_plan, bloom_plan_bits, bloom_info and bloom_probes.
  * Only numbers and fixed words go into it. */
 #include "../host/arguments.h"
-#include "../host/text.h"
+#include "../host/json.h"
 #include "functions.h"
 
 #include <math.h>
 
-static const char *json_boolean(bool value) {
-  return value ? "true" : "false";
+static void append_real_field(sqlite3_str *json, const char *name, double real) {
+  sqlite3_str_appendf(json, ",\"%s\":", name);
+  bloom_json_real(json, real);
 }
 
 /* The fields that plans and filters share. n is 0 for a filter without a plan. */
 static sqlite3_str *start_report(sqlite3_context *context, uint64_t n, double fp,
                                  struct bloom_shape shape) {
   sqlite3_str *json = bloom_text_start(context);
-  if (n == 0)
+  if (n == 0) {
     sqlite3_str_appendall(json, "{\"n\":null,\"fp\":null");
-  else
-    sqlite3_str_appendf(json, "{\"n\":%llu,\"fp\":%!.12g", (sqlite3_uint64)n, fp);
+  } else {
+    sqlite3_str_appendf(json, "{\"n\":%llu", (sqlite3_uint64)n);
+    append_real_field(json, "fp", fp);
+  }
   sqlite3_str_appendf(json, ",\"bits\":%llu,\"hashes\":%u,\"bytes\":%llu",
                       (sqlite3_uint64)shape.bits, shape.hashes,
                       (sqlite3_uint64)bloom_filter_size(shape));
@@ -27,9 +30,10 @@ static sqlite3_str *start_report(sqlite3_context *context, uint64_t n, double fp
 static void return_plan(sqlite3_context *context, uint64_t n, double fp, struct bloom_shape shape,
                         double expected_fp) {
   sqlite3_str *json = start_report(context, n, fp, shape);
-  sqlite3_str_appendf(json, ",\"bits_per_key\":%!.12g,\"expected_fp\":%!.12g}",
-                      (double)shape.bits / (double)n, expected_fp);
-  bloom_text_return(context, json);
+  append_real_field(json, "bits_per_key", (double)shape.bits / (double)n);
+  append_real_field(json, "expected_fp", expected_fp);
+  sqlite3_str_appendall(json, "}");
+  bloom_json_return(context, json);
 }
 
 void bloom_sql_plan(sqlite3_context *context, int argc, sqlite3_value **argv) {
@@ -82,7 +86,7 @@ static void append_kinds(sqlite3_str *json, uint64_t flags) {
 
 static void append_flags(sqlite3_str *json, uint64_t flags) {
   sqlite3_str_appendf(
-      json, ",\"holds_null\":%s,\"numbers\":", json_boolean((flags & BLOOM_FLAG_NULL) != 0));
+      json, ",\"holds_null\":%s,\"numbers\":", bloom_json_boolean((flags & BLOOM_FLAG_NULL) != 0));
   append_kinds(json, flags);
   sqlite3_str_appendall(json, ",\"part_numbers\":[");
   for (uint64_t parts = flags >> 8; parts != 0; parts >>= 8) {
@@ -110,12 +114,12 @@ void bloom_sql_info(sqlite3_context *context, int argc, sqlite3_value **argv) {
     sqlite3_str_appendall(json, ",\"estimated_keys\":null");
   else
     sqlite3_str_appendf(json, ",\"estimated_keys\":%lld", llround(keys));
-  sqlite3_str_appendf(json, ",\"current_fp\":%!.12g,\"overfull\":%s",
-                      bloom_current_rate(header->shape, bits_set),
-                      json_boolean(bloom_is_overfull(header->n, header->shape, bits_set)));
+  append_real_field(json, "current_fp", bloom_current_rate(header->shape, bits_set));
+  sqlite3_str_appendf(json, ",\"overfull\":%s",
+                      bloom_json_boolean(bloom_is_overfull(header->n, header->shape, bits_set)));
   append_flags(json, header->flags);
   sqlite3_str_appendall(json, "}");
-  bloom_text_return(context, json);
+  bloom_json_return(context, json);
 }
 
 void bloom_sql_probes(sqlite3_context *context, int argc, sqlite3_value **argv) {
@@ -132,8 +136,8 @@ void bloom_sql_probes(sqlite3_context *context, int argc, sqlite3_value **argv) 
     uint64_t position = bloom_take_position(&key.hash, shape.bits);
     sqlite3_str_appendf(json, "%s{\"position\":%llu,\"set\":%s}", i ? "," : "",
                         (sqlite3_uint64)position,
-                        json_boolean(bloom_bit(filter.blob + BLOOM_HEADER_SIZE, position)));
+                        bloom_json_boolean(bloom_bit(filter.blob + BLOOM_HEADER_SIZE, position)));
   }
   sqlite3_str_appendall(json, "]");
-  bloom_text_return(context, json);
+  bloom_json_return(context, json);
 }
