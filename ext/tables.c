@@ -1,7 +1,9 @@
 #include "tables.h"
 
 #include "index/module.h"
+#include "set/module.h"
 
 int bloom_register_tables(sqlite3 *db) {
-  return bloom_register_index(db);
+  int rc = bloom_register_index(db);
+  return rc == SQLITE_OK ? bloom_register_set(db) : rc;
 }

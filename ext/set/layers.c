@@ -1,0 +1,75 @@
+#include "layers.h"
+
+#define HASH_BITS 64U
+/* Two more bits give a layer room for four times the keys at the same rate. */
+#define LAYER_STEP 2U
+/* The second layer has a far smaller share of the rate than the first. This keeps it about as
+ * roomy. */
+#define FIRST_LAYER_STEP 5U
+#define LOWEST_RATE_SCALE 17U
+
+static uint64_t power_of_ten(unsigned exponent) {
+  uint64_t power = 1;
+  while (exponent-- > 0)
+    power *= 10;
+  return power;
+}
+
+uint64_t bloom_layers_most_n(struct bloom_rate fp) {
+  if (!bloom_rate_is_valid(fp) || fp.scale > LOWEST_RATE_SCALE)
+    return 0;
+  uint64_t most = fp.digits * power_of_ten(LOWEST_RATE_SCALE - fp.scale);
+  return most < BLOOM_MAX_KEYS ? most : BLOOM_MAX_KEYS;
+}
+
+/* Half of the hashes that the set may pass, floor(fp * 2^63), by long division. The divisor is
+ * below 2^57, so there is room for seven bits a step. */
+static uint64_t half_allowance(struct bloom_rate fp) {
+  uint64_t divisor = power_of_ten(fp.scale);
+  uint64_t quotient = 0;
+  uint64_t rest = fp.digits;
+  for (unsigned done = 0; done < HASH_BITS - 1; done += 7) {
+    quotient = quotient << 7 | (rest << 7) / divisor;
+    rest = (rest << 7) % divisor;
+  }
+  return quotient;
+}
+
+/* Opens a layer that may pass `share` hashes, and returns the keys that do not fit in it. */
+static uint64_t open_layer(struct bloom_layers *layers, unsigned bits, uint64_t share,
+                           uint64_t keys) {
+  BLOOM_ASSERT(layers->count < BLOOM_MOST_LAYERS);
+  uint64_t room = share >> (HASH_BITS - bits);
+  uint64_t taken = keys < room ? keys : room;
+  layers->at[layers->count++] = (struct bloom_layer){bits, room, taken};
+  return keys - taken;
+}
+
+/* The first layer has half of the rate. The others, which end at 64 bits, share the rest equally.
+ */
+bool bloom_layers_plan(struct bloom_rate fp, uint64_t n, uint64_t keys,
+                       struct bloom_layers *layers) {
+  BLOOM_ASSERT(n >= 1 && n <= bloom_layers_most_n(fp));
+  uint64_t half = half_allowance(fp);
+  unsigned bits = 1;
+  while (half >> (HASH_BITS - bits) < n)
+    bits++;
+  layers->count = 0;
+  keys = open_layer(layers, bits, half, keys);
+
+  bits += FIRST_LAYER_STEP;
+  bits += bits % LAYER_STEP;
+  if (keys > 0 && bits <= HASH_BITS) {
+    uint64_t share = half / ((HASH_BITS - bits) / LAYER_STEP + 1);
+    for (; keys > 0 && bits <= HASH_BITS; bits += LAYER_STEP)
+      keys = open_layer(layers, bits, share, keys);
+  }
+  return keys == 0;
+}
+
+double bloom_layers_rate(const struct bloom_layers *layers) {
+  uint64_t passed = 0;
+  for (unsigned i = 0; i < layers->count; i++)
+    passed += layers->at[i].keys << (HASH_BITS - layers->at[i].bits);
+  return (double)passed * 0x1p-64;
+}

@@ -1,0 +1,53 @@
+/* What the files of the virtual table share: its struct, its columns and its methods. */
+#ifndef BLOOM_SET_METHODS_H
+#define BLOOM_SET_METHODS_H
+
+#include "../host/table.h"
+#include "set.h"
+
+struct bloom_set_table {
+  struct bloom_table table;
+  struct bloom_key_set set;
+  /* For a new or cleared set. Adding a key follows the stored state. */
+  struct bloom_rate fp;
+  uint64_t n;
+  struct bloom_message refusal; /* not empty if the options could not be read */
+};
+
+/* The call's argument is the first hidden column. As a BLOB column it converts no value. */
+#define BLOOM_SET_DECLARATION                                                                      \
+  "CREATE TABLE x(key, bloom_sought BLOB HIDDEN, bloom_command BLOB HIDDEN)"
+enum { BLOOM_SET_KEY, BLOOM_SET_SOUGHT, BLOOM_SET_COMMAND };
+
+static inline struct bloom_set_table *bloom_set_table_of(void *base) {
+  return base;
+}
+
+/* options.c */
+BLOOM_LOCAL int bloom_set_read_options(struct bloom_set_table *table, int argc,
+                                       const char *const *argv);
+
+/* A set with options that this release cannot read still opens, so that it can be dropped. Every
+ * use of it starts with this. */
+static inline int bloom_set_usable(struct bloom_set_table *table) {
+  if (table->refusal.text[0] == '\0')
+    return SQLITE_OK;
+  return bloom_shadow_fail(&table->table.shadow, SQLITE_ERROR, "%s", table->refusal.text);
+}
+
+/* call.c */
+BLOOM_LOCAL int bloom_set_best_index(sqlite3_vtab *base, sqlite3_index_info *info);
+BLOOM_LOCAL int bloom_set_open_cursor(sqlite3_vtab *base, sqlite3_vtab_cursor **opened);
+BLOOM_LOCAL int bloom_set_close_cursor(sqlite3_vtab_cursor *base);
+BLOOM_LOCAL int bloom_set_filter(sqlite3_vtab_cursor *base, int plan, const char *unused, int argc,
+                                 sqlite3_value **argv);
+BLOOM_LOCAL int bloom_set_next(sqlite3_vtab_cursor *base);
+BLOOM_LOCAL int bloom_set_eof(sqlite3_vtab_cursor *base);
+BLOOM_LOCAL int bloom_set_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column);
+BLOOM_LOCAL int bloom_set_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid);
+
+/* insert.c */
+BLOOM_LOCAL int bloom_set_update(sqlite3_vtab *base, int argc, sqlite3_value **argv,
+                                 sqlite3_int64 *rowid);
+
+#endif
