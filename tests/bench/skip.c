@@ -89,7 +89,7 @@ static void time_unpruned_queries(const struct run *run) {
       {"unpruned: a range of another column",
        "SELECT * FROM %s WHERE at BETWEEN 1700000100 AND 1700000200"},
       {"unpruned: a key that every zone holds", "SELECT * FROM %s WHERE trace IS NULL"},
-      {"unpruned: LIKE", "SELECT * FROM %s WHERE trace LIKE '%%abcd%%'"},
+      {"unpruned: LIKE", "SELECT * FROM %s WHERE trace LIKE '%%abc%%'"},
       {"unpruned: an expression", "SELECT * FROM %s WHERE (at + status) %% 1000 = 0"},
       {"unpruned: a sum of one column", "SELECT sum(status) FROM %s"},
       {"unpruned: every row and column", "SELECT * FROM %s"},
