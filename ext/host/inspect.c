@@ -1,6 +1,7 @@
 #include "inspect.h"
 
 #include "arguments.h"
+#include "json.h"
 #include "table.h"
 #include "text.h"
 
@@ -93,7 +94,7 @@ static bool ask_table(sqlite3_context *context, int argc, sqlite3_value **argv,
   return false;
 }
 
-void bloom_sql_table_check(sqlite3_context *context, int argc, sqlite3_value **argv) {
+void bloom_sql_index_check(sqlite3_context *context, int argc, sqlite3_value **argv) {
   struct request request = {0};
   if (ask_table(context, argc, argv, &request))
     sqlite3_result_text(context, request.rc == SQLITE_OK ? "ok" : request.why.text, -1,
@@ -103,7 +104,7 @@ void bloom_sql_table_check(sqlite3_context *context, int argc, sqlite3_value **a
 void bloom_sql_table_info(sqlite3_context *context, int argc, sqlite3_value **argv) {
   struct request request = {.json = bloom_text_start(context)};
   if (ask_table(context, argc, argv, &request))
-    bloom_text_return(context, request.json);
+    bloom_json_return(context, request.json);
   else
     sqlite3_free(sqlite3_str_finish(request.json));
 }

@@ -8,9 +8,8 @@
 
 #include "function.h"
 
-BLOOM_LOCAL bloom_call bloom_sql_index_check;
 /* bloom_index_check(table [, schema]) and bloom_table_info(table [, schema]) */
-BLOOM_LOCAL bloom_call bloom_sql_table_check, bloom_sql_table_info;
+BLOOM_LOCAL bloom_call bloom_sql_index_check, bloom_sql_table_info;
 
 /* xFilter starts with this. True when it has served a request, and the cursor has no rows. */
 BLOOM_LOCAL bool bloom_table_serve(sqlite3_vtab *base, int argc, sqlite3_value **argv);

@@ -1,69 +1,59 @@
-/* The bloom_index virtual table: the methods that module.c puts together. */
+/* The bloom_index virtual table, which is the SQL face of one store of stripes. */
 #ifndef BLOOM_INDEX_MODULE_H
 #define BLOOM_INDEX_MODULE_H
 
-#include "cache.h"
-#include "outer_join.h"
+#include "../host/table.h"
+#include "../stripes/stripes.h"
 
-struct bloom_table {
-  sqlite3_vtab base;
-  struct bloom_store store;
-  struct bloom_cache cache;
-  struct bloom_judge judge;
-  bool has_lock, merges_wait; /* in this transaction */
+struct bloom_index {
+  struct bloom_table table;
+  struct bloom_stripes *stripes;
+  bool merges_wait; /* for the end of this transaction */
 };
 
-static inline struct bloom_table *bloom_table_of(sqlite3_vtab *table) {
-  return (struct bloom_table *)table;
+static inline struct bloom_index *bloom_index_of(sqlite3_vtab *base) {
+  return (struct bloom_index *)base;
 }
 
-static inline struct bloom_store *bloom_store_of(sqlite3_vtab *table) {
-  return &bloom_table_of(table)->store;
-}
+/* The arguments of a call go to the hidden columns, in order. The second is there to be refused.
+ * The rowid is declared too, because SQLite answers text for an undeclared one with no more than
+ * "datatype mismatch". */
+#define BLOOM_INDEX_COLUMNS(X)                                                                     \
+  X(FILTER, "\"filter\" BLOB,")                                                                    \
+  X(KEY, "bloom_search_key BLOB HIDDEN,")                                                          \
+  X(SECOND_KEY, "bloom_second_key BLOB HIDDEN,")                                                   \
+  X(ROWID, "rowid INTEGER HIDDEN NOT NULL")
 
-/* Passes the store's reason for an error on to SQLite, and returns `rc`. */
-BLOOM_LOCAL int bloom_table_result(sqlite3_vtab *table, int rc);
+#define BLOOM_INDEX_COLUMN(name, definition) BLOOM_INDEX_##name,
+enum bloom_index_column { BLOOM_INDEX_COLUMNS(BLOOM_INDEX_COLUMN) };
 
-/* Every host leaves out its own test, if asked, for this many terms. It applies any more itself. */
-#define BLOOM_MOST_TERMS 16
+/* A plan is a string with one of these, or a bloom_bound, for each value that the cursor gets. */
+enum bloom_index_term { BLOOM_INDEX_CALL = 'k', BLOOM_INDEX_CHECK = 'c' };
 
-/* A plan is a string with one of these for each value that the cursor is given. */
-enum bloom_term {
-  BLOOM_TERM_KEY = 'k',
-  BLOOM_TERM_EQUAL = '=',
-  BLOOM_TERM_AT_LEAST = '>',
-  BLOOM_TERM_AT_MOST = '<',
-  /* What bloom_judge_keys may turn a key into. */
-  BLOOM_TERM_SAFE_KEY = 'K',
-  BLOOM_TERM_IGNORED_KEY = '-'
-};
+/* The bits of a plan's number. */
+enum { BLOOM_INDEX_ORDERED = 1, BLOOM_INDEX_DESCENDING = 2, BLOOM_INDEX_UPDATES = 4 };
 
 /* planner.c */
-BLOOM_LOCAL int bloom_index_plan(sqlite3_vtab *table, sqlite3_index_info *info);
-BLOOM_LOCAL int bloom_index_overload(sqlite3_vtab *table, int argc, const char *name,
+BLOOM_LOCAL int bloom_index_plan(sqlite3_vtab *base, sqlite3_index_info *info);
+BLOOM_LOCAL int bloom_index_overload(sqlite3_vtab *base, int argc, const char *name,
                                      void (**call)(sqlite3_context *, int, sqlite3_value **),
                                      void **data);
 
 /* cursor.c */
-BLOOM_LOCAL int bloom_cursor_open(sqlite3_vtab *table, sqlite3_vtab_cursor **opened);
-BLOOM_LOCAL int bloom_cursor_close(sqlite3_vtab_cursor *base);
-BLOOM_LOCAL int bloom_cursor_start(sqlite3_vtab_cursor *base, int plan_number, const char *plan,
-                                   int argc, sqlite3_value **argv);
-BLOOM_LOCAL int bloom_cursor_next(sqlite3_vtab_cursor *base);
-BLOOM_LOCAL int bloom_cursor_at_end(sqlite3_vtab_cursor *base);
-BLOOM_LOCAL int bloom_cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *context,
-                                    int column);
-BLOOM_LOCAL int bloom_cursor_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid);
+BLOOM_LOCAL int bloom_index_open_cursor(sqlite3_vtab *base, sqlite3_vtab_cursor **opened);
+BLOOM_LOCAL int bloom_index_close_cursor(sqlite3_vtab_cursor *base);
+BLOOM_LOCAL int bloom_index_start(sqlite3_vtab_cursor *base, int flags, const char *plan, int argc,
+                                  sqlite3_value **argv);
+BLOOM_LOCAL int bloom_index_next(sqlite3_vtab_cursor *base);
+BLOOM_LOCAL int bloom_index_at_end(sqlite3_vtab_cursor *base);
+BLOOM_LOCAL int bloom_index_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column);
+BLOOM_LOCAL int bloom_index_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid);
 
-/* update.c */
-BLOOM_LOCAL int bloom_index_update(sqlite3_vtab *table, int argc, sqlite3_value **argv,
+/* write.c */
+BLOOM_LOCAL int bloom_index_update(sqlite3_vtab *base, int argc, sqlite3_value **argv,
                                    sqlite3_int64 *rowid);
-BLOOM_LOCAL int bloom_index_begin(sqlite3_vtab *table);
-BLOOM_LOCAL int bloom_index_sync(sqlite3_vtab *table);
-
-/* integrity.c */
-BLOOM_LOCAL int bloom_index_integrity(sqlite3_vtab *table, const char *schema, const char *name,
-                                      int quick, char **report);
+BLOOM_LOCAL int bloom_index_sync(sqlite3_vtab *base);
+BLOOM_LOCAL int bloom_index_rollback(sqlite3_vtab *base);
 
 BLOOM_LOCAL int bloom_register_index(sqlite3 *db);
 

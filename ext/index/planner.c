@@ -2,7 +2,9 @@
 #include "../host/function.h"
 #include "module.h"
 
-#define ROWID_COLUMN (-1)
+/* Older versions offer a function in the ON of a LEFT JOIN to a table on the left, as if it could
+ * remove rows, and nothing tells it from one in WHERE. */
+#define FIRST_HOST_FOR_CHECKS 3051000
 
 /* Rough costs, beside about 3 for a row of a plain table. Reading filters back is dear enough that
  * a join always looks its keys up instead. */
@@ -14,47 +16,70 @@
 #define COST_OF_FILTER 20000.0
 
 /* Makes bloom_check(filter, key) a constraint. Where it cannot be one, it is the usual function. */
-int bloom_index_overload(sqlite3_vtab *table, int argc, const char *name,
+int bloom_index_overload(sqlite3_vtab *base, int argc, const char *name,
                          void (**call)(sqlite3_context *, int, sqlite3_value **), void **data) {
   static const struct bloom_function check = {.name = "bloom_check"};
-  if (argc != 2 || sqlite3_stricmp(name, check.name) != 0)
+  (void)base;
+  if (argc != 2 || sqlite3_stricmp(name, check.name) != 0 ||
+      sqlite3_libversion_number() < FIRST_HOST_FOR_CHECKS)
     return 0;
-  bloom_judge_see_call(&bloom_table_of(table)->judge);
   *call = bloom_sql_check;
   *data = (void *)&check;
   return SQLITE_INDEX_CONSTRAINT_FUNCTION;
 }
 
-/* 0 for a constraint that the index cannot use. */
-static char term_for(const struct sqlite3_index_constraint *constraint) {
-  if (!constraint->usable)
-    return 0;
-  if (constraint->iColumn != ROWID_COLUMN)
-    return constraint->op == SQLITE_INDEX_CONSTRAINT_FUNCTION ? BLOOM_TERM_KEY : 0;
-  switch (constraint->op) {
-  case SQLITE_INDEX_CONSTRAINT_EQ:
-  case SQLITE_INDEX_CONSTRAINT_IS:
-    return BLOOM_TERM_EQUAL;
-  case SQLITE_INDEX_CONSTRAINT_GT:
-  case SQLITE_INDEX_CONSTRAINT_GE:
-    return BLOOM_TERM_AT_LEAST;
-  case SQLITE_INDEX_CONSTRAINT_LT:
-  case SQLITE_INDEX_CONSTRAINT_LE:
-    return BLOOM_TERM_AT_MOST;
-  default:
-    return 0;
-  }
+static bool is_index_rowid(int column) {
+  return column < 0 || column == BLOOM_INDEX_ROWID;
 }
 
-static void estimate_plan(sqlite3_index_info *info, const char *plan) {
-  bool has_key = strchr(plan, BLOOM_TERM_KEY) != NULL;
+static bool uses_index_column(const sqlite3_index_info *info, enum bloom_index_column column) {
+  return info->colUsed >> column & 1;
+}
+
+/* The constraint that passes a call's argument, a usable one if there is any, or -1. */
+static int find_argument(const sqlite3_index_info *info, enum bloom_index_column column) {
+  int found = -1;
+  for (int i = 0; i < info->nConstraint; i++) {
+    const struct sqlite3_index_constraint *it = &info->aConstraint[i];
+    if (it->iColumn == (int)column && it->op == SQLITE_INDEX_CONSTRAINT_EQ &&
+        (found < 0 || it->usable))
+      found = i;
+  }
+  return found;
+}
+
+/* 0 for a constraint that the index cannot use. */
+static char index_term_for(const struct sqlite3_index_constraint *constraint) {
+  if (!constraint->usable)
+    return 0;
+  if (is_index_rowid(constraint->iColumn))
+    return bloom_bound_of(constraint->op);
+  bool is_check = constraint->iColumn == BLOOM_INDEX_FILTER &&
+                  constraint->op == SQLITE_INDEX_CONSTRAINT_FUNCTION;
+  return is_check ? BLOOM_INDEX_CHECK : 0;
+}
+
+/* Rowid terms only narrow the search, and SQLite still applies them. */
+static void add_index_term(sqlite3_index_info *info, int constraint, char term) {
+  size_t terms = strlen(info->idxStr);
+  if (!term || terms == BLOOM_MOST_TERMS)
+    return;
+  info->idxStr[terms] = term;
+  info->aConstraintUsage[constraint].argvIndex = (int)terms + 1;
+  info->aConstraintUsage[constraint].omit = term == BLOOM_INDEX_CALL || term == BLOOM_INDEX_CHECK;
+}
+
+static void estimate_index_plan(sqlite3_index_info *info) {
+  const char *plan = info->idxStr;
+  bool has_key = strchr(plan, BLOOM_INDEX_CALL) || strchr(plan, BLOOM_INDEX_CHECK);
+  bool reads_filters = uses_index_column(info, BLOOM_INDEX_FILTER) && !has_key;
   sqlite3_int64 rows = has_key ? ROWS_FOR_KEY : ROWS_IN_TABLE;
-  double cost = has_key ? COST_OF_LOOKUP : ROWS_IN_TABLE * (info->colUsed ? COST_OF_FILTER : 1);
-  if (strchr(plan, BLOOM_TERM_EQUAL)) {
+  double cost = has_key ? COST_OF_LOOKUP : ROWS_IN_TABLE * (reads_filters ? COST_OF_FILTER : 1);
+  if (strchr(plan, BLOOM_BOUND_EQUAL)) {
     rows = 1;
-    cost = COST_OF_ROW + (info->colUsed && !has_key ? COST_OF_FILTER : 0);
+    cost = COST_OF_ROW + (reads_filters ? COST_OF_FILTER : 0);
   } else {
-    int bounds = !!strchr(plan, BLOOM_TERM_AT_LEAST) + !!strchr(plan, BLOOM_TERM_AT_MOST);
+    int bounds = !!strchr(plan, BLOOM_BOUND_LOWER) + !!strchr(plan, BLOOM_BOUND_UPPER);
     for (int i = 0; i < bounds; i++) {
       rows = rows / RANGE_DIVISOR + 1;
       cost /= RANGE_DIVISOR;
@@ -64,27 +89,34 @@ static void estimate_plan(sqlite3_index_info *info, const char *plan) {
   info->estimatedCost = cost;
 }
 
-int bloom_index_plan(sqlite3_vtab *table, sqlite3_index_info *info) {
-  char *plan = sqlite3_malloc(BLOOM_MOST_TERMS + 1);
-  if (!plan)
+int bloom_index_plan(sqlite3_vtab *base, sqlite3_index_info *info) {
+  struct bloom_shadow *shadow = &bloom_index_of(base)->table.shadow;
+  if (find_argument(info, BLOOM_INDEX_SECOND_KEY) >= 0)
+    return bloom_method_result(
+        base, bloom_shadow_fail(shadow, SQLITE_ERROR,
+                                "%!.40s takes one key; for a key of several parts, use bloom_key",
+                                shadow->name));
+  /* A plan must pass the call's key on. SQLite does not offer it to each branch of an OR. */
+  bool updates = info->colUsed == ~(sqlite3_uint64)0;
+  int call = find_argument(info, BLOOM_INDEX_KEY);
+  if (call >= 0 ? !info->aConstraint[call].usable
+                : uses_index_column(info, BLOOM_INDEX_KEY) && !updates)
+    return SQLITE_CONSTRAINT;
+
+  info->idxStr = sqlite3_malloc(BLOOM_MOST_TERMS + 1);
+  if (!info->idxStr)
     return SQLITE_NOMEM;
-  int terms = 0;
-  for (int i = 0; i < info->nConstraint && terms < BLOOM_MOST_TERMS; i++) {
-    char term = term_for(&info->aConstraint[i]);
-    if (!term)
-      continue;
-    plan[terms++] = term;
-    info->aConstraintUsage[i].argvIndex = terms;
-    /* Rowid terms only narrow the search. SQLite still applies them, with its own rules for
-     * strict bounds and for values that are not integers. */
-    info->aConstraintUsage[i].omit = term == BLOOM_TERM_KEY;
-  }
-  plan[terms] = '\0';
-  info->idxStr = plan;
   info->needToFreeIdxStr = 1;
-  info->orderByConsumed =
-      info->nOrderBy == 1 && info->aOrderBy[0].iColumn == ROWID_COLUMN && !info->aOrderBy[0].desc;
-  estimate_plan(info, plan);
-  bloom_judge_see_plan(&bloom_table_of(table)->judge, info);
+  memset(info->idxStr, 0, BLOOM_MOST_TERMS + 1);
+  if (call >= 0)
+    add_index_term(info, call, BLOOM_INDEX_CALL);
+  for (int i = 0; i < info->nConstraint; i++)
+    add_index_term(info, i, index_term_for(&info->aConstraint[i]));
+
+  info->idxNum = updates ? BLOOM_INDEX_UPDATES : 0;
+  info->orderByConsumed = info->nOrderBy == 1 && is_index_rowid(info->aOrderBy[0].iColumn);
+  if (info->orderByConsumed)
+    info->idxNum |= BLOOM_INDEX_ORDERED | (info->aOrderBy[0].desc ? BLOOM_INDEX_DESCENDING : 0);
+  estimate_index_plan(info);
   return SQLITE_OK;
 }

@@ -3,7 +3,7 @@
 CREATE TABLE events AS SELECT i / 100 AS day, 'user' || (i % 5000) AS user FROM numbers WHERE i < 20000;
 CREATE VIRTUAL TABLE days USING bloom_index;
 INSERT INTO days(rowid, filter) SELECT day, bloom_build(user, NULL, 1e-6) FROM events GROUP BY day;
-SELECT group_concat(rowid) FROM days WHERE bloom_check(filter, 'USER4321');
+SELECT group_concat(rowid) FROM days('USER4321');
 --> 43,93,143,193
 SELECT sum(filter = f) FROM days
 CROSS JOIN (SELECT day, bloom_build(user, NULL, 1e-6) AS f FROM events GROUP BY day) ON day = days.rowid;
@@ -14,13 +14,15 @@ CREATE TABLE wanted(user);
 INSERT INTO wanted VALUES ('user1'), ('user4999');
 .once plans.txt
 EXPLAIN QUERY PLAN
-SELECT 1 FROM days WHERE bloom_check(filter, ?) AND BLOOM_CHECK(filter, 2) AND rowid BETWEEN 1 AND 9
-UNION ALL SELECT 1 FROM days, wanted WHERE bloom_check(filter, user)
-UNION ALL SELECT 1 FROM days WHERE rowid = 5;
-SELECT plan GLOB '*days VIRTUAL TABLE INDEX 0:[k><][k><][k><][k><]*wanted*days VIRTUAL TABLE INDEX 0:k*INDEX 0:=*'
+SELECT 1 FROM days(?) WHERE rowid BETWEEN 1 AND 9
+UNION ALL SELECT 1 FROM days(user), wanted
+UNION ALL SELECT 1 FROM days WHERE rowid = 5
+UNION ALL SELECT 1 FROM days WHERE bloom_check(filter, 1) AND BLOOM_CHECK(filter, 2);
+SELECT plan GLOB '*days VIRTUAL TABLE INDEX 0:k[><][><]*wanted*days VIRTUAL TABLE INDEX 0:k*INDEX 0:=*',
+       plan GLOB '*INDEX 0:cc*' = (CAST(substr(sqlite_version(), 3) AS INTEGER) >= 51)
 FROM (SELECT CAST(readfile('plans.txt') AS TEXT) AS plan);
---> 1
-SELECT user, group_concat(days.rowid) FROM days, wanted WHERE bloom_check(filter, user) GROUP BY user;
+--> 1|1
+SELECT user, group_concat(days.rowid) FROM days(user), wanted GROUP BY user;
 --> user1|0,50,100,150
 --> user4999|49,99,149,199
 
@@ -123,7 +125,7 @@ SELECT bloom_index_check('days'), sum(filter = bloom_new(5000, 0.01)) FROM days;
 CREATE VIRTUAL TABLE wrong USING bloom_index(day, filter);
 --> Error: bloom_index: takes no arguments (its columns are rowid and filter), got day
 SELECT bloom_index_check('events');
---> Error: bloom_index_check: schema main has no bloom_index table named events
+--> Error: bloom_index_check: schema main has no bloom table named events
 SELECT bloom_index_check('days', 'nowhere');
 --> Error: bloom_index_check: no such table: nowhere.sqlite_master
 SELECT bloom_index_check(NULL);

@@ -2,8 +2,8 @@
  *
  * A key's position is floor(w * m / 2^64), so one range of w covers the same fraction of every
  * filter. Stripe s of S holds, for each member, the slice that the s-th range of w can reach. */
-#ifndef BLOOM_INDEX_LAYOUT_H
-#define BLOOM_INDEX_LAYOUT_H
+#ifndef BLOOM_STRIPES_LAYOUT_H
+#define BLOOM_STRIPES_LAYOUT_H
 
 #include "../core/format.h"
 
@@ -17,13 +17,16 @@
 #define BLOOM_STRIPE_MAX (BLOOM_STRIPE_SLICES + BLOOM_CHECKSUM_SIZE)
 #define BLOOM_ENTRY_SIZE (8 + 1 + BLOOM_HEADER_SIZE)
 
-/* A group's row, less its directory. */
+/* The integer columns of a group's row after its id, in their stored order. The table, its
+ * statements and the struct below are all made from this list. `checksum` is the directory's. */
+#define BLOOM_SUMMARY_COLUMNS(X) X(first_row) X(last_row) X(stripes) X(checksum)
+
+#define BLOOM_SUMMARY_FIELD(column) int64_t column;
 struct bloom_summary {
   int64_t id;
-  int64_t first_row, last_row;
-  int64_t stripes;
-  int64_t checksum; /* of the directory */
+  BLOOM_SUMMARY_COLUMNS(BLOOM_SUMMARY_FIELD)
 };
+#define BLOOM_SUMMARY_FIELDS (sizeof(struct bloom_summary) / sizeof(int64_t))
 
 struct bloom_member {
   int64_t rowid;
@@ -45,7 +48,7 @@ struct bloom_group {
 };
 
 /* A filter on its way into a group. `blob` is a verified filter, or NULL. */
-struct bloom_row {
+struct bloom_new_member {
   int64_t rowid;
   uint8_t *blob;
 };
@@ -53,12 +56,14 @@ struct bloom_row {
 /* Lays out a new group for rows in ascending order. The members borrow their blobs. False when
  * the rows break a limit of the format. */
 BLOOM_LOCAL bool bloom_layout_create(struct bloom_group *group, int64_t id,
-                                     const struct bloom_row *rows, unsigned count);
+                                     const struct bloom_new_member *rows, unsigned count);
 
 /* Reads a stored directory, for the summary already in `group`. False when they are damaged. */
 BLOOM_LOCAL bool bloom_layout_parse(struct bloom_group *group, const uint8_t *directory,
                                     size_t size);
 
+/* The slot of the first member whose rowid is not below this one, or the count. */
+BLOOM_LOCAL unsigned bloom_layout_seek(const struct bloom_group *group, int64_t rowid);
 /* The member that is not deleted and has this rowid, or NULL. */
 BLOOM_LOCAL struct bloom_member *bloom_layout_find(struct bloom_group *group, int64_t rowid);
 BLOOM_LOCAL void bloom_layout_delete(struct bloom_group *group, struct bloom_member *member);
@@ -66,8 +71,8 @@ BLOOM_LOCAL void bloom_layout_delete(struct bloom_group *group, struct bloom_mem
 /* The bytes of bits of all members, deleted ones too. */
 BLOOM_LOCAL uint64_t bloom_layout_bytes(const struct bloom_group *group);
 
-/* What a group adds to the ledger, the sum by which a missing or changed group is noticed. */
-BLOOM_LOCAL uint64_t bloom_ledger_share(const struct bloom_summary *summary);
+/* The manifest has the sum of these, by which a missing or changed group is noticed. */
+BLOOM_LOCAL uint64_t bloom_summary_checksum(const struct bloom_summary *summary);
 
 static inline size_t bloom_directory_size(const struct bloom_group *group) {
   return (size_t)group->count * BLOOM_ENTRY_SIZE;
@@ -99,8 +104,9 @@ static inline unsigned bloom_stripe_bit(const struct bloom_group *group,
                                         const struct bloom_member *member, int64_t stripe,
                                         const uint8_t *data, uint64_t word) {
   uint64_t position = bloom_multiply_high(word, (uint64_t)member->bytes * 8);
-  return bloom_bit(data + member->offset,
-                   position - (uint64_t)bloom_slice_start(group, member, stripe) * 8);
+  uint64_t in_slice = position - (uint64_t)bloom_slice_start(group, member, stripe) * 8;
+  BLOOM_ASSERT(in_slice / 8 < member->width);
+  return bloom_bit(data + member->offset, in_slice);
 }
 
 /* Copy slices between a stripe and the members that have a blob. Unpacking takes the stripes in

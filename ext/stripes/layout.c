@@ -20,9 +20,9 @@ static int64_t directory_checksum(const struct bloom_group *group) {
   return (int64_t)XXH3_64bits(group->directory, bloom_directory_size(group));
 }
 
-uint64_t bloom_ledger_share(const struct bloom_summary *summary) {
-  const int64_t fields[] = {summary->id, summary->first_row, summary->last_row, summary->stripes,
-                            summary->checksum};
+uint64_t bloom_summary_checksum(const struct bloom_summary *summary) {
+  int64_t fields[BLOOM_SUMMARY_FIELDS];
+  memcpy(fields, summary, sizeof fields);
   uint8_t bytes[sizeof fields];
   for (size_t i = 0; i < BLOOM_COUNT(fields); i++)
     bloom_store64(bytes + 8 * i, (uint64_t)fields[i]);
@@ -107,8 +107,9 @@ static int64_t fewest_stripes(struct bloom_group *group) {
   return enough;
 }
 
-bool bloom_layout_create(struct bloom_group *group, int64_t id, const struct bloom_row *rows,
+bool bloom_layout_create(struct bloom_group *group, int64_t id, const struct bloom_new_member *rows,
                          unsigned count) {
+  BLOOM_ASSERT(count <= BLOOM_GROUP_MEMBERS);
   group->count = count;
   memset(group->directory, 0, bloom_directory_size(group));
   for (unsigned i = 0; i < count; i++) {
@@ -123,8 +124,12 @@ bool bloom_layout_create(struct bloom_group *group, int64_t id, const struct blo
     return false;
   for (unsigned i = 0; i < count; i++)
     group->members[i].blob = rows[i].blob;
-  group->summary = (struct bloom_summary){id, rows[0].rowid, rows[count - 1].rowid,
-                                          fewest_stripes(group), directory_checksum(group)};
+  group->summary = (struct bloom_summary){.id = id,
+                                          .first_row = rows[0].rowid,
+                                          .last_row = rows[count - 1].rowid,
+                                          .stripes = fewest_stripes(group),
+                                          .checksum = directory_checksum(group)};
+  BLOOM_ASSERT(group->summary.stripes <= MAX_STRIPES);
   return place_slices(group, group->summary.stripes);
 }
 
@@ -140,15 +145,26 @@ bool bloom_layout_parse(struct bloom_group *group, const uint8_t *directory, siz
          summary->stripes <= MAX_STRIPES && place_slices(group, summary->stripes);
 }
 
-struct bloom_member *bloom_layout_find(struct bloom_group *group, int64_t rowid) {
-  for (unsigned i = 0; i < group->count; i++) {
-    if (group->members[i].rowid == rowid && !group->members[i].is_deleted)
-      return &group->members[i];
+unsigned bloom_layout_seek(const struct bloom_group *group, int64_t rowid) {
+  unsigned low = 0;
+  for (unsigned high = group->count; low < high;) {
+    unsigned middle = (low + high) / 2;
+    if (group->members[middle].rowid < rowid)
+      low = middle + 1;
+    else
+      high = middle;
   }
-  return NULL;
+  return low;
+}
+
+struct bloom_member *bloom_layout_find(struct bloom_group *group, int64_t rowid) {
+  unsigned slot = bloom_layout_seek(group, rowid);
+  struct bloom_member *member = group->members + slot;
+  return slot < group->count && member->rowid == rowid && !member->is_deleted ? member : NULL;
 }
 
 void bloom_layout_delete(struct bloom_group *group, struct bloom_member *member) {
+  BLOOM_ASSERT(!member->is_deleted);
   member->is_deleted = true;
   group->directory[entry_offset(group, member) + ENTRY_STATE] |= ENTRY_DELETED;
   group->summary.checksum = directory_checksum(group);

@@ -1,0 +1,90 @@
+/* INSERT, UPDATE and DELETE: reading their values, and when to merge. */
+#include "../core/number.h"
+#include "module.h"
+
+/* xUpdate gets the old rowid or NULL and, unless it deletes, the new rowid and the columns. */
+enum { INDEX_OLD_ROWID, INDEX_NEW_ROWID, INDEX_NEW_COLUMNS };
+
+/* Reads the new rowid by a table's rule: it must be an integer, however it is written. */
+static int read_rowid(struct bloom_shadow *shadow, sqlite3_value *from, int64_t *rowid) {
+  struct bloom_value value;
+  struct bloom_number number;
+  if (!bloom_read_value(from, &value))
+    return SQLITE_NOMEM;
+  if (value.type == BLOOM_INTEGER)
+    *rowid = value.integer;
+  else if (value.type == BLOOM_REAL && bloom_real_is_integer(value.real))
+    *rowid = (int64_t)value.real;
+  else if (value.type == BLOOM_TEXT && bloom_parse_number(value.bytes, value.size, &number) &&
+           number.is_integer)
+    *rowid = number.integer;
+  else
+    return bloom_shadow_fail(shadow, SQLITE_MISMATCH, "rowid must be an integer, got %s",
+                             bloom_show(from).text);
+  return SQLITE_OK;
+}
+
+/* The name "rowid" sets the declared column, and "oid" and "_rowid_" the rowid itself. */
+static sqlite3_value *new_rowid_value(const struct bloom_edit *edit, sqlite3_value **argv) {
+  sqlite3_value *column = argv[INDEX_NEW_COLUMNS + BLOOM_INDEX_ROWID];
+  int type = sqlite3_value_type(column);
+  bool is_unset = edit->removes
+                      ? type == SQLITE_INTEGER && sqlite3_value_int64(column) == edit->old_rowid
+                      : type == SQLITE_NULL;
+  return is_unset ? argv[INDEX_NEW_ROWID] : column;
+}
+
+static int read_edit(struct bloom_shadow *shadow, int argc, sqlite3_value **argv,
+                     struct bloom_edit *edit) {
+  edit->removes = sqlite3_value_type(argv[INDEX_OLD_ROWID]) != SQLITE_NULL;
+  edit->old_rowid = sqlite3_value_int64(argv[INDEX_OLD_ROWID]);
+  edit->adds = argc > INDEX_NEW_ROWID;
+  if (!edit->adds)
+    return SQLITE_OK;
+  sqlite3_value **columns = argv + INDEX_NEW_COLUMNS;
+  if (sqlite3_value_type(columns[BLOOM_INDEX_KEY]) != SQLITE_NULL ||
+      sqlite3_value_type(columns[BLOOM_INDEX_SECOND_KEY]) != SQLITE_NULL)
+    return bloom_shadow_fail(shadow, SQLITE_ERROR, "only rowid and filter can be written");
+  struct bloom_filter filter;
+  int rc = bloom_read_filter(columns[BLOOM_INDEX_FILTER], &filter, &shadow->why);
+  if (rc != SQLITE_OK)
+    return rc;
+  edit->filter = filter.blob;
+  edit->replaces = sqlite3_vtab_on_conflict(shadow->db) == SQLITE_REPLACE;
+  sqlite3_value *rowid = new_rowid_value(edit, argv);
+  edit->picks_rowid = !edit->removes && sqlite3_value_type(rowid) == SQLITE_NULL;
+  return edit->picks_rowid ? SQLITE_OK : read_rowid(shadow, rowid, &edit->rowid);
+}
+
+int bloom_index_update(sqlite3_vtab *base, int argc, sqlite3_value **argv, sqlite3_int64 *rowid) {
+  struct bloom_index *index = bloom_index_of(base);
+  struct bloom_write write;
+  struct bloom_edit edit = {0};
+  int rc = bloom_write_start(&write, &index->table, bloom_stripes_tables(index->stripes));
+  if (rc == SQLITE_OK)
+    rc = read_edit(&index->table.shadow, argc, argv, &edit);
+  if (rc == SQLITE_OK) {
+    /* Small merges wait for the end of a statement that is its own transaction. They cannot wait
+     * for a COMMIT: changes() would then count their writes instead of the last statement's. */
+    bool can_wait = sqlite3_get_autocommit(index->table.shadow.db);
+    index->merges_wait |= can_wait;
+    rc = bloom_stripes_edit(index->stripes, &edit, can_wait ? BLOOM_FULL_MERGES : BLOOM_ALL_MERGES);
+  }
+  *rowid = edit.rowid;
+  return bloom_write_end(&write, rc);
+}
+
+int bloom_index_sync(sqlite3_vtab *base) {
+  struct bloom_index *index = bloom_index_of(base);
+  if (!index->merges_wait)
+    return SQLITE_OK;
+  index->merges_wait = false;
+  struct bloom_write write;
+  int rc = bloom_write_start(&write, &index->table, bloom_stripes_tables(index->stripes));
+  return bloom_write_end(&write, rc == SQLITE_OK ? bloom_stripes_settle(index->stripes) : rc);
+}
+
+int bloom_index_rollback(sqlite3_vtab *base) {
+  bloom_index_of(base)->merges_wait = false;
+  return SQLITE_OK;
+}

@@ -1,0 +1,90 @@
+#include "cache.h"
+
+#define CACHE_BYTES ((size_t)2 << 20)
+
+/* Searches go round all the groups, so pushing out the oldest entry would lose each one just before
+ * it is needed. A full cache instead takes one group in this many, in place of any other. It then
+ * goes on serving as many as it can hold, and still sheds those that are no longer used. */
+#define ADMIT_ONE_IN 8
+
+struct bloom_cached_group {
+  struct bloom_summary summary;
+  unsigned count;
+  size_t stripe_size;
+  struct bloom_member members[];
+};
+
+static size_t cached_size(unsigned members) {
+  return sizeof(struct bloom_cached_group) + members * sizeof(struct bloom_member);
+}
+
+/* The place of the first entry whose id is not below this one. */
+static unsigned seek_entry(const struct bloom_cache *cache, int64_t id) {
+  unsigned low = 0;
+  for (unsigned high = cache->count; low < high;) {
+    unsigned middle = (low + high) / 2;
+    if (cache->groups[middle]->summary.id < id)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+static void drop_entry(struct bloom_cache *cache, unsigned at) {
+  cache->bytes -= cached_size(cache->groups[at]->count);
+  sqlite3_free(cache->groups[at]);
+  for (cache->count--; at < cache->count; at++)
+    cache->groups[at] = cache->groups[at + 1];
+}
+
+static unsigned roll_dice(struct bloom_cache *cache, unsigned sides) {
+  cache->dice = bloom_next_word(cache->dice) + 1;
+  return (unsigned)bloom_multiply_high(cache->dice, sides);
+}
+
+static bool cache_has_room(const struct bloom_cache *cache, size_t size) {
+  return cache->count < BLOOM_CACHED_GROUPS && cache->bytes + size <= CACHE_BYTES;
+}
+
+static int offer_group(struct bloom_cache *cache, const struct bloom_group *group) {
+  size_t size = cached_size(group->count);
+  if (!cache_has_room(cache, size) && roll_dice(cache, ADMIT_ONE_IN) != 0)
+    return SQLITE_OK;
+  while (!cache_has_room(cache, size))
+    drop_entry(cache, roll_dice(cache, cache->count));
+  struct bloom_cached_group *kept = sqlite3_malloc64(size);
+  if (!kept)
+    return SQLITE_NOMEM;
+  *kept = (struct bloom_cached_group){group->summary, group->count, group->stripe_size};
+  memcpy(kept->members, group->members, group->count * sizeof group->members[0]);
+  unsigned at = seek_entry(cache, group->summary.id);
+  for (unsigned i = cache->count++; i > at; i--)
+    cache->groups[i] = cache->groups[i - 1];
+  cache->groups[at] = kept;
+  cache->bytes += size;
+  return SQLITE_OK;
+}
+
+int bloom_cache_read(struct bloom_cache *cache, struct bloom_tables *tables,
+                     const struct bloom_summary *summary, struct bloom_group *group) {
+  unsigned at = seek_entry(cache, summary->id);
+  const struct bloom_cached_group *kept = at < cache->count ? cache->groups[at] : NULL;
+  if (kept && memcmp(&kept->summary, summary, sizeof *summary) == 0) {
+    group->summary = kept->summary;
+    group->count = kept->count;
+    group->stripe_size = kept->stripe_size;
+    memcpy(group->members, kept->members, kept->count * sizeof kept->members[0]);
+    return SQLITE_OK;
+  }
+  if (kept && kept->summary.id == summary->id)
+    drop_entry(cache, at);
+  int rc = bloom_group_read_listed(tables, summary, group);
+  return rc == SQLITE_OK ? offer_group(cache, group) : rc;
+}
+
+void bloom_cache_free(struct bloom_cache *cache) {
+  while (cache->count > 0)
+    drop_entry(cache, cache->count - 1);
+  BLOOM_ASSERT(cache->bytes == 0);
+}

@@ -1,0 +1,35 @@
+/* When groups are merged, and the merge itself.
+ *
+ * A filter arrives as a group of its own, and groups merge tier by tier until they are full. So a
+ * merge fits in memory however large the store is. */
+#ifndef BLOOM_STRIPES_MERGE_H
+#define BLOOM_STRIPES_MERGE_H
+
+#include "group.h"
+
+/* A change in progress. `group` is working space. */
+struct bloom_writer {
+  struct bloom_tables *tables;
+  struct bloom_manifest manifest;
+  struct bloom_group group;
+};
+
+/* Writes the group laid out in `writer->group`, whose id is the next one, and lists it for
+ * merging unless it is full. */
+BLOOM_LOCAL int bloom_merge_admit(struct bloom_writer *writer);
+
+/* True when, with this member, so much of a group is deleted that it should be rewritten. */
+BLOOM_LOCAL bool bloom_merge_is_wasteful(const struct bloom_group *group,
+                                         const struct bloom_member *leaving);
+
+/* Each merge reads and checks all that it needs before it writes. */
+
+/* Writes a group again, without its deleted members and without one more row. */
+BLOOM_LOCAL int bloom_merge_rewrite(struct bloom_writer *writer, int64_t group_id,
+                                    int64_t without_rowid);
+
+/* Does the merges that are due. They change no row, so only one that stops midway sets the
+ * shadow's `has_written`. */
+BLOOM_LOCAL int bloom_merge_settle(struct bloom_writer *writer, enum bloom_merges which);
+
+#endif
