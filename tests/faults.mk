@@ -8,7 +8,7 @@ FUZZ_TARGETS = $(patsubst tests/fuzz/%.c,$(BUILD)/fuzz/targets/%,$(wildcard test
 .SECONDEXPANSION:
 $(BUILD)/targets/%: $$(call parts_of,tests/fuzz/$$*)
 	@mkdir -p $(@D)
-	@$(TEST_LINK) -fsanitize=fuzzer
+	$(QUIET)$(TEST_LINK) -fsanitize=fuzzer
 
 # clang leaves the sanitizers' runtime to the program, so the library has undefined symbols.
 fuzz-targets: have-headers
@@ -23,13 +23,14 @@ test-fuzz: fuzz-targets ## fuzz each target briefly, from a fixed seed
 	@ONLY='$(ONLY)' tests/fuzz/run $(BUILD)/fuzz -seed=1 -runs=10000
 
 test-threads: have-headers ## run the threaded test under ThreadSanitizer
-	@TSAN_OPTIONS='halt_on_error=1' $(MAKE) -s test CC=gcc CFLAGS='-O1 -g -fsanitize=thread' \
+	@TSAN_OPTIONS='halt_on_error=1' $(MAKE) -s test CC=gcc \
+		CFLAGS='-DBLOOM_DEBUG -O1 -g -fsanitize=thread' \
 		BUILD=$(BUILD)/threads LIBRARY=$(BUILD)/threads/bloom.so \
 		PROGRAMS=$(BUILD)/threads/programs/threads ONLY=programs/threads
 
 # Without optimization every line keeps its own counter. One test has threads.
 coverage: $(PROGRAMS) ## run the tests and report the lines of ext/ that they reach
-	@$(MAKE) -s CC=gcc CFLAGS='-O0 --coverage -fprofile-update=atomic' \
+	@$(MAKE) -s CC=gcc CFLAGS='-DBLOOM_DEBUG -O0 --coverage -fprofile-update=atomic' \
 		BUILD=$(BUILD)/coverage LIBRARY=$(BUILD)/coverage/bloom.so
 	@find $(BUILD)/coverage -name '*.gcda' -delete
 	@BUILD='$(BUILD)' LIBRARY=$(BUILD)/coverage/bloom.so SQLITE3='$(SQLITE3)' tests/run $(ONLY)

@@ -4,12 +4,17 @@ PROGRAMS = $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/programs/*.c))
 TEST_CFLAGS = -std=c11 -D_XOPEN_SOURCE=700 -Itests/support -Wall -Wextra
 TEST_LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lsqlite3 -lm -ldl -pthread
 RUN_TESTS = BUILD='$(BUILD)' LIBRARY='$(LIBRARY)' SQLITE3='$(SQLITE3)' tests/run $(ONLY)
-SANITIZE = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow \
-	-fno-sanitize-recover=all
+SANITIZE = -DBLOOM_DEBUG -O1 -g -fno-omit-frame-pointer \
+	-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
-.PHONY: test test-programs test-sanitize test-hosts bench
+HOSTS = 3.32 3.45 3.52.0 newest
 
-TEST_HEADERS = $(wildcard tests/*/*.h tests/*/*/*.h)
+# The fault sweeps are long, so they run only under the sanitizers, on the newest host, and when
+# ONLY picks them.
+SWEEPS = $(if $(ONLY),,_faults)
+
+.PHONY: test test-all test-programs test-sanitize test-hosts bench
+
 objects_of = $(patsubst %.c,$(BUILD)/%.test.o,$(sort $(wildcard $(1))))
 # The program or fuzz target NAME is NAME.c, any NAME/*.c, and what it needs from the archive.
 parts_of = $(call objects_of,$(1).c $(1)/*.c) $(BUILD)/support.a
@@ -17,37 +22,50 @@ parts_of = $(call objects_of,$(1).c $(1)/*.c) $(BUILD)/support.a
 .SECONDEXPANSION:
 .PRECIOUS: $(BUILD)/%.test.o
 
-$(BUILD)/%.test.o: %.c $(TEST_HEADERS) $(BUILD)/settings
+$(BUILD)/%.test.o: %.c $(BUILD)/settings
+	$(SAY) compile $<
 	@mkdir -p $(@D)
-	@$(CC) $(TEST_CFLAGS) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+	$(QUIET)$(CC) $(TEST_CFLAGS) -MMD -MP $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+
+-include $(wildcard $(BUILD)/tests/*/*.d $(BUILD)/tests/*/*/*.d)
 
 $(BUILD)/support.a: $(call objects_of,tests/support/*.c tests/programs/faults/*.c tests/fuzz/common/*.c)
 	@rm -f $@
-	@$(AR) rcs $@ $^
+	$(QUIET)$(AR) rcs $@ $^
 
 $(PROGRAMS): $(BUILD)/programs/%: $$(call parts_of,tests/programs/$$*)
 	@mkdir -p $(@D)
-	@$(TEST_LINK)
+	$(QUIET)$(TEST_LINK)
 
 $(BUILD)/bench: $(call parts_of,tests/bench)
-	@$(TEST_LINK)
+	$(QUIET)$(TEST_LINK)
 
 test-programs: $(LIBRARY) $(PROGRAMS)
 	@CC='$(CC)' ext/deps check test
 
 test: test-programs ## run the tests; ONLY=word runs those with the word in their name
-	@$(RUN_TESTS)
+	@EXCEPT='$(SWEEPS)' $(RUN_TESTS)
+
+test-all: test ## run everything that CI runs: the tests in each build and on each host, and lint
+	@.ci/lint
+	@$(MAKE) --no-print-directory test-sanitize
+	@$(MAKE) --no-print-directory test-threads
+	@$(MAKE) --no-print-directory test-fuzz
+	@$(MAKE) --no-print-directory test-hosts
+	@$(MAKE) --no-print-directory test-install
 
 # The shell is not built with the sanitizer, so its runtime has to be loaded first.
 test-sanitize: have-headers ## run the tests under AddressSanitizer and UBSan
-	@$(MAKE) --no-print-directory test CC=gcc CFLAGS='$(SANITIZE)' BUILD=$(BUILD)/sanitize \
+	@$(MAKE) -s test SWEEPS= CC=gcc CFLAGS='$(SANITIZE)' BUILD=$(BUILD)/sanitize \
 		LIBRARY=$(BUILD)/sanitize/bloom.so \
 		SQLITE3="env LD_PRELOAD=$$(gcc -print-file-name=libasan.so) $(SQLITE3)"
 
-test-hosts: test-programs ## run the tests on conda-forge's SQLite 3.32, 3.52.0 and newest
-	@for version in 3.32 3.52.0 newest; do \
+test-hosts: test-programs ## run the tests, with assertions on, on four SQLites from conda-forge
+	@$(MAKE) -s CFLAGS='$(CFLAGS) -DBLOOM_DEBUG' BUILD=$(BUILD)/debug LIBRARY=$(BUILD)/debug/bloom.so
+	@for version in $(HOSTS); do \
 		host=$$(tests/conda-package $(BUILD) sqlite $$version) && $$host/bin/sqlite3 --version && \
-		HOST=$$host $(RUN_TESTS) || exit 1; \
+		HOST=$$host EXCEPT="checks/ $$([ $$version = newest ] || echo $(SWEEPS))" \
+		BUILD='$(BUILD)' LIBRARY=$(BUILD)/debug/bloom.so tests/run $(ONLY) || exit 1; \
 	done
 
 bench: $(LIBRARY) $(BUILD)/bench ## measure speed and memory; HOST=prefix adds a run on that SQLite
