@@ -168,6 +168,17 @@ int bloom_set_find(struct bloom_key_set *set, uint64_t hash, bool *found) {
   return rc;
 }
 
+static int set_is_full(struct bloom_key_set *set) {
+  struct bloom_set_state state;
+  struct bloom_layers layers;
+  int rc = read_set_layers(set, &state, &layers);
+  if (rc != SQLITE_OK)
+    return rc;
+  return bloom_shadow_fail(set->tables.shadow, SQLITE_TOOBIG,
+                           "%!.40s is full: a 64-bit hash cannot keep its fp beyond %llu keys",
+                           set->tables.shadow->name, (sqlite3_uint64)state.keys);
+}
+
 /* What adding a key is going to write. */
 struct addition {
   struct block_visit visit;
@@ -185,9 +196,7 @@ static int prepare_addition(struct block_visit *visit, const struct bloom_block 
   if (rc != SQLITE_OK)
     return rc;
   if (!bloom_layers_plan(state->fp, state->n, state->keys + 1, &layers))
-    return bloom_shadow_fail(shadow, SQLITE_TOOBIG,
-                             "%!.40s is full: a 64-bit hash cannot keep its fp beyond %llu keys",
-                             shadow->name, (sqlite3_uint64)state->keys);
+    return set_is_full(visit->set);
   addition->row_count =
       bloom_block_add(block, visit->hash, layers.at[layers.count - 1].bits, addition->rows);
   if (addition->row_count == 0)
