@@ -14,7 +14,7 @@ WARNINGS = -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes \
 
 # The compiler's target decides, so that a cross build needs only CC.
 MACHINE := $(shell $(CC) $(CFLAGS) -dumpmachine 2>/dev/null)
-ifneq ($(findstring -apple-,$(MACHINE)),)
+ifneq ($(findstring -apple-,$(MACHINE))$(findstring -macos,$(MACHINE)),)
 SUFFIX = dylib
 BLOOM_LDFLAGS = -dynamiclib
 else ifneq ($(findstring -mingw,$(MACHINE))$(findstring -windows,$(MACHINE)),)
@@ -29,7 +29,8 @@ LIBRARY ?= bloom.$(SUFFIX)
 
 SOURCES = $(sort $(wildcard ext/*.c ext/*/*.c))
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o)
-RELEASE := bloom-$(shell sed -n 's/^.define BLOOM_VERSION "\(.*\)"/\1/p' ext/bloom.h)
+VERSION := $(shell sed -n 's/^.define BLOOM_VERSION "\(.*\)"/\1/p' ext/bloom.h)
+RELEASE = bloom-$(VERSION)
 DIST = $(BUILD)/dist
 
 # A recipe says what it does in one short line. V=1 shows its commands instead, and -s neither.
@@ -70,11 +71,18 @@ have-headers deps: export COMPILE = $(CC) $(CPPFLAGS) $(CFLAGS)
 have-headers: $(filter deps,$(MAKECMDGOALS))
 	@CC="$$COMPILE" ext/deps check build
 
+# A copy of a system header, from wherever the compiler finds it.
+$(BUILD)/include/%.h: have-headers
+	@mkdir -p $(@D)
+	@header=$$(echo '#include <$*.h>' | $(CC) $(CPPFLAGS) $(CFLAGS) -E -x c - | \
+		sed -n 's|^# 1 "\(.*/$*\.h\)".*|\1|p' | sed -n 1p) && { cmp -s "$$header" $@ || cp "$$header" $@; }
+
 # Only the demo and the tests read the word lists.
 WORDLESS_GOALS = all deps install uninstall dist packages clean help
 
 deps: ## install the missing packages for building; `deps demo` and `deps test` add word lists
-	@CC="$$COMPILE" ext/deps install build shell $(if $(filter-out $(WORDLESS_GOALS),$(MAKECMDGOALS)),test)
+	@CC="$$COMPILE" ext/deps install build shell $(filter packages,$(MAKECMDGOALS)) \
+		$(if $(filter-out $(WORDLESS_GOALS),$(MAKECMDGOALS)),test)
 
 demo: $(LIBRARY) ## filter a word list, prefilter a join and skip partitions, in the shell
 	@ext/deps check test
@@ -89,19 +97,22 @@ uninstall: ## remove what install copied
 	rm -f '$(DESTDIR)$(LIBDIR)/bloom.$(SUFFIX)' '$(DESTDIR)$(INCLUDEDIR)/bloom.h'
 
 # GNU tar reads TAR_OPTIONS, and a tar without those options ignores it.
-dist: ## write a source archive, and bloom.c with bloom.h, to .build/dist
-	rm -rf $(DIST)
-	mkdir -p $(DIST)/$(RELEASE)
-	ext/single-file $(SOURCES) >$(DIST)/bloom.c
-	cp ext/bloom.h $(DIST)
-	cp -R $(wildcard .ci .clang-* .gitignore README.md sql) Makefile ext tests $(DIST)/$(RELEASE)
-	cd $(DIST) && TAR_OPTIONS='--owner=0 --group=0 --sort=name' tar -czf $(RELEASE).tar.gz $(RELEASE)
-	rm -rf $(DIST)/$(RELEASE)
+dist: $(BUILD)/include/xxhash.h ## write a source archive, and bloom as one C file, to .build/dist
+	@rm -rf $(DIST)
+	@mkdir -p $(DIST)/$(RELEASE)
+	$(QUIET)ext/single-file $(SOURCES) >$(DIST)/bloom.c
+	$(QUIET)cp ext/bloom.h $< $(DIST)
+	$(QUIET)cp -R $(wildcard .ci .clang-* .gitignore README.md sql) Makefile ext tests $(DIST)/$(RELEASE)
+	$(QUIET)cd $(DIST) && TAR_OPTIONS='--owner=0 --group=0 --sort=name' \
+		tar --exclude=__pycache__ -czf $(RELEASE).tar.gz $(RELEASE)
+	@rm -rf $(DIST)/$(RELEASE)
+	$(SAY) $$(printf 'wrote %s\n' $(DIST)/*)
 
 clean: ## remove everything that was built
 	rm -rf $(BUILD) $(LIBRARY)
 
 help: ## list the targets
-	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' $(MAKEFILE_LIST) | awk -F'|' '{printf "%-15s %s\n", $$1, $$2}'
+	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' $(filter-out %.d,$(MAKEFILE_LIST)) | \
+		awk -F'|' '{printf "%-16s %s\n", $$1, $$2}'
 
-include $(wildcard tests/*.mk)
+include ext/packages.mk $(wildcard tests/*.mk)

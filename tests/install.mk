@@ -1,8 +1,16 @@
-# Tests what ext/INSTALL.md promises.
+# Tests what ext/INSTALL.md and ext/CLUSTER.md promise.
 
-.PHONY: test-install
+.PHONY: test-install test-zig test-cluster
 
-test-install: $(LIBRARY) dist ## test installing, the archive, the single file, Python and Node
+test-install: $(LIBRARY) dist ## test installing, the archive, the single file and the packages
 	@ext/deps install test embed
+	@node=$$(tests/conda-package $(BUILD) nodejs 24) && PATH=$$node/bin:$$PATH \
+		$(MAKE) -s packages PYTHON=/usr/bin/python3 TARGETS=
 	@BUILD='$(BUILD)' LIBRARY='$(LIBRARY)' ARCHIVE='$(DIST)/$(RELEASE).tar.gz' \
 		tests/install/run $(ONLY)
+
+test-zig: have-headers ## build the packages for every platform, and run all but macOS; installs emulators
+	@ext/deps install packages zig
+	@zig=$$(tests/conda-package $(BUILD) zig 0.15)/bin/zig && \
+		$(MAKE) --no-print-directory packages ZIG=$$zig CFLAGS='$(CFLAGS) -Werror' && \
+		ZIG=$$zig BUILD='$(BUILD)' ONLY='$(ONLY)' tests/install/zig

@@ -26,6 +26,7 @@ test_fresh_clone_builds_with_clang() {
 
 test_single_file_builds_as_the_manual_says() {
   copy_single_file
+  cc -MM bloom.c | grep ' xxhash.h' # the copy, not the system's
   run_snippet 'One file'
   stands_alone bloom.so
   passes_golden_tests bloom.so

@@ -21,6 +21,7 @@ provoke() {
 sqlite3.connect(':memory:').execute('SELECT load_extension(?)', ['./bloom'])"
     ;;
   'extension loading'*)
+    use_node
     node -e "new (require('node:sqlite').DatabaseSync)(':memory:').loadExtension('./bloom')"
     ;;
   'unable to delete'*) shell :memory: '.load ./bloom' "SELECT load_extension('./bloom')" ;;

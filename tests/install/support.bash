@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # What the tests share. `run` sets these variables.
-: "${root:?}" "${archive:?}" "${build:?}"
+: "${root:?}" "${archive:?}" "${build:?}" "${library:?}" "${packages:?}"
 
 # prints EXPECTED COMMAND...: the command succeeds, and that is all of its standard output.
 prints() {
@@ -17,13 +17,13 @@ fails_with() {
   grep -qF -e "$1" complaint
 }
 
-# snippet HEADING LANGUAGE: prints the code in that language under a heading of the manual.
+# snippet HEADING LANGUAGE [PAGE]: prints the code in that language under a heading of the manual.
 snippet() {
   awk -v heading="$1" -v language="$2" '
     /^```/ { in_code = !in_code; wanted = in_section && $0 == "```" language; next }
     !in_code && sub(/^#+ /, "") { in_section = $0 == heading }
     wanted { print; found = 1 }
-    END { exit !found }' "$root/ext/INSTALL.md"
+    END { exit !found }' "$root/${3:-ext/INSTALL.md}"
 }
 
 run_snippet() {
@@ -35,18 +35,52 @@ shell() {
   sqlite3 -batch -init /dev/null "$@"
 }
 
-node() {
-  local prefix
-  prefix=$("$root/tests/conda-package" "$build" nodejs 24)
-  "$prefix/bin/node" "$@"
+# Prints, one to a line, the answers that an example's last comment promises.
+promised_by() {
+  sed -nE 's@.*(#|//) ([01, ]+)$@\2@p' "$1" | tr -s ', ' '\n'
 }
+
+expected_answers() {
+  sed -n 's/^--> //p' "$root/tests/install/tables.sql"
+}
+
+use_node() {
+  PATH=$("$root/tests/conda-package" "$build" nodejs 24)/bin:$PATH
+}
+
+# Puts the packages where the manual's commands look for them.
+link_packages() {
+  mkdir .build
+  ln -s "$packages" .build/packages
+}
+
+build_shop() {
+  cp "$library" bloom.so
+  run_snippet 'Keys across languages'
+}
+
+has_the_notice() {
+  grep 'Copyright.*Yann Collet' "$1"
+  grep 'Redistributions in binary form' "$1"
+  grep 'POSSIBILITY OF SUCH DAMAGE' "$1"
+}
+
+# commit_sources DIRECTORY: makes a git repository of the sources as they are now.
+commit_sources() (
+  mkdir "$1"
+  cd "$1" || return
+  unpack_archive
+  git init --quiet
+  git add .
+  git -c user.name=test -c user.email=test@localhost commit --quiet --message sources
+)
 
 unpack_archive() {
   tar -xzf "$archive" --strip-components=1
 }
 
 copy_single_file() {
-  cp "$(dirname "$archive")"/bloom.[ch] .
+  cp "$(dirname "$archive")"/*.[ch] .
 }
 
 passes_golden_tests() {
