@@ -14,3 +14,7 @@ test-zig: have-headers ## build the packages for every platform, and run all but
 	@zig=$$(tests/conda-package $(BUILD) zig 0.15)/bin/zig && \
 		$(MAKE) --no-print-directory packages ZIG=$$zig CFLAGS='$(CFLAGS) -Werror' && \
 		ZIG=$$zig BUILD='$(BUILD)' ONLY='$(ONLY)' tests/install/zig
+
+test-cluster: dist ## kill the leader of three dqlite nodes on loopback, and find every committed key
+	@ext/deps install cluster
+	@DIST='$(DIST)' tests/cluster/run
