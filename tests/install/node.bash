@@ -6,7 +6,7 @@
 install_archive() {
   use_node
   local tools
-  tools=$("$root/tests/npm-packages" "$build" install \
+  tools=$(flock "$build/npm.lock" "$root/tests/npm-packages" "$build" install \
     better-sqlite3@13 @types/better-sqlite3@9 @types/node@24 typescript@7)
   ln -s "$tools" node_modules
   mkdir 'a project é'

@@ -11,6 +11,11 @@ SELECT printf('filter: %d found, stranger %d', sum(bloom_check(filter, user)),
               bloom_check(filter, 'stranger'))
 FROM filters, events;
 
+CREATE VIRTUAL TABLE parts USING bloom_index;
+INSERT INTO parts(rowid, filter)
+SELECT id / 100, bloom_build(user, 100, 1e-6) FROM events GROUP BY id / 100;
+INSERT INTO answers SELECT 'index: part ' || group_concat(rowid) FROM parts('user4321');
+
 CREATE VIRTUAL TABLE seen USING bloom_set;
 INSERT INTO seen SELECT user FROM events;
 INSERT INTO answers
@@ -19,4 +24,5 @@ FROM events, seen(user);
 
 SELECT answer FROM answers;
 --> filter: 5000 found, stranger 0
+--> index: part 43
 --> set: 5000 found, stranger 0
