@@ -72,11 +72,15 @@ static inline bool bloom_key_is_null(struct bloom_key key) {
   return (key.flags & BLOOM_FLAG_NULL) != 0;
 }
 
+/* For each kind of number in `flags`, the other kind of its pair. */
+static inline uint64_t bloom_partners(uint64_t flags) {
+  const uint64_t first_of_pair = UINT64_C(0x1515151515151515);
+  return (flags & first_of_pair) << 1 | (flags >> 1 & first_of_pair);
+}
+
 /* True when a filter with these flags must pass the key whatever its bits say. */
 static inline bool bloom_flags_pass(uint64_t filter_flags, struct bloom_key key) {
-  const uint64_t first_of_pair = UINT64_C(0x1515151515151515);
-  uint64_t partners = (key.flags & first_of_pair) << 1 | (key.flags >> 1 & first_of_pair);
-  return (filter_flags & (partners | (key.flags & BLOOM_FLAG_NULL))) != 0;
+  return (filter_flags & (bloom_partners(key.flags) | (key.flags & BLOOM_FLAG_NULL))) != 0;
 }
 
 #endif

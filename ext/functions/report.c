@@ -60,25 +60,43 @@ void bloom_sql_plan_bits(sqlite3_context *context, int argc, sqlite3_value **arg
   return_plan(context, n, fp, shape, fp);
 }
 
+static const struct {
+  unsigned flag;
+  const char *name;
+} number_kinds[] = {
+    {BLOOM_NUMBER_INTEGER, "integer"},
+    {BLOOM_NUMBER_BIG_INTEGER, "big_integer"},
+    {BLOOM_NUMBER_REAL, "real"},
+    {BLOOM_NUMBER_BIG_REAL, "big_real"},
+    {BLOOM_NUMBER_DECIMAL_TEXT, "decimal_text"},
+    {BLOOM_NUMBER_LONG_DECIMAL_TEXT, "long_decimal_text"},
+};
+
 /* The kinds of number in the low byte of `flags`, as an array. */
 static void append_kinds(sqlite3_str *json, uint64_t flags) {
-  static const struct {
-    unsigned flag;
-    const char *name;
-  } kinds[] = {
-      {BLOOM_NUMBER_INTEGER, "integer"},
-      {BLOOM_NUMBER_BIG_INTEGER, "big_integer"},
-      {BLOOM_NUMBER_REAL, "real"},
-      {BLOOM_NUMBER_BIG_REAL, "big_real"},
-      {BLOOM_NUMBER_DECIMAL_TEXT, "decimal_text"},
-      {BLOOM_NUMBER_LONG_DECIMAL_TEXT, "long_decimal_text"},
-  };
   const char *comma = "";
   sqlite3_str_appendall(json, "[");
-  for (size_t i = 0; i < BLOOM_COUNT(kinds); i++) {
-    if (flags & kinds[i].flag) {
-      sqlite3_str_appendf(json, "%s\"%s\"", comma, kinds[i].name);
+  for (size_t i = 0; i < BLOOM_COUNT(number_kinds); i++) {
+    if (flags & number_kinds[i].flag) {
+      sqlite3_str_appendf(json, "%s\"%s\"", comma, number_kinds[i].name);
       comma = ",";
+    }
+  }
+  sqlite3_str_appendall(json, "]");
+}
+
+/* One list for plain keys and for the columns of composite ones, so that empty means none. */
+static void append_always_pass(sqlite3_str *json, uint64_t flags) {
+  const char *comma = "";
+  sqlite3_str_appendall(json, ",\"always_pass\":[");
+  uint64_t passing = bloom_partners(flags);
+  for (int column = 0; passing != 0; column++, passing >>= 8) {
+    for (size_t i = 0; i < BLOOM_COUNT(number_kinds); i++) {
+      if (passing & number_kinds[i].flag) {
+        sqlite3_str_appendf(json, column ? "%s\"%s in column %d\"" : "%s\"%s\"", comma,
+                            number_kinds[i].name, column);
+        comma = ",";
+      }
     }
   }
   sqlite3_str_appendall(json, "]");
@@ -118,6 +136,7 @@ void bloom_sql_info(sqlite3_context *context, int argc, sqlite3_value **argv) {
   sqlite3_str_appendf(json, ",\"overfull\":%s",
                       bloom_json_boolean(bloom_is_overfull(header->n, header->shape, bits_set)));
   append_flags(json, header->flags);
+  append_always_pass(json, header->flags);
   sqlite3_str_appendall(json, "}");
   bloom_json_return(context, json);
 }

@@ -2,6 +2,7 @@
 .read tests/support/check_golden_filters.sql
 --> 34|34|34|34
 --> 1|1|832
+--> 34|34|34|1
 
 .open :memory:
 .load ./bloom
@@ -9,6 +10,7 @@ PRAGMA encoding = 'UTF-16le';
 .read tests/support/check_golden_filters.sql
 --> 34|34|34|34
 --> 1|1|832
+--> 34|34|34|1
 
 .open :memory:
 .load ./bloom
@@ -16,3 +18,4 @@ PRAGMA encoding = 'UTF-16be';
 .read tests/support/check_golden_filters.sql
 --> 34|34|34|34
 --> 1|1|832
+--> 34|34|34|1

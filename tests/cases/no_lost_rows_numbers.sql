@@ -19,3 +19,4 @@ FROM samples, forms;
 --> lost by binary|0
 --> lost in composite keys|0
 --> lost in intersections|0
+--> wrong under exact|0

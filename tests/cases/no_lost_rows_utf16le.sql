@@ -10,3 +10,4 @@ PRAGMA encoding;
 --> lost by binary|0
 --> lost in composite keys|0
 --> lost in intersections|0
+--> wrong under exact|0

@@ -49,6 +49,7 @@ static void bind_forgery(struct input *input, sqlite3_stmt *statement, int param
 
 #define FOLDED "bloom_new_bits(1024, 8)"
 #define BINARY "bloom_new_bits(1024, 8, 'binary')"
+#define EXACT "bloom_new_bits(1024, 8, 'exact')"
 /* Where SQLite calls a part equal to the stored one, so are the keys. The BLOB column converts
  * nothing, so it has the value as it was given. */
 #define SWAPPED(other)                                                                             \
@@ -71,6 +72,12 @@ static const char *const laws[] = {
     SWAPPED("n"),
     SWAPPED("r"),
     SWAPPED("t"),
+
+    "SELECT bloom_check(bloom_add(" EXACT ", bloom_key(?2, b, ?3)), bloom_key(?2, r, ?3))"
+    " FROM t WHERE +b IS +r",
+
+    "SELECT bloom_check(f, k), json_extract(bloom_info(f), '$.always_pass') = '[]'"
+    " FROM (SELECT bloom_add(" EXACT ", ?1, bloom_key(?2, ?3)) AS f, bloom_key(?2, ?3) AS k)",
 
     "SELECT bloom_check(bloom_add(" FOLDED ", bloom_key(?2, t, ?3)), bloom_key(?2, t || '  ', ?3))"
     " FROM t WHERE typeof(t) = 'text' AND t = t || '  ' COLLATE RTRIM",

@@ -37,9 +37,18 @@ static const char *const seconds[] = {
 #define IMPLIES(condition, collation)                                                              \
   "CASE WHEN " condition " THEN " BOTH_PASS(collation) " ELSE 1 END AS \"$a, $b, " collation "\""
 
+/* Under 'exact' the rule holds both ways. A unary + takes a column's affinity away. Ill-formed
+ * UTF-16 can differ and still be read as the same UTF-8, which bloom_key shows. */
+#define EXACTLY_EQUAL "(+$a IS +$b OR bloom_key($a) = bloom_key($b))"
+#define EXACT_AGREES                                                                               \
+  PASSES("$a", "$b", "exact")                                                                      \
+  " = " EXACTLY_EQUAL " OR substr($a, 1, 4) IS x'8A424C4D'"                                        \
+  " OR substr($b, 1, 4) IS x'8A424C4D' AS \"$a, $b, exact\""
+
 /* One column of the first value against every column of the second. */
 static char *comparison_of(sqlite3 *db, const char *left) {
-  static const char tests[] = IMPLIES(EQUAL, "binary") ", " IMPLIES(COLLATED, "nocase");
+  static const char tests[] =
+      IMPLIES(EQUAL, "binary") ", " IMPLIES(COLLATED, "nocase") ", " EXACT_AGREES;
   char *list = NULL;
   for (size_t i = 0; i < COUNT(columns); i++)
     list = sqlite3_mprintf("%z%s%z", list, list ? ", " : "",

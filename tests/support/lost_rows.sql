@@ -55,3 +55,8 @@ WHERE NOT bloom_check(bloom_add(bloom_new(1, 1e-9), bloom_key(7, a, 'x')), bloom
 SELECT 'lost in intersections', count(*) FROM pairs
 WHERE NOT bloom_check(bloom_intersect(bloom_add(bloom_new(1, 1e-9), a),
                                       bloom_add(bloom_new(1, 1e-9), b)), b);
+-- Under 'exact' the rule holds both ways. Ill-formed UTF-16 can differ and still be read as the
+-- same UTF-8, which bloom_key shows.
+SELECT 'wrong under exact', count(*) FROM equal_keys a JOIN equal_keys b USING (family)
+WHERE (a.v IS b.v OR bloom_key(a.v) = bloom_key(b.v))
+  <> bloom_check(bloom_add(bloom_new_bits(1024, 12, 'exact'), a.v), b.v);
