@@ -80,9 +80,8 @@ __attribute__((noinline)) static bool options_agree(sqlite3_context *context,
   return false;
 }
 
-__attribute__((noinline)) static bool
-keep_distinct(sqlite3_context *context, struct builder *builder, uint64_t hash, uint64_t coming) {
-  int rc = bloom_hash_set_add(&builder->distinct, hash, coming);
+/* Takes a result code from the set of hashes. */
+static inline bool kept_distinct(sqlite3_context *context, int rc) {
   if (rc == SQLITE_NOMEM)
     sqlite3_result_error_nomem(context);
   else if (rc != SQLITE_OK)
@@ -94,7 +93,7 @@ static inline bool take_hash(sqlite3_context *context, struct builder *builder, 
                              uint64_t coming) {
   struct bloom_draft *draft = &builder->draft;
   if (!draft->blob)
-    return keep_distinct(context, builder, hash, coming);
+    return kept_distinct(context, bloom_hash_set_add(&builder->distinct, hash));
   bloom_set(bloom_draft_bits(draft), draft->header.shape, hash, coming);
   return true;
 }
@@ -139,16 +138,22 @@ static bool take_waiting(sqlite3_context *context, struct builder *builder) {
   return true;
 }
 
+static void set_run(uint8_t *bits, struct bloom_shape shape, struct bloom_run run) {
+  BLOOM_ASSERT(run.count == run.distinct);
+  for (size_t i = 0; i < run.count; i++)
+    bloom_set(bits, shape, run.hashes[i], run.hashes[i + DELAY < run.count ? i + DELAY : i]);
+}
+
 static bool build_from_distinct(sqlite3_context *context, struct builder *builder) {
   struct bloom_draft *draft = &builder->draft;
-  size_t count = bloom_hash_set_pack(&builder->distinct);
-  draft->header.n = count > 0 ? count : 1;
+  struct bloom_hash_set *set = &builder->distinct;
+  if (!kept_distinct(context, bloom_hash_set_settle(set)))
+    return false;
+  draft->header.n = set->distinct > 0 ? set->distinct : 1;
   if (!bloom_plan_shape(context, &draft->header) || !bloom_draft_blank(context, draft))
     return false;
-  const uint64_t *hashes = builder->distinct.slots;
-  for (size_t i = 0; i < count; i++)
-    bloom_set(bloom_draft_bits(draft), draft->header.shape, hashes[i],
-              hashes[i + DELAY < count ? i + DELAY : i]);
+  for (size_t i = 0; i < set->run_count; i++)
+    set_run(bloom_draft_bits(draft), draft->header.shape, set->runs[i]);
   return true;
 }
 

@@ -20,7 +20,16 @@ SELECT json_extract(bloom_info(bloom_build(column1)), '$.n'),
        json_extract(bloom_info(bloom_build(column1, NULL, 0.01, 'binary')), '$.n')
 FROM (VALUES ('a'), ('A'), (1), (1.0), ('01'));
 --> 2|3
--- This key's hash is 0, which also marks a free slot in the set of distinct hashes.
+-- Large groups keep their hashes in many runs. Repeats may come together, far apart, or mostly
+-- from one key.
+WITH cases(keys) AS (VALUES (16383), (16384), (32768), (32769), (70001))
+SELECT count(*), sum(apart), sum(together), sum(skewed) FROM (
+  SELECT bloom_build(i % keys) = bloom_build(i % keys, keys, 0.01) AS apart,
+         bloom_build((i - 1) * keys / 100000) = bloom_build(i % keys, keys, 0.01) AS together,
+         bloom_build(min(i, keys) - 1) = bloom_build(i % keys, keys, 0.01) AS skewed
+  FROM cases, numbers GROUP BY keys);
+--> 5|5|5|5
+-- This key's hash is 0.
 SELECT bloom_build(column1) = bloom_build(column1, 2, 0.01),
        json_extract(bloom_probes(bloom_new(1e6, 0.1), max(column1)), '$[0].position')
 FROM (VALUES (8964796688098990488), (1), (8964796688098990488));
@@ -39,7 +48,7 @@ SELECT bloom_check(NULL, 1), bloom_check(NULL, NULL), bloom_check(f, 1), bloom_c
        bloom_check(f, '1e5'), bloom_info(NULL) IS NULL FROM empty;
 --> 1|1|0|0|0|1
 SELECT bloom_info(f) FROM empty;
---> {"n":null,"fp":null,"bits":0,"hashes":0,"bytes":48,"format":1,"collation":"nocase","bits_set":0,"estimated_keys":0,"current_fp":0.0,"overfull":false,"holds_null":false,"numbers":[],"part_numbers":[]}
+--> {"n":null,"fp":null,"bits":0,"hashes":0,"bytes":48,"format":1,"collation":"nocase","bits_set":0,"estimated_keys":0,"current_fp":0.0,"overfull":false,"holds_null":false,"numbers":[],"part_numbers":[],"always_pass":[]}
 
 -- Too many keys lose nothing, and are reported.
 .log stdout
@@ -49,7 +58,7 @@ SELECT length(bloom_build(k, 3000, 0.01)) FROM t;
 --> 3648
 .log off
 SELECT bloom_info(f), (SELECT sum(bloom_check(f, k)) FROM t) FROM saturated;
---> {"n":5,"fp":0.01,"bits":64,"hashes":7,"bytes":56,"format":1,"collation":"nocase","bits_set":64,"estimated_keys":null,"current_fp":1.0,"overfull":true,"holds_null":false,"numbers":[],"part_numbers":[]}|9000
+--> {"n":5,"fp":0.01,"bits":64,"hashes":7,"bytes":56,"format":1,"collation":"nocase","bits_set":64,"estimated_keys":null,"current_fp":1.0,"overfull":true,"holds_null":false,"numbers":[],"part_numbers":[],"always_pass":[]}|9000
 SELECT json_extract(bloom_info(bloom_build(k, 2800, 0.01)), '$.overfull') FROM t;
 --> 1
 
