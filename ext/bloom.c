@@ -10,11 +10,38 @@
 #define BLOOM_EXPORT __attribute__((visibility("default")))
 #endif
 
+#if !defined(SQLITE_CORE)
+#define IS_LOADABLE true
+#define HOST_HAS_VIRTUAL_TABLES (sqlite3_api->create_module_v2 != NULL)
+#elif defined(SQLITE_OMIT_VIRTUALTABLE)
+#define IS_LOADABLE false
+#define HOST_HAS_VIRTUAL_TABLES false
+#else
+#define IS_LOADABLE false
+#define HOST_HAS_VIRTUAL_TABLES true
+#endif
+
 BLOOM_EXPORT int sqlite3_bloom_init(sqlite3 *db, char **error, const sqlite3_api_routines *api);
 
 #if !defined(SQLITE_CORE) && !defined(BLOOM_SINGLE_FILE)
 const sqlite3_api_routines *_Atomic sqlite3_api;
 #endif
+
+/* SQLite unloads our code after a failure, so nothing may still point to it. */
+static int fail_to_load(sqlite3 *db, struct bloom_registry *registry, int rc, char **error) {
+  const char *why = rc == SQLITE_NOMEM ? sqlite3_errstr(rc) : sqlite3_errmsg(db);
+  char *message = error ? sqlite3_mprintf("bloom: %s", why) : NULL;
+  bool must_stay = registry && !bloom_unregister_functions(db, registry);
+  /* Memory ran out midway while a statement was running. No error code keeps us loaded. */
+  if (must_stay && IS_LOADABLE) {
+    sqlite3_log(rc, "bloom: only part of it was loaded");
+    sqlite3_free(message);
+    return SQLITE_OK_LOAD_PERMANENTLY;
+  }
+  if (error)
+    *error = message;
+  return rc;
+}
 
 int sqlite3_bloom_init(sqlite3 *db, char **error, const sqlite3_api_routines *api) {
   SQLITE_EXTENSION_INIT2(api)
@@ -24,14 +51,14 @@ int sqlite3_bloom_init(sqlite3 *db, char **error, const sqlite3_api_routines *ap
                                sqlite3_libversion());
     return SQLITE_ERROR;
   }
-  int rc = bloom_register_functions(db);
-  if (rc == SQLITE_OK)
+  struct bloom_registry *registry = bloom_registry_new();
+  if (!registry)
+    return fail_to_load(db, NULL, SQLITE_NOMEM, error);
+  int rc = bloom_register_functions(db, registry);
+  if (rc == SQLITE_OK && HOST_HAS_VIRTUAL_TABLES)
     rc = bloom_register_tables(db);
-  if (rc != SQLITE_OK) {
-    if (error)
-      *error = sqlite3_mprintf("bloom: %s",
-                               rc == SQLITE_NOMEM ? sqlite3_errstr(rc) : sqlite3_errmsg(db));
-    bloom_unregister_functions(db); /* SQLite is about to unload their code */
-  }
+  if (rc != SQLITE_OK)
+    rc = fail_to_load(db, registry, rc, error);
+  bloom_registry_release(registry);
   return rc;
 }

@@ -6,6 +6,7 @@
 #include "host/inspect.h"
 #include "host/json.h"
 #include "host/pin.h"
+#include "host/verified.h"
 
 static void sql_version(sqlite3_context *context, int argc, sqlite3_value **argv) {
   (void)argc;
@@ -54,46 +55,61 @@ static const struct definition {
 };
 
 struct bloom_registry {
-  unsigned references; /* one for each function that SQLite still has */
+  unsigned references; /* one for each function that SQLite still has, and one while loading */
   struct bloom_pin_host pin_host;
+  struct bloom_verified_list bound_filters;
   struct bloom_function functions[BLOOM_COUNT(definitions)];
 };
 
-static void release_registry(struct bloom_registry *registry) {
-  if (--registry->references == 0)
-    sqlite3_free(registry);
+void bloom_registry_release(struct bloom_registry *registry) {
+  if (--registry->references > 0)
+    return;
+  bloom_verified_clear(&registry->bound_filters);
+  sqlite3_free(registry);
 }
 
 static void forget_function(void *function) {
-  release_registry(((struct bloom_function *)function)->registry);
+  bloom_registry_release(((struct bloom_function *)function)->registry);
 }
 
 /* SQLite calls forget_function when this fails, too. */
 static int define_function(sqlite3 *db, struct bloom_registry *registry, size_t i) {
   const struct definition *it = &definitions[i];
-  registry->functions[i] = (struct bloom_function){it->name, &registry->pin_host, registry};
+  registry->functions[i] =
+      (struct bloom_function){it->name, &registry->pin_host, &registry->bound_filters, registry};
   registry->references++;
   return sqlite3_create_function_v2(db, it->name, it->argc, SQLITE_UTF8 | it->flags,
                                     &registry->functions[i], it->final ? NULL : it->call,
                                     it->final ? it->call : NULL, it->final, forget_function);
 }
 
-int bloom_register_functions(sqlite3 *db) {
+static int remove_function(sqlite3 *db, size_t i) {
+  return sqlite3_create_function_v2(db, definitions[i].name, definitions[i].argc, SQLITE_UTF8, NULL,
+                                    NULL, NULL, NULL, NULL);
+}
+
+struct bloom_registry *bloom_registry_new(void) {
   struct bloom_registry *registry = sqlite3_malloc64(sizeof *registry);
-  if (!registry)
-    return SQLITE_NOMEM;
-  *registry = (struct bloom_registry){.references = 1};
+  if (registry)
+    *registry = (struct bloom_registry){.references = 1, .bound_filters.is_bound = true};
+  return registry;
+}
+
+int bloom_register_functions(sqlite3 *db, struct bloom_registry *registry) {
+  /* While a statement runs, SQLite adds functions but neither replaces nor removes one. Clearing
+   * the names first meets that refusal before there is anything to take back. */
   int rc = SQLITE_OK;
+  for (size_t i = 0; i < BLOOM_COUNT(definitions) && rc == SQLITE_OK; i++)
+    rc = remove_function(db, i);
   for (size_t i = 0; i < BLOOM_COUNT(definitions) && rc == SQLITE_OK; i++)
     rc = define_function(db, registry, i);
   if (rc == SQLITE_OK)
     bloom_pin_try_host(db, &registry->pin_host);
-  release_registry(registry);
   return rc;
 }
 
-void bloom_unregister_functions(sqlite3 *db) {
-  for (size_t i = 0; i < BLOOM_COUNT(definitions); i++)
-    sqlite3_create_function_v2(db, definitions[i].name, definitions[i].argc, SQLITE_UTF8, NULL,
-                               NULL, NULL, NULL, NULL);
+bool bloom_unregister_functions(sqlite3 *db, struct bloom_registry *registry) {
+  for (size_t i = 0; i < BLOOM_COUNT(definitions) && registry->references > 1; i++)
+    remove_function(db, i);
+  return registry->references == 1;
 }

@@ -4,7 +4,14 @@
 
 #include "host/api.h"
 
-BLOOM_LOCAL int bloom_register_functions(sqlite3 *db);
-BLOOM_LOCAL void bloom_unregister_functions(sqlite3 *db);
+/* What the functions share on one connection. It lasts until it is released and SQLite has dropped
+ * them all. NULL if memory ran out. */
+BLOOM_LOCAL struct bloom_registry *bloom_registry_new(void);
+BLOOM_LOCAL void bloom_registry_release(struct bloom_registry *registry);
+
+BLOOM_LOCAL int bloom_register_functions(sqlite3 *db, struct bloom_registry *registry);
+
+/* False if SQLite keeps any, as it does while a statement runs. */
+BLOOM_LOCAL bool bloom_unregister_functions(sqlite3 *db, struct bloom_registry *registry);
 
 #endif

@@ -42,6 +42,34 @@ static inline bool bloom_test(const uint8_t *array, struct bloom_shape shape, ui
   return all != 0;
 }
 
+#define BLOOM_ALL_SET UINT64_MAX
+
+/* The position for `*word` if its bit is clear, and otherwise `found`. */
+static inline uint64_t bloom_take_if_clear(const uint8_t *array, uint64_t *word, uint64_t bits,
+                                           uint64_t found) {
+  uint64_t position = bloom_take_position(word, bits);
+  return position ^ ((position ^ found) & (0 - (uint64_t)bloom_bit(array, position)));
+}
+
+/* bloom_test, but giving the position of a clear bit, or BLOOM_ALL_SET. */
+static inline uint64_t bloom_find_clear(const uint8_t *array, struct bloom_shape shape,
+                                        uint64_t hash) {
+  unsigned left = shape.hashes;
+  uint64_t found = BLOOM_ALL_SET;
+  if (left >= 4) {
+    found = bloom_take_if_clear(array, &hash, shape.bits, found);
+    found = bloom_take_if_clear(array, &hash, shape.bits, found);
+    found = bloom_take_if_clear(array, &hash, shape.bits, found);
+    found = bloom_take_if_clear(array, &hash, shape.bits, found);
+    if (found != BLOOM_ALL_SET)
+      return found;
+    left -= 4;
+  }
+  for (; left > 0; left--)
+    found = bloom_take_if_clear(array, &hash, shape.bits, found);
+  return found;
+}
+
 /* Sets the bits of one key, and starts fetching those of a key that will be set soon. */
 static inline void bloom_set(uint8_t *array, struct bloom_shape shape, uint64_t hash,
                              uint64_t coming) {

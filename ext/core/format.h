@@ -107,6 +107,12 @@ static inline enum bloom_fault bloom_parse(const uint8_t *blob, size_t size,
 BLOOM_LOCAL enum bloom_fault bloom_verify(const uint8_t *blob, size_t size,
                                           struct bloom_header *header);
 
+/* False when the header alone gives the answer for a key. */
+static inline bool bloom_bits_decide(const struct bloom_header *header, struct bloom_key key) {
+  return header->shape.bits != 0 && !bloom_key_is_null(key) &&
+         !bloom_flags_pass(header->flags, key);
+}
+
 /* The answer of a parsed filter: false is "definitely not". */
 static inline bool bloom_may_hold(const uint8_t *blob, const struct bloom_header *header,
                                   struct bloom_key key) {

@@ -24,4 +24,20 @@ extern const sqlite3_api_routines *_Atomic sqlite3_api;
 __attribute__((visibility("hidden"))) extern const sqlite3_api_routines *_Atomic sqlite3_api;
 #endif
 
+/* Linked into a host without virtual tables, ours are never registered, but must still link. */
+#if defined(SQLITE_CORE) && defined(SQLITE_OMIT_VIRTUALTABLE)
+#pragma weak sqlite3_create_module
+#pragma weak sqlite3_create_module_v2
+#pragma weak sqlite3_declare_vtab
+#pragma weak sqlite3_vtab_collation
+#pragma weak sqlite3_vtab_config
+#pragma weak sqlite3_vtab_distinct
+#pragma weak sqlite3_vtab_in
+#pragma weak sqlite3_vtab_in_first
+#pragma weak sqlite3_vtab_in_next
+#pragma weak sqlite3_vtab_nochange
+#pragma weak sqlite3_vtab_on_conflict
+#pragma weak sqlite3_vtab_rhs_value
+#endif
+
 #endif

@@ -1,6 +1,39 @@
-/* bloom_check(filter, key) */
+/* bloom_check(filter, key). It never says 0 from bits that were not verified, and it has three ways
+ * to that end. From the quickest: the filter cannot have changed since it was verified, one line of
+ * it is verified again, or all of it is. */
 #include "arguments.h"
 #include "function.h"
+#include "pin.h"
+#include "verified.h"
+
+/* The filter is the first argument. SQLite keeps auxiliary data there only while it is constant. */
+#define FILTER_ARGUMENT 0
+
+static inline void answer_from(sqlite3_context *context, const uint8_t *blob,
+                               const struct bloom_header *header, sqlite3_value *key_value) {
+  struct bloom_key key;
+  if (bloom_key_argument(context, key_value, header->collation, &key))
+    sqlite3_result_int(context, bloom_may_hold(blob, header, key));
+}
+
+/* Returns false, with no result set, when the line that would give a 0 has changed. */
+static inline bool answer_by_line(sqlite3_context *context, const struct bloom_verified *known,
+                                  const uint8_t *blob, sqlite3_value *key_value) {
+  const struct bloom_header *header = &known->header;
+  struct bloom_key key;
+  if (!bloom_key_argument(context, key_value, header->collation, &key))
+    return true;
+  if (!bloom_bits_decide(header, key)) {
+    sqlite3_result_int(context, bloom_flags_pass(header->flags, key));
+    return true;
+  }
+  uint64_t clear = bloom_find_clear(blob + BLOOM_HEADER_SIZE, header->shape, key.hash);
+  if (clear != BLOOM_ALL_SET &&
+      !bloom_line_is_sound(known, blob, BLOOM_HEADER_SIZE + (size_t)(clear / 8)))
+    return false;
+  sqlite3_result_int(context, clear == BLOOM_ALL_SET);
+  return true;
+}
 
 /* The filter is NULL, which may hold anything, or the full reader will say what is wrong. */
 __attribute__((noinline, cold)) static void check_without_filter(sqlite3_context *context,
@@ -10,19 +43,62 @@ __attribute__((noinline, cold)) static void check_without_filter(sqlite3_context
     sqlite3_result_int(context, 1);
 }
 
-/* Validates the header and the length on every call, but not the bits: a check must cost the same
- * whatever the filter's size. */
+static bool keep_while_constant(sqlite3_context *context, const struct bloom_header *header) {
+  struct bloom_header *kept = sqlite3_malloc64(sizeof *kept);
+  if (!kept)
+    return false;
+  *kept = *header;
+  sqlite3_set_auxdata(context, FILTER_ARGUMENT, kept, sqlite3_free);
+  return true;
+}
+
+/* `known` is what the list has at the filter's address, if anything. */
+__attribute__((noinline)) static void check_in_full(sqlite3_context *context, sqlite3_value **argv,
+                                                    struct bloom_filter *filter,
+                                                    struct bloom_verified_list *list,
+                                                    struct bloom_verified *known) {
+  bool is_pinned = !known && bloom_is_pinned(context, filter->blob);
+  enum bloom_fault fault = is_pinned ? bloom_parse(filter->blob, filter->size, &filter->header)
+                                     : bloom_verify(filter->blob, filter->size, &filter->header);
+  if (fault != BLOOM_SOUND) {
+    if (known)
+      bloom_verified_remove(list, known);
+    check_without_filter(context, argv);
+  } else if (list && (!bloom_verified_add(list, known, filter, is_pinned) ||
+                      (list->is_bound && !keep_while_constant(context, &filter->header)))) {
+    sqlite3_result_error_nomem(context);
+  } else {
+    answer_from(context, filter->blob, &filter->header, argv[1]);
+  }
+}
+
+static inline void check_blob(sqlite3_context *context, sqlite3_value **argv,
+                              struct bloom_filter *filter) {
+  struct bloom_verified_list *list;
+  struct bloom_verified *known = bloom_verified_find(context, argv[0], filter->blob, &list);
+  if (known && known->is_pinned && known->size == filter->size)
+    answer_from(context, filter->blob, &known->header, argv[1]);
+  else if (!known || !bloom_verified_use_lines(known, filter) ||
+           !answer_by_line(context, known, filter->blob, argv[1]))
+    check_in_full(context, argv, filter, list, known);
+}
+
 __attribute__((flatten)) void bloom_sql_check(sqlite3_context *context, int argc,
                                               sqlite3_value **argv) {
   (void)argc;
-  struct bloom_value filter;
-  struct bloom_header header;
-  struct bloom_key key;
-  bool is_blob = sqlite3_value_type(argv[0]) == SQLITE_BLOB;
-  if (is_blob && !bloom_read_typed(argv[0], SQLITE_BLOB, &filter))
-    sqlite3_result_error_nomem(context);
-  else if (!is_blob || bloom_parse(filter.bytes, filter.size, &header) != BLOOM_SOUND)
+  const struct bloom_header *constant = sqlite3_get_auxdata(context, FILTER_ARGUMENT);
+  struct bloom_value value;
+  if (!constant && sqlite3_value_type(argv[0]) != SQLITE_BLOB) {
     check_without_filter(context, argv);
-  else if (bloom_key_argument(context, argv[1], header.collation, &key))
-    sqlite3_result_int(context, bloom_may_hold(filter.bytes, &header, key));
+  } else if (!bloom_read_typed(argv[0], SQLITE_BLOB, &value)) {
+    sqlite3_result_error_nomem(context);
+  } else if (constant) {
+    BLOOM_ASSERT(value.size == bloom_filter_size(constant->shape));
+    answer_from(context, value.bytes, constant, argv[1]);
+  } else {
+    struct bloom_filter filter;
+    filter.blob = value.bytes;
+    filter.size = value.size;
+    check_blob(context, argv, &filter);
+  }
 }

@@ -4,10 +4,11 @@
 
 #include "api.h"
 
-/* The user data of each registered function. */
+/* The user data of each registered function. A stand-in for bloom_check needs only the name. */
 struct bloom_function {
   const char *name;
   struct bloom_pin_host *pin_host;
+  struct bloom_verified_list *bound_filters;
   struct bloom_registry *registry;
 };
 

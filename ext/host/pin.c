@@ -38,10 +38,15 @@ static void end_statement(void *data) {
 }
 
 struct bloom_pin bloom_pin_claim(sqlite3_context *context) {
+  struct bloom_pin_host *host = bloom_function_of(context)->pin_host;
+  if (host->trial == BLOOM_TRIAL_FAILED)
+    return (struct bloom_pin){0};
   struct bloom_pin_store *store = sqlite3_get_auxdata(context, STORE_INDEX);
+  if (!store && host->trial == BLOOM_TRIAL_DUE)
+    bloom_pin_try_host(sqlite3_context_db_handle(context), host);
   if (!store && (store = sqlite3_malloc64(sizeof *store)) != NULL) {
-    *store = (struct bloom_pin_store){bloom_function_of(context)->pin_host, .references = 1};
-    store->host->stores_made++;
+    *store = (struct bloom_pin_store){host, .references = 1};
+    host->stores_made++;
     sqlite3_set_auxdata(context, STORE_INDEX, store, end_statement);
     store = sqlite3_get_auxdata(context, STORE_INDEX); /* SQLite may have dropped it at once */
   }
@@ -57,7 +62,8 @@ void bloom_pin_release(struct bloom_pin pin) {
 
 static bool keep_pinned(struct bloom_pin pin, uint8_t *blob, size_t size) {
   struct bloom_pin_store *store = pin.store;
-  if (!store || !store->host || !store->host->trusted || store->count == MAX_PINS)
+  if (!store || !store->host || store->host->trial != BLOOM_TRIAL_PASSED ||
+      store->count == MAX_PINS)
     return false;
   for (unsigned i = 0; i < store->count; i++) {
     if (store->pins[i].call_site == pin.call_site) {
@@ -73,6 +79,17 @@ static bool keep_pinned(struct bloom_pin pin, uint8_t *blob, size_t size) {
   return true;
 }
 
+bool bloom_is_pinned(sqlite3_context *context, const uint8_t *blob) {
+  const struct bloom_pin_host *host = bloom_function_of(context)->pin_host;
+  const struct bloom_pin_store *store =
+      host && host->trial == BLOOM_TRIAL_PASSED ? sqlite3_get_auxdata(context, STORE_INDEX) : NULL;
+  for (unsigned i = 0; store && i < store->count; i++) {
+    if (store->pins[i].blob == blob)
+      return true;
+  }
+  return false;
+}
+
 void bloom_pin_result(sqlite3_context *context, struct bloom_pin pin, uint8_t *blob, size_t size) {
   bool pinned = keep_pinned(pin, blob, size);
   sqlite3_result_blob64(context, blob, size, pinned ? SQLITE_STATIC : sqlite3_free);
@@ -80,15 +97,30 @@ void bloom_pin_result(sqlite3_context *context, struct bloom_pin pin, uint8_t *b
 
 /* The host passes if one store lasts through aggregates, scalars, a subquery and every row, and
  * ends with the statement. */
-void bloom_pin_try_host(sqlite3 *db, struct bloom_pin_host *host) {
+static enum bloom_trial run_trial(sqlite3 *db, const struct bloom_pin_host *host) {
   static const char trial[] = "SELECT bloom_pin(f), (SELECT bloom_pin(f)) FROM "
                               "(SELECT bloom_build(1) AS f UNION ALL SELECT bloom_build(2))";
   sqlite3_stmt *statement;
+  int whole_rows = 0; /* an authorizer can turn a call into NULL */
   int sound_rows = 0;
   if (sqlite3_prepare_v2(db, trial, -1, &statement, NULL) != SQLITE_OK)
-    return;
-  while (sqlite3_step(statement) == SQLITE_ROW)
+    return BLOOM_TRIAL_DUE;
+  while (sqlite3_step(statement) == SQLITE_ROW) {
+    whole_rows += sqlite3_column_type(statement, 0) == SQLITE_BLOB &&
+                  sqlite3_column_type(statement, 1) == SQLITE_BLOB;
     sound_rows += host->stores_made == 1 && host->stores_dropped == 0;
-  host->trusted =
-      sqlite3_finalize(statement) == SQLITE_OK && sound_rows == 2 && host->stores_dropped == 1;
+  }
+  if (sqlite3_finalize(statement) != SQLITE_OK || whole_rows != 2)
+    return BLOOM_TRIAL_DUE;
+  return sound_rows == 2 && host->stores_dropped == 1 ? BLOOM_TRIAL_PASSED : BLOOM_TRIAL_FAILED;
+}
+
+void bloom_pin_try_host(sqlite3 *db, struct bloom_pin_host *host) {
+  BLOOM_ASSERT(host->trial == BLOOM_TRIAL_DUE);
+  *host = (struct bloom_pin_host){.trial = BLOOM_TRIAL_RUNNING};
+  host->trial = run_trial(db, host);
+  /* sqlite3_open returns any error that an automatic extension leaves. Running nothing clears it.
+   */
+  if (host->trial == BLOOM_TRIAL_DUE)
+    sqlite3_exec(db, "", NULL, NULL, NULL);
 }

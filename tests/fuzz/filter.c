@@ -44,9 +44,9 @@ static void try_arguments(struct input *input) {
 }
 
 static void copy_header(struct input *input, uint8_t *to) {
-  static const char *const makers[] = {"SELECT bloom_new(10, 0.01)",
-                                       "SELECT bloom_new_bits(64, 3, 'binary')",
-                                       "SELECT bloom_build(1) WHERE 0"};
+  static const char *const makers[] = {
+      "SELECT bloom_new(10, 0.01)", "SELECT bloom_new_bits(64, 3, 'binary')",
+      "SELECT bloom_new_bits(64, 5, 'exact')", "SELECT bloom_build(1) WHERE 0"};
   sqlite3_stmt *maker = statement_for(db, TAKE_FROM(input, makers));
   CHECK(sqlite3_step(maker) == SQLITE_ROW);
   memcpy(to, sqlite3_column_blob(maker, 0), HEADER);
@@ -89,6 +89,40 @@ static sqlite3_stmt *with(const char *sql, const struct forgery *filters, struct
   return statement;
 }
 
+/* An earlier input may have had a sound filter with this header at this address. If so, the check
+ * may answer as that one did, but a copy elsewhere is refused. */
+static void expect_no_wrong_check(const struct forgery *filter, struct input key) {
+  int rc = finish(with("SELECT bloom_check(?1, ?2)", filter, key));
+  CHECK(rc == SQLITE_OK || is_our_error(rc));
+  CHECK(is_our_error(finish(with("SELECT bloom_check(substr(?1, 1), ?2)", filter, key))) ||
+        filter->size == 0);
+}
+
+/* Bits that are damaged in place, once the filter is known, never turn a 1 into a 0. */
+static void damage_in_place(struct input *input, const struct forgery *filter) {
+  enum { KEYS = 32 };
+  bool passed[KEYS];
+  sqlite3_stmt *check = with("SELECT bloom_check(?1, ?2) AS again", filter, *input);
+  for (int key = 0; key < 2 * KEYS; key++) {
+    if (key == KEYS) {
+      size_t at = HEADER + take_below(input, (size_t)filter->size - HEADER);
+      size_t size = 1 + take_below(input, (size_t)filter->size - at);
+      memset(filter->memory + 1 + at, take_byte(input), size);
+    }
+    sqlite3_bind_blob(check, 1, filter->memory + 1, filter->size, SQLITE_STATIC);
+    sqlite3_bind_int(check, 2, key % KEYS);
+    int rc = sqlite3_step(check);
+    bool passes = rc != SQLITE_ROW || sqlite3_column_int(check, 0);
+    if (rc != SQLITE_ROW && (key < KEYS || !strstr(sqlite3_errmsg(db), "bits are damaged")))
+      fail(check, sqlite3_errmsg(db));
+    sqlite3_reset(check);
+    if (key < KEYS)
+      passed[key] = passes;
+    else if (passed[key - KEYS] && !passes)
+      fail(check, "a key was lost");
+  }
+}
+
 static bool is_accepted(const struct forgery *filter, struct input key) {
   static const char *const readers[] = {
       "SELECT bloom_info(?1)",        "SELECT bloom_pin(?1)",
@@ -106,8 +140,7 @@ static bool is_accepted(const struct forgery *filter, struct input key) {
   }
   if (verdict != SQLITE_OK) {
     CHECK(is_our_error(finish(with("SELECT bloom_add(?1, ?2)", filter, key))));
-    bool only_bits = strstr(sqlite3_errmsg(db), "bits are damaged") != NULL;
-    CHECK((finish(with("SELECT bloom_check(?1, ?2)", filter, key)) == SQLITE_OK) == only_bits);
+    expect_no_wrong_check(filter, key);
   }
   return verdict == SQLITE_OK;
 }
@@ -158,6 +191,8 @@ void run_input(struct input *input) {
   }
   if (accepted == COUNT(filters))
     expect_laws_of_two(filters, *input);
+  if (accepted == COUNT(filters) && filters[0].size > HEADER)
+    damage_in_place(input, &filters[0]);
   CHECK(finish(statement_for(db, "ROLLBACK")) == SQLITE_OK);
   for (size_t i = 0; i < COUNT(filters); i++)
     free(filters[i].memory);

@@ -27,9 +27,8 @@ static void expect_error(const char *sql, const unsigned char *blob, int size, c
   free(copy);
 }
 
-static void expect_refusal(const unsigned char *blob, int size, bool by_check, const char *words) {
-  if (by_check)
-    expect_error("bloom_check(?1, 1)", blob, size, words);
+static void expect_refusal(const unsigned char *blob, int size, const char *words) {
+  expect_error("bloom_check(?1, 1)", blob, size, words);
   for (size_t i = 0; i < COUNT(whole_readers); i++)
     expect_error(whole_readers[i], blob, size, words);
   expect_error("INSERT INTO x(filter) VALUES (?1)", blob, size, words);
@@ -41,7 +40,7 @@ static void flip_every_bit(void) {
     int at = bit / 8;
     memcpy(blob, sound, SIZE);
     blob[at] ^= (unsigned char)(1 << bit % 8);
-    expect_refusal(blob, SIZE, at < HEADER,
+    expect_refusal(blob, SIZE,
                    at < 4        ? "expected a filter"
                    : at == 4     ? "newer bloom"
                    : at < HEADER ? "header is damaged"
@@ -54,7 +53,7 @@ static void cut_and_extend(void) {
   memcpy(blob, sound, SIZE);
   for (int size = 0; size <= SIZE + 8; size++) {
     if (size != SIZE)
-      expect_refusal(blob, size, true,
+      expect_refusal(blob, size,
                      size < 4      ? "expected a filter"
                      : size < SIZE ? "cut short"
                                    : "too long");
@@ -87,7 +86,7 @@ static void forge_headers(void) {
     memcpy(blob, sound, SIZE);
     blob[forgeries[i].at] = (unsigned char)forgeries[i].value;
     seal_header(blob);
-    expect_refusal(blob, SIZE, true, forgeries[i].words);
+    expect_refusal(blob, SIZE, forgeries[i].words);
   }
 }
 

@@ -16,6 +16,8 @@ static const char *const calls[] = {
     "SELECT bloom_check((SELECT bloom_pin(f) FROM parts), k)" FEW,
     "SELECT bloom_check(bloom_add(bloom_new(9, 1e-6), ?1, ?2), ?1), bloom_check(NULL, ?2)",
     "SELECT bloom_check(bloom_add(bloom_new(9, 1e-6), zeroblob(90)), zeroblob(length(?1) * 10))",
+    "SELECT bloom_check(f, k) FROM parts, t WHERE i <= 4",
+    "SELECT bloom_check(bloom_build(k, 12, 0.01, 'exact'), ?1)" FEW,
     "SELECT bloom_new('100', '0.01', 'rtrim'), bloom_new_bits('128', '3', 'binary')",
     "SELECT bloom_add(f, 'one', 2.5, NULL, ?1, ?2, " LONG_TEXT ") FROM parts",
     "SELECT bloom_union(f), bloom_intersect(f) FROM parts",
@@ -68,6 +70,26 @@ static void sweep_calls(const struct fault *fault, const char *encoding) {
   close_database(db);
 }
 
+/* A group large enough to split its hashes into runs. It has too many points to try them all. */
+static void sample_large_build(const struct fault *fault) {
+  sqlite3 *db = open_database(":memory:");
+  run_sql(db, "CREATE TABLE many AS WITH RECURSIVE up(i) AS"
+              " (SELECT 1 UNION ALL SELECT i + 1 FROM up WHERE i < 40000) SELECT i FROM up");
+  sqlite3_stmt *build =
+      prepare(db, "SELECT bloom_build(i) = bloom_build(i, 40000, 0.01) FROM many");
+  int point = 0;
+  for (bool struck = true; struck; point += point < 40 ? 1 : 29) {
+    fault->arm(db, point);
+    int rc = sqlite3_step(build);
+    struck = fault->disarm(db, rc);
+    CHECK(rc == SQLITE_ROW ? sqlite3_column_int(build, 0) == 1 : struck && rc == SQLITE_NOMEM);
+    sqlite3_reset(build);
+  }
+  CHECK(point > 256);
+  sqlite3_finalize(build);
+  close_database(db);
+}
+
 static void sweep_interrupted(const struct fault *fault) {
   sweep_calls(fault, "UTF-8");
 }
@@ -77,6 +99,7 @@ static void sweep_out_of_memory(const struct fault *fault) {
   while (try_load(fault, point))
     point++;
   CHECK(point > 50);
+  sample_large_build(fault);
   sweep_calls(fault, "UTF-8");
   sweep_calls(fault, "UTF-16le");
   sweep_calls(fault, "UTF-16be");

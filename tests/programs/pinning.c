@@ -1,27 +1,8 @@
 /* Results are pinned on a host that keeps auxiliary data as long as we need, within bounds, and
  * are ordinary results on a host that does not. */
-#define SQLITE_CORE /* for the table of routines, without the macros that call through it */
-#include "support.h"
+#include "host_routines.h"
 
-#include <dlfcn.h>
-#include <sqlite3ext.h>
-#include <stddef.h>
-
-static sqlite3_api_routines routines;
-static int static_results;
-
-static int copy_routines(sqlite3 *db, char **error, const sqlite3_api_routines *api) {
-  (void)db, (void)error;
-  /* An old host's table is shorter than the header's. This is the last routine of SQLite 3.31. */
-  memcpy(&routines, api, offsetof(sqlite3_api_routines, filename_wal) + sizeof api->filename_wal);
-  return SQLITE_OK;
-}
-
-static void count_result(sqlite3_context *context, const void *blob, sqlite3_uint64 size,
-                         void (*destroy)(void *)) {
-  static_results += destroy == SQLITE_STATIC;
-  sqlite3_result_blob64(context, blob, size, destroy);
-}
+static extension_init *init;
 
 /* Three hosts that the documentation allows. The first drops the data at once. */
 static void drop_at_once(sqlite3_context *context, int index, void *data, void (*destroy)(void *)) {
@@ -43,12 +24,10 @@ static void *get_on_argument(sqlite3_context *context, int index) {
   return sqlite3_get_auxdata(context, argument);
 }
 
-static sqlite3 *open_through_routines(void *library) {
-  int (*init)(sqlite3 *, char **, const sqlite3_api_routines *);
-  *(void **)&init = dlsym(library, "sqlite3_bloom_init");
+static sqlite3 *open_through_routines(void) {
   sqlite3 *db;
-  CHECK(init && sqlite3_open(":memory:", &db) == SQLITE_OK);
-  CHECK(init(db, NULL, &routines) == SQLITE_OK);
+  CHECK(sqlite3_open(":memory:", &db) == SQLITE_OK);
+  CHECK(init(db, NULL, &host_routines) == SQLITE_OK);
   run_sql(db, "CREATE TABLE t AS WITH RECURSIVE up(i) AS "
               "(SELECT 1 UNION ALL SELECT i + 1 FROM up WHERE i < 1000) SELECT i FROM up;"
               "CREATE TABLE stored AS SELECT bloom_build(i) AS f FROM t");
@@ -74,8 +53,8 @@ static int pins_in_every_maker(sqlite3 *db) {
                      " NOT bloom_check(bloom_new_bits(64, 1), i)) FROM t");
 }
 
-static void on_this_host(void *library) {
-  sqlite3 *db = open_through_routines(library);
+static void on_this_host(void) {
+  sqlite3 *db = open_through_routines();
   CHECK(pins_in_every_maker(db) == 9);
   const char *groups = "SELECT sum(length(f) > 0) FROM "
                        "(SELECT bloom_build(i, %d, 0.01) AS f FROM t GROUP BY i)";
@@ -98,28 +77,22 @@ static void on_this_host(void *library) {
   close_database(db);
 }
 
-static void on_a_forgetful_host(void *library) {
-  sqlite3 *db = open_through_routines(library);
+static void on_a_forgetful_host(void) {
+  sqlite3 *db = open_through_routines();
   CHECK(pins_in_every_maker(db) == 0);
   close_database(db);
 }
 
 int main(void) {
   CHECK(sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 1) == SQLITE_OK);
-  sqlite3_auto_extension((void (*)(void))copy_routines);
-  close_database(open_database(":memory:"));
-  sqlite3_reset_auto_extension();
-  routines.result_blob64 = count_result;
-  void *library = dlopen("./bloom.so", RTLD_NOW);
-  library = library ? library : dlopen("./bloom.dylib", RTLD_NOW);
-  CHECK(library);
-  on_this_host(library);
+  init = open_library();
+  on_this_host();
 
-  routines.set_auxdata = drop_at_once;
-  on_a_forgetful_host(library);
-  routines.set_auxdata = set_on_argument;
-  routines.get_auxdata = get_on_argument;
+  host_routines.set_auxdata = drop_at_once;
+  on_a_forgetful_host();
+  host_routines.set_auxdata = set_on_argument;
+  host_routines.get_auxdata = get_on_argument;
   for (argument = 0; argument <= 40; argument += 40)
-    on_a_forgetful_host(library);
+    on_a_forgetful_host();
   return 0;
 }

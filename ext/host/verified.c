@@ -1,0 +1,107 @@
+#include "verified.h"
+
+#include "pin.h"
+
+/* Past either limit, filters are forgotten at random, so that speed falls off gradually. The
+ * checksums take a sixteenth of their filters' size, and the newest filter always gets its own. */
+#define MAX_VERIFIED 256
+#define MAX_LINE_BYTES ((size_t)64 << 20)
+
+/* A bound filter is verified in full again after a check for each of its lines, and at least this
+ * many. That costs a check no more than one line does, and the rest of a long scan needs neither.
+ */
+#define MIN_CHECKS_BY_LINE 256
+
+static size_t line_bytes_for(size_t filter_size) {
+  return (filter_size / BLOOM_LINE_SIZE + 2) * sizeof(uint32_t);
+}
+
+void bloom_verified_remove(struct bloom_verified_list *list, struct bloom_verified *known) {
+  BLOOM_ASSERT(known >= list->filters && known < list->filters + list->count);
+  if (known->lines) {
+    list->line_bytes -= line_bytes_for(known->size);
+    sqlite3_free(known->lines);
+  }
+  if (known != &list->filters[--list->count])
+    *known = list->filters[list->count];
+}
+
+void bloom_verified_clear(struct bloom_verified_list *list) {
+  while (list->count > 0)
+    bloom_verified_remove(list, &list->filters[list->count - 1]);
+  BLOOM_ASSERT(list->line_bytes == 0);
+  sqlite3_free(list->filters);
+}
+
+static void free_verified_list(void *list) {
+  bloom_verified_clear(list);
+  sqlite3_free(list);
+}
+
+struct bloom_verified_list *bloom_verified_start(sqlite3_context *context) {
+  const struct bloom_pin_host *host = bloom_function_of(context)->pin_host;
+  if (host && host->trial == BLOOM_TRIAL_FAILED)
+    return NULL;
+  struct bloom_verified_list *list = sqlite3_malloc64(sizeof *list);
+  if (!list)
+    return NULL;
+  *list = (struct bloom_verified_list){0};
+  sqlite3_set_auxdata(context, BLOOM_VERIFIED_INDEX, list, free_verified_list);
+  return sqlite3_get_auxdata(context, BLOOM_VERIFIED_INDEX); /* it may have been dropped at once */
+}
+
+static struct bloom_verified *append_verified(struct bloom_verified_list *list, size_t line_bytes) {
+  while (list->count == MAX_VERIFIED ||
+         (list->count > 0 && list->line_bytes + line_bytes > MAX_LINE_BYTES)) {
+    uint32_t lot;
+    sqlite3_randomness(sizeof lot, &lot);
+    bloom_verified_remove(list, &list->filters[lot % list->count]);
+  }
+  if (list->count == list->capacity) {
+    size_t capacity = list->capacity ? list->capacity * 2 : 2;
+    struct bloom_verified *filters = sqlite3_realloc64(list->filters, capacity * sizeof *filters);
+    if (!filters)
+      return NULL;
+    list->filters = filters;
+    list->capacity = capacity;
+  }
+  return &list->filters[list->count++];
+}
+
+static size_t checks_by_line(const struct bloom_verified_list *list, size_t filter_size) {
+  return list->is_bound ? filter_size / BLOOM_LINE_SIZE + MIN_CHECKS_BY_LINE : SIZE_MAX;
+}
+
+static bool record_lines(struct bloom_verified_list *list, struct bloom_verified *known,
+                         const uint8_t *blob) {
+  known->lines = sqlite3_malloc64(line_bytes_for(known->size));
+  if (!known->lines)
+    return false;
+  list->line_bytes += line_bytes_for(known->size);
+  size_t last = bloom_line_of(blob, known->size - 1);
+  for (size_t line = 0; line <= last; line++)
+    known->lines[line] = bloom_line_checksum(blob, known->size, line);
+  known->checks_left = checks_by_line(list, known->size);
+  return true;
+}
+
+bool bloom_verified_add(struct bloom_verified_list *list, struct bloom_verified *old,
+                        const struct bloom_filter *filter, bool is_pinned) {
+  bool seen_before = old && bloom_verified_matches(old, filter);
+  if (seen_before && old->lines) {
+    old->checks_left = checks_by_line(list, filter->size);
+    return true;
+  }
+  if (old)
+    bloom_verified_remove(list, old);
+  struct bloom_verified *known =
+      append_verified(list, seen_before ? line_bytes_for(filter->size) : 0);
+  if (!known)
+    return false;
+  *known = (struct bloom_verified){.address = (uintptr_t)filter->blob,
+                                   .size = filter->size,
+                                   .header = filter->header,
+                                   .is_pinned = is_pinned};
+  memcpy(known->stored_header, filter->blob, BLOOM_HEADER_SIZE);
+  return !seen_before || record_lines(list, known, filter->blob);
+}

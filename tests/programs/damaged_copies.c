@@ -1,0 +1,155 @@
+/* bloom_check does not hash a filter again for each key. Yet a damaged copy of a filter that it has
+ * verified never loses a key, even when it has the same header and the same address. */
+#include "seal.h"
+#include "support.h"
+
+#define KEYS 5000
+#define DAMAGE_AT 2000
+#define DAMAGE_SIZE 100
+
+static sqlite3 *db;
+static unsigned char *sound;
+static int size;
+
+static bool is_damage_error(int rc) {
+  return rc == SQLITE_ERROR && strstr(sqlite3_errmsg(db), "bits are damaged");
+}
+
+/* Steps once for each key from 1, all of which the filter holds. False if it met the damage. */
+static bool passes_keys(sqlite3_stmt *check, int keys) {
+  for (int key = 1; key <= keys; key++) {
+    sqlite3_bind_int(check, 2, key);
+    int rc = sqlite3_step(check);
+    CHECK(rc == SQLITE_ROW ? sqlite3_column_int(check, 0) == 1 : is_damage_error(rc));
+    sqlite3_reset(check);
+    if (rc != SQLITE_ROW)
+      return false;
+  }
+  return true;
+}
+
+static void bind_filter(sqlite3_stmt *check, const unsigned char *filter) {
+  CHECK(sqlite3_bind_blob(check, 1, filter, size, SQLITE_STATIC) == SQLITE_OK);
+}
+
+/* Each byte is cleared in turn, with the filter at several offsets from a cache line. */
+static void damage_each_byte_in_place(void) {
+  const int keys = 150;
+  sqlite3_stmt *source =
+      prepare(db, "SELECT bloom_build(i, %d, 0.01) FROM n WHERE i <= %d", keys, keys);
+  CHECK(sqlite3_step(source) == SQLITE_ROW);
+  size = sqlite3_column_bytes(source, 0);
+  sqlite3_stmt *check = prepare(db, "SELECT bloom_check(?1, ?2)");
+  for (int offset = 0; offset < 64; offset += 9) {
+    unsigned char *memory = malloc((size_t)offset + (size_t)size);
+    CHECK(memory);
+    unsigned char *filter = memcpy(memory + offset, sqlite3_column_blob(source, 0), (size_t)size);
+    for (int at = HEADER; at < size; at++) {
+      unsigned char byte = filter[at];
+      bind_filter(check, filter);
+      CHECK(passes_keys(check, 3));
+      filter[at] = 0;
+      bind_filter(check, filter);
+      CHECK(passes_keys(check, keys) == (byte == 0));
+      CHECK(passes_keys(check, 1) == (byte == 0)); /* once seen, damage stays an error */
+      filter[at] = byte;
+    }
+    sqlite3_clear_bindings(check);
+    free(memory);
+  }
+  sqlite3_finalize(check);
+  sqlite3_finalize(source);
+}
+
+/* Elsewhere, the damage is an error at once. So it is among more filters than are remembered. */
+static void bind_copies(void) {
+  enum { COPIES = 300 };
+  sqlite3_stmt *source = prepare(db, "SELECT f FROM stored WHERE id = 1");
+  CHECK(sqlite3_step(source) == SQLITE_ROW);
+  size = sqlite3_column_bytes(source, 0);
+  sound = malloc((size_t)size * (COPIES + 1));
+  CHECK(sound);
+  for (size_t i = 0; i <= COPIES; i++)
+    memcpy(sound + i * (size_t)size, sqlite3_column_blob(source, 0), (size_t)size);
+  unsigned char *damaged = sound + COPIES * (size_t)size;
+  memset(damaged + DAMAGE_AT, 0, DAMAGE_SIZE);
+
+  sqlite3_stmt *check = prepare(db, "SELECT bloom_check(?1, ?2)");
+  for (size_t i = 0; i < (size_t)3 * COPIES; i++) {
+    bind_filter(check, sound + i % COPIES * (size_t)size);
+    CHECK(passes_keys(check, 3));
+    bind_filter(check, damaged);
+    CHECK(!passes_keys(check, 1));
+  }
+  sqlite3_finalize(check);
+
+  /* A scan with a bound filter, which is then changed in place between two runs. */
+  sqlite3_stmt *scan = prepare(db, "SELECT min(bloom_check(?1, i)) FROM n WHERE ?2");
+  bind_filter(scan, sound);
+  CHECK(passes_keys(scan, 3));
+  memset(sound + DAMAGE_AT, 0, DAMAGE_SIZE);
+  bind_filter(scan, sound);
+  CHECK(!passes_keys(scan, 1));
+  sqlite3_finalize(scan);
+  sqlite3_finalize(source);
+  free(sound);
+}
+
+/* Row 1 is sound and row 2 is its damaged copy. */
+static void read_copies(void) {
+  static const char *const queries[] = {
+      "SELECT bloom_check(f, 1) FROM stored",
+      "SELECT bloom_check((SELECT f FROM stored WHERE id = 2), 1)",
+      "SELECT bloom_check((SELECT bloom_pin(f) FROM stored WHERE id = 2), 1)",
+      "SELECT bloom_check(a.f, i), bloom_check(b.f, 1) FROM stored a, stored b, n"
+      " WHERE a.id = 1 AND b.id = 2 AND i = 1",
+      "SELECT min(bloom_check(f, i)) FROM stored CROSS JOIN n",
+      "SELECT min(bloom_check(f, i)) FROM n CROSS JOIN stored",
+      "SELECT min(bloom_check((SELECT f FROM stored WHERE id = 1 + (i > 9)), i)) FROM n",
+      "INSERT INTO checker SELECT f FROM stored",
+  };
+  run_sql(db, "CREATE VIEW checker(f) AS SELECT 0;"
+              "CREATE TRIGGER checks INSTEAD OF INSERT ON checker BEGIN"
+              " SELECT min(bloom_check(new.f, i)) FROM n; END");
+  for (size_t i = 0; i < COUNT(queries); i++) {
+    if (!is_damage_error(try_sql(db, "%s", queries[i])))
+      die("%s: expected an error, got: %s", queries[i], sqlite3_errmsg(db));
+  }
+
+  /* A statement that ran on the sound filter verifies again when it next runs. */
+  sqlite3_stmt *check = prepare(db, "SELECT bloom_check(f, ?2) FROM stored WHERE id = 1");
+  CHECK(passes_keys(check, 10));
+  run_sql(db, "UPDATE stored SET f = (SELECT f FROM stored WHERE id = 2)");
+  CHECK(!passes_keys(check, 1));
+  sqlite3_finalize(check);
+}
+
+/* Each way of checking gives the same answers, also those that come from the header alone. */
+static void compare_ways(const char *filter) {
+  run_sql(db, "DROP TABLE IF EXISTS one; CREATE TABLE one AS SELECT (%s) AS f", filter);
+  const char *query = "SELECT group_concat(bloom_check(%s, CASE i %% 5 WHEN 0 THEN NULL"
+                      " WHEN 1 THEN i || '.5' ELSE i END), '') FROM n";
+  char *pinned = query_text(db, query, "(SELECT bloom_pin(f) FROM one)");
+  expect_text(db, pinned, query, "(SELECT f FROM one)");
+  sqlite3_free(pinned);
+}
+
+int main(void) {
+  db = open_database(":memory:");
+  run_sql(db,
+          "CREATE TABLE n AS WITH RECURSIVE up(i) AS"
+          " (SELECT 1 UNION ALL SELECT i + 1 FROM up WHERE i < %d) SELECT i FROM up;"
+          "CREATE TABLE stored(id INTEGER PRIMARY KEY, f);"
+          "INSERT INTO stored SELECT 1, bloom_build(i) FROM n;"
+          "INSERT INTO stored SELECT 2,"
+          " CAST(substr(f, 1, %d) || zeroblob(%d) || substr(f, %d) AS BLOB) FROM stored",
+          KEYS, DAMAGE_AT, DAMAGE_SIZE, DAMAGE_AT + DAMAGE_SIZE + 1);
+  damage_each_byte_in_place();
+  bind_copies();
+  read_copies();
+  compare_ways("SELECT bloom_build(i, 900, 0.3) FROM n WHERE i < 900");
+  compare_ways("SELECT bloom_add(bloom_build(i), NULL, 0.5) FROM n WHERE i < 900");
+  compare_ways("SELECT bloom_build(i) FROM n WHERE 0");
+  close_database(db);
+  return 0;
+}
