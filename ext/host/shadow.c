@@ -83,21 +83,40 @@ static bool is_hidden(const struct bloom_tables *tables, const struct bloom_shad
   return hidden;
 }
 
+/* SQLITE_AUTH if an authorizer hides any of the tables. */
+static int expect_visible(struct bloom_shadow *shadow) {
+  int rc = SQLITE_OK;
+  for (struct bloom_tables *tables = shadow->tables; tables; tables = tables->next) {
+    for (EACH_TABLE(table, tables)) {
+      if (!is_hidden(tables, table))
+        continue;
+      tables->was_hidden = true;
+      rc = bloom_shadow_fail(shadow, SQLITE_AUTH, "the authorizer hides %!.40s_%s%s", shadow->name,
+                             tables->prefix, table->suffix);
+    }
+  }
+  return rc;
+}
+
 int bloom_shadow_damaged(struct bloom_shadow *shadow, const char *format, ...) {
   struct bloom_message what;
   va_list arguments;
   va_start(arguments, format);
   sqlite3_vsnprintf(sizeof what.text, what.text, format, arguments);
   va_end(arguments);
-  for (const struct bloom_tables *tables = shadow->tables; tables; tables = tables->next) {
-    for (EACH_TABLE(table, tables)) {
-      if (is_hidden(tables, table))
-        return bloom_shadow_fail(shadow, SQLITE_AUTH, "the authorizer hides %!.40s_%s%s",
-                                 shadow->name, tables->prefix, table->suffix);
-    }
-  }
-  return bloom_shadow_fail(shadow, SQLITE_CORRUPT_VTAB, "%!.40s is damaged: %s", shadow->name,
-                           what.text);
+  int rc = expect_visible(shadow);
+  return rc != SQLITE_OK ? rc
+                         : bloom_shadow_fail(shadow, SQLITE_CORRUPT_VTAB, "%!.40s is damaged: %s",
+                                             shadow->name, what.text);
+}
+
+/* A statement also finds no row when a column in its WHERE is hidden. A new authorizer makes SQLite
+ * compile it again, so one look after each compilation is enough. */
+static int believe_no_rows(struct bloom_tables *tables, unsigned query) {
+  int compiled = 1 + sqlite3_stmt_status(tables->statements[query], SQLITE_STMTSTATUS_REPREPARE, 0);
+  int rc = tables->believed[query] == compiled ? SQLITE_OK : expect_visible(tables->shadow);
+  tables->believed[query] = rc == SQLITE_OK ? compiled : 0;
+  return rc;
 }
 
 /* A plain error in our fixed SQL is damage if a table or a column is gone. Otherwise a limit or
@@ -126,6 +145,7 @@ static void forget_statements(struct bloom_tables *tables) {
   for (size_t i = 0; i < BLOOM_MOST_QUERIES; i++) {
     sqlite3_finalize(tables->statements[i]);
     tables->statements[i] = NULL;
+    tables->believed[i] = 0;
   }
   sqlite3_finalize(tables->lock);
   tables->lock = NULL;
@@ -226,9 +246,21 @@ static int prepare_query(struct bloom_tables *tables, const char *template,
   return rc == SQLITE_OK ? rc : query_failed(tables, rc);
 }
 
+/* Removing an authorizer does not make every SQLite compile statements again. */
+static void forget_hidden(struct bloom_tables *tables) {
+  for (size_t i = 0; i < BLOOM_MOST_QUERIES; i++) {
+    if (sqlite3_stmt_busy(tables->statements[i]))
+      return;
+  }
+  forget_statements(tables);
+  tables->was_hidden = false;
+}
+
 static int bind_query(struct bloom_tables *tables, unsigned query,
                       const struct bloom_parameters *parameters) {
   BLOOM_ASSERT(query < tables->schema->query_count);
+  if (tables->was_hidden)
+    forget_hidden(tables);
   sqlite3_stmt **statement = &tables->statements[query];
   int rc =
       *statement ? SQLITE_OK : prepare_query(tables, tables->schema->queries[query].sql, statement);
@@ -242,6 +274,15 @@ static int bind_query(struct bloom_tables *tables, unsigned query,
   return rc == SQLITE_OK ? rc : query_failed(tables, rc);
 }
 
+/* count() is NULL only when an authorizer ignores it. */
+static int wrong_type(struct bloom_tables *tables, sqlite3_stmt *statement, int column) {
+  const char *name = sqlite3_column_name(statement, column);
+  if (!name || !strstr(name, "count(") || sqlite3_column_type(statement, column) != SQLITE_NULL)
+    return bloom_shadow_damaged(tables->shadow, "a shadow table holds a value of the wrong type");
+  tables->was_hidden = true;
+  return bloom_shadow_fail(tables->shadow, SQLITE_AUTH, "the authorizer hides %s", name);
+}
+
 static int read_record(struct bloom_tables *tables, unsigned query, struct bloom_record *record) {
   sqlite3_stmt *statement = tables->statements[query];
   int integers = tables->schema->queries[query].integers;
@@ -251,7 +292,7 @@ static int read_record(struct bloom_tables *tables, unsigned query, struct bloom
     int type = i < integers ? SQLITE_INTEGER : SQLITE_BLOB;
     struct bloom_value value;
     if (sqlite3_value_type(from) != type)
-      return bloom_shadow_damaged(tables->shadow, "a shadow table holds a value of the wrong type");
+      return wrong_type(tables, statement, i);
     if (!bloom_read_typed(from, type, &value))
       return SQLITE_NOMEM;
     if (type == SQLITE_INTEGER) {
@@ -268,16 +309,20 @@ int bloom_tables_read(struct bloom_tables *tables, unsigned query,
                       const struct bloom_parameters *parameters, bloom_record_reader *reader,
                       void *data) {
   int rc = bind_query(tables, query, parameters);
+  bool has_rows = false;
   while (rc == SQLITE_OK) {
     struct bloom_record record = {0};
     int step = sqlite3_step(tables->statements[query]);
     if (step == SQLITE_DONE)
       break;
+    has_rows = true;
     rc = step == SQLITE_ROW ? read_record(tables, query, &record) : query_failed(tables, step);
     if (rc == SQLITE_OK)
       rc = reader(data, &record);
   }
   sqlite3_reset(tables->statements[query]);
+  if (rc == SQLITE_OK && !has_rows)
+    return believe_no_rows(tables, query);
   return rc == SQLITE_DONE ? SQLITE_OK : rc;
 }
 
@@ -307,12 +352,13 @@ int bloom_tables_write(struct bloom_tables *tables, unsigned query,
   if (rc != SQLITE_OK)
     return rc;
   char verb = tables->schema->queries[query].sql[0];
-  if ((verb == 'I' || verb == 'R') && sqlite3_total_changes(shadow->db) == changes)
+  bool has_changed = sqlite3_total_changes(shadow->db) != changes;
+  if ((verb == 'I' || verb == 'R') && !has_changed)
     return bloom_shadow_fail(shadow, SQLITE_AUTH,
                              "an authorizer or a trigger ignored a write to the tables of %!.40s",
                              shadow->name);
   shadow->has_written = true;
-  return SQLITE_OK;
+  return has_changed ? SQLITE_OK : believe_no_rows(tables, query);
 }
 
 int bloom_tables_lock(struct bloom_tables *tables) {

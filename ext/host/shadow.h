@@ -56,6 +56,9 @@ struct bloom_tables {
   const char *prefix;
   struct bloom_tables *next;
   sqlite3_stmt *statements[BLOOM_MOST_QUERIES], *lock;
+  /* For each statement, how often it had been compiled when an empty result was last believed. */
+  int believed[BLOOM_MOST_QUERIES];
+  bool was_hidden; /* so its statements may have NULL compiled in for a column */
 };
 
 /* Touches no table, so that a damaged virtual table can still be dropped. The schema and the

@@ -107,6 +107,9 @@ int bloom_table_integrity(sqlite3_vtab *base, const char *schema, const char *na
   int rc = table->kind->audit(table);
   if (rc != SQLITE_CORRUPT_VTAB && rc != SQLITE_ERROR)
     return bloom_method_result(base, rc);
+  if (rc == SQLITE_ERROR)
+    bloom_shadow_fail(&table->shadow, rc, "%!.40s could not be checked: %s", table->shadow.name,
+                      table->shadow.why.text);
   *report = take_reason(table, rc);
   return *report ? SQLITE_OK : SQLITE_NOMEM;
 }

@@ -95,10 +95,11 @@ static int return_argument(struct index_cursor *cursor, sqlite3_context *context
   if (cursor->is_for_update)
     return SQLITE_OK;
   if (!cursor->argument || sqlite3_value_type(cursor->argument) == SQLITE_NULL)
-    return bloom_shadow_fail(shadow, SQLITE_ERROR,
-                             "SQLite cannot pass this key to %!.40s in this query; use "
-                             "bloom_check(filter, key) in place of the call",
-                             shadow->name);
+    return bloom_shadow_fail(
+        shadow, SQLITE_ERROR,
+        "SQLite cannot pass the key to %!.40s in this join order or kind of "
+        "join; put the index after the key's table, or use bloom_check(filter, key)",
+        shadow->name);
   sqlite3_result_value(context, cursor->argument);
   return SQLITE_OK;
 }

@@ -14,6 +14,7 @@
 #define COST_OF_ROW 50.0
 #define COST_OF_LOOKUP 1000.0
 #define COST_OF_FILTER 20000.0
+#define COST_OF_FAILURE 1e90
 
 /* Makes bloom_check(filter, key) a constraint. Where it cannot be one, it is the usual function. */
 int bloom_index_overload(sqlite3_vtab *base, int argc, const char *name,
@@ -69,9 +70,19 @@ static void add_index_term(sqlite3_index_info *info, int constraint, char term) 
   info->aConstraintUsage[constraint].omit = term == BLOOM_INDEX_CALL || term == BLOOM_INDEX_CHECK;
 }
 
-static void estimate_index_plan(sqlite3_index_info *info) {
+/* Rowid terms never halve the estimate for a call. So SQLite does not split an OR of them into
+ * several searches, after which it would test the argument itself. */
+static void estimate_call(sqlite3_index_info *info) {
   const char *plan = info->idxStr;
-  bool has_key = strchr(plan, BLOOM_INDEX_CALL) || strchr(plan, BLOOM_INDEX_CHECK);
+  bool has_bound = strchr(plan, BLOOM_BOUND_LOWER) || strchr(plan, BLOOM_BOUND_UPPER);
+  int tenths = strchr(plan, BLOOM_BOUND_EQUAL) ? 6 : 10 - 2 * has_bound;
+  info->estimatedRows = ROWS_FOR_KEY * tenths / 10;
+  info->estimatedCost = COST_OF_LOOKUP * tenths / 10;
+}
+
+static void estimate_scan(sqlite3_index_info *info) {
+  const char *plan = info->idxStr;
+  bool has_key = strchr(plan, BLOOM_INDEX_CHECK) != NULL;
   bool reads_filters = uses_index_column(info, BLOOM_INDEX_FILTER) && !has_key;
   sqlite3_int64 rows = has_key ? ROWS_FOR_KEY : ROWS_IN_TABLE;
   double cost = has_key ? COST_OF_LOOKUP : ROWS_IN_TABLE * (reads_filters ? COST_OF_FILTER : 1);
@@ -96,19 +107,16 @@ int bloom_index_plan(sqlite3_vtab *base, sqlite3_index_info *info) {
         base, bloom_shadow_fail(shadow, SQLITE_ERROR,
                                 "%!.40s takes one key; for a key of several parts, use bloom_key",
                                 shadow->name));
-  /* A plan must pass the call's key on. SQLite does not offer it to each branch of an OR. */
   bool updates = info->colUsed == ~(sqlite3_uint64)0;
   int call = find_argument(info, BLOOM_INDEX_KEY);
-  if (call >= 0 ? !info->aConstraint[call].usable
-                : uses_index_column(info, BLOOM_INDEX_KEY) && !updates)
-    return SQLITE_CONSTRAINT;
+  bool has_argument = call >= 0 && info->aConstraint[call].usable;
 
   info->idxStr = sqlite3_malloc(BLOOM_MOST_TERMS + 1);
   if (!info->idxStr)
     return SQLITE_NOMEM;
   info->needToFreeIdxStr = 1;
   memset(info->idxStr, 0, BLOOM_MOST_TERMS + 1);
-  if (call >= 0)
+  if (has_argument)
     add_index_term(info, call, BLOOM_INDEX_CALL);
   for (int i = 0; i < info->nConstraint; i++)
     add_index_term(info, i, index_term_for(&info->aConstraint[i]));
@@ -117,6 +125,10 @@ int bloom_index_plan(sqlite3_vtab *base, sqlite3_index_info *info) {
   info->orderByConsumed = info->nOrderBy == 1 && is_index_rowid(info->aOrderBy[0].iColumn);
   if (info->orderByConsumed)
     info->idxNum |= BLOOM_INDEX_ORDERED | (info->aOrderBy[0].desc ? BLOOM_INDEX_DESCENDING : 0);
-  estimate_index_plan(info);
+  (has_argument ? estimate_call : estimate_scan)(info);
+  /* A call without its argument ends in the cursor's error, which says more than SQLite's would.
+   * The argument is not offered at all to the branches of an OR. */
+  if (!has_argument && (call >= 0 || (uses_index_column(info, BLOOM_INDEX_KEY) && !updates)))
+    info->estimatedCost = COST_OF_FAILURE;
   return SQLITE_OK;
 }

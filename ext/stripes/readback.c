@@ -2,8 +2,6 @@
 
 /* The filters that may wait in memory. */
 #define FILTER_BYTES ((size_t)24 << 20)
-/* A walk may stop soon. Until it comes back to a group, it reads this many filters singly. */
-#define SINGLE_PASSES 16
 
 /* On a tape, each filter follows one of these. */
 struct tape_label {
@@ -101,9 +99,9 @@ int bloom_readback_current(struct bloom_walk *walk, struct bloom_readback *filte
   struct bloom_run *run = &walk->runs[0];
   if (!bloom_tape_is_empty(&run->filters))
     return take_from_tape(walk, run, filter);
-  bool keeps_asking = walk->passes++ >= SINGLE_PASSES || walk->last_pass == run->summary.id;
-  walk->last_pass = run->summary.id;
-  if (!keeps_asking || bloom_tape_is_empty(&run->later))
+  walk->reads_ahead |= run->has_given_filter;
+  run->has_given_filter = true;
+  if (!walk->reads_ahead || bloom_tape_is_empty(&run->later))
     return bloom_readback_one(&walk->stripes->tables, &run->summary, run->rowid, &walk->group,
                               filter);
   int rc = read_ahead(walk, run);

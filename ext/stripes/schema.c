@@ -28,7 +28,10 @@ static const struct bloom_query stripes_queries[] = {
                           BLOOM_SUMMARY_FIELDS},
     [BLOOM_READ_STRIPE] = {"SELECT id, data FROM {stripes} WHERE id = ?", 1},
     [BLOOM_READ_STRIPES] = {"SELECT id, data FROM {stripes}" IN_RANGE " ORDER BY id", 1},
-    [BLOOM_COUNT_STRIPES] = {"SELECT count(*) FROM {stripes}" IN_RANGE " AND length(data) = ?", 1},
+    /* The sum is NULL, and not a wrong 0, if an authorizer ignores length(). */
+    [BLOOM_COUNT_STRIPES] = {"SELECT count(*) + length('') FROM {stripes}" IN_RANGE
+                             " AND length(data) = ?",
+                             1},
     [BLOOM_COUNT_ROWS] = {"SELECT count(*), (SELECT count(*) FROM {stripes}) FROM {rows}", 2},
     [BLOOM_WRITE_MANIFEST] = {"REPLACE INTO {state}(id, version, data) VALUES (1, ?, ?)", 0},
     [BLOOM_WRITE_ROW] = {"REPLACE INTO {rows}(group_id, id) VALUES (?, ?)", 0},

@@ -20,8 +20,7 @@ static void forget_runs(struct bloom_walk *walk) {
     free_run(walk, &walk->runs[--walk->count]);
   BLOOM_ASSERT(walk->rowids.held == 0 && walk->filters.held == 0);
   bloom_spill_close(&walk->spill);
-  walk->passes = 0;
-  walk->last_pass = 0;
+  walk->reads_ahead = false;
 }
 
 void bloom_walk_close(struct bloom_walk *walk) {

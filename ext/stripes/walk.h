@@ -13,7 +13,7 @@
 struct bloom_run {
   struct bloom_summary summary;
   int64_t rowid; /* its next match; until it is searched, the first row that could be one */
-  bool is_searched;
+  bool is_searched, has_given_filter;
   struct bloom_tape later;   /* the rowids of the matches after that */
   struct bloom_tape filters; /* those that were read ahead */
 };
@@ -25,8 +25,7 @@ struct bloom_walk {
   size_t count, capacity;
   struct bloom_spill spill;
   struct bloom_shelf rowids, filters;
-  unsigned passes; /* over a group's stripes for filters, and the group of the last one */
-  int64_t last_pass;
+  bool reads_ahead;           /* once a second filter has been asked of any group */
   struct bloom_slots matches; /* working space, like `group` */
   struct bloom_group group;
 };

@@ -80,8 +80,8 @@ static void time_lookups(const struct side *sides, const struct workload *load) 
   double times[SIDES][LOOKUP_ROUNDS];
   sqlite3_stmt *lookups[SIDES];
   for (int which = 0; which < SIDES; which++)
-    lookups[which] =
-        prepare(sides[which].db, "SELECT sum(rowid) FROM parts WHERE bloom_check(filter, ?)");
+    lookups[which] = prepare(sides[which].db, "SELECT sum(rowid) FROM %s",
+                             which == INDEX ? "parts(?)" : "parts WHERE bloom_check(filter, ?)");
   for (int round = 0; round < LOOKUP_ROUNDS; round++) {
     int64_t found[SIDES] = {0, 0};
     for (int which = 0; which < SIDES; which++) {
@@ -148,7 +148,7 @@ static void run_workload(const struct workload *load, const char *source) {
     close_side(&sides[which]);
 }
 
-void bench_index(void) {
+BENCH_PART(index) {
   static const struct workload loads[] = {
       {"bloom_index against a plain table: 1,000 filters of 100,000 keys", 1000, 100000,
        ONE_STATEMENT, 100},

@@ -7,7 +7,7 @@ SELECT bloom_index_check('parts'), count(*), sum(filter IS f) FROM parts LEFT JO
 --> ok|142|142
 
 CREATE TABLE keys AS SELECT printf('key %d/1', i) AS k FROM numbers WHERE i <= 150;
-CREATE VIEW found AS SELECT k, parts.rowid AS id FROM keys CROSS JOIN parts WHERE bloom_check(filter, k);
+CREATE VIEW found AS SELECT k, parts.rowid AS id FROM keys CROSS JOIN parts(k);
 CREATE VIEW expected AS SELECT k, id FROM keys CROSS JOIN plain WHERE bloom_check(f, k);
 SELECT (SELECT count(*) FROM found), (SELECT count(*) FROM (SELECT * FROM found INTERSECT SELECT * FROM expected)),
        (SELECT count(*) FROM expected);

@@ -38,6 +38,8 @@ INSERT INTO days(rowid, filter) VALUES (500, NULL), (7, NULL);
 --> Error: bloom_index: UNIQUE constraint failed: days.rowid
 UPDATE days SET rowid = 'monday' WHERE rowid = 1;
 --> Error: bloom_index: rowid must be an integer, got 'monday'
+INSERT INTO days(rowid, filter) VALUES ('2024-01-31', NULL);
+--> Error: bloom_index: rowid must be an integer, got '2024-01-31'
 UPDATE days SET rowid = 1.5 WHERE rowid = 1;
 --> Error: bloom_index: rowid must be an integer, got 1.5
 UPDATE days SET rowid = NULL WHERE rowid = 1;
@@ -55,7 +57,7 @@ SELECT bloom_check(filter, 1) FROM days WHERE bloom_check('user1', filter);
 -- The ends of the rowid range.
 INSERT INTO days(rowid, filter) VALUES (9223372036854775807, NULL), (-9223372036854775807 - 1, NULL);
 INSERT INTO days(filter) VALUES (NULL);
-SELECT count(*), sum(rowid = last_insert_rowid()) FROM days WHERE bloom_check(filter, 'nobody');
+SELECT count(*), sum(rowid = last_insert_rowid()) FROM days('nobody');
 --> 3|1
 SELECT rowid FROM days WHERE rowid >= 9223372036854775807 OR rowid < -9e18 ORDER BY rowid;
 --> -9223372036854775808
@@ -89,19 +91,56 @@ SELECT bloom_check(filter, 'kept') FROM bulk WHERE rowid = 500;
 -- A group that is rolled back leaves its id to the next, which a search must not take for it.
 BEGIN;
 INSERT INTO bulk(rowid, filter) VALUES (2000, bloom_add(bloom_new(9, 1e-9), 'key'));
-SELECT count(*) FROM bulk WHERE rowid > 1000 AND bloom_check(filter, 'key');
+SELECT count(*) FROM bulk('key') WHERE rowid > 1000;
 --> 1
 ROLLBACK;
 INSERT INTO bulk(rowid, filter) VALUES (2000, bloom_add(bloom_new(9, 1e-9), NULL));
-SELECT count(*) FROM bulk WHERE rowid > 1000 AND bloom_check(filter, NULL);
+SELECT count(*) FROM bulk(NULL) WHERE rowid > 1000;
 --> 1
 
 -- A filter that is larger than a group of several may be.
 INSERT INTO few(rowid, filter) VALUES (1, bloom_add(bloom_new(3e7, 0.01), 'huge'));
-SELECT filter = bloom_add(bloom_new(3e7, 0.01), 'huge'), bloom_index_check('few') FROM few
-WHERE bloom_check(filter, 'huge') AND rowid < 9;
+SELECT filter = bloom_add(bloom_new(3e7, 0.01), 'huge'), bloom_index_check('few') FROM few('huge')
+WHERE rowid < 9;
 --> 1|ok
 DROP TABLE few;
+
+-- The rowid has all of its names, and the hidden columns stay out of the way.
+CREATE VIRTUAL TABLE named USING bloom_index;
+INSERT INTO named VALUES (NULL);
+INSERT INTO named(oid, filter) VALUES (5, NULL);
+INSERT INTO named(filter, ROWID) VALUES (NULL, '7');
+UPDATE named SET _rowid_ = 9 WHERE oid = 5;
+UPDATE named SET rowid = rowid + 1 WHERE _rowid_ = 1;
+SELECT group_concat(rowid || '=' || oid) FROM named;
+--> 2=2,7=7,9=9
+SELECT *, 'end' FROM named('any') LIMIT 1;
+--> |end
+SELECT count(*) FROM named('any') NATURAL JOIN (SELECT 1 AS key, 2 AS rowid);
+--> 3
+SELECT key, value FROM named, json_each('[4]') WHERE named.rowid = 2;
+--> 0|4
+INSERT INTO named(bloom_search_key) VALUES (1);
+--> Error: bloom_index: only rowid and filter can be written
+SELECT rowid FROM named('a', 'b');
+--> Error: bloom_index: named takes one key; for a key of several parts, use bloom_key
+SELECT count(*) FROM named(user) CROSS JOIN wanted;
+--> Error: bloom_index: SQLite cannot pass the key to named in this join order or kind of join; put the index after the key's table, or use bloom_check(filter, key)
+
+-- Each filter is searched under its own collation.
+DELETE FROM named;
+INSERT INTO named SELECT bloom_add(bloom_new(9, 1e-9, column1), 'Ann', '042')
+FROM (VALUES ('nocase'), ('binary'), ('exact'));
+SELECT group_concat(named.rowid) FROM (VALUES ('ann'), ('Ann'), (42), ('042')), named(column1)
+GROUP BY column1 ORDER BY column1;
+--> 1,2
+--> 1,2,3
+--> 1,2,3
+--> 1
+SELECT bloom_table_info('NAMED');
+--> {"type":"bloom_index","format":1,"filters":3,"groups":3,"bytes":363}
+SELECT (SELECT sum(length(directory)) FROM named_groups) + sum(length(data)) FROM named_stripes;
+--> 363
 
 -- Triggers and views, in a schema that is not trusted.
 PRAGMA trusted_schema = 0;
@@ -109,13 +148,17 @@ CREATE TRIGGER keep AFTER INSERT ON events BEGIN
   INSERT OR IGNORE INTO days(rowid, filter) VALUES (new.day, bloom_new(100, 1e-6));
   UPDATE days SET filter = bloom_add(filter, new.user) WHERE rowid = new.day;
 END;
-CREATE VIEW zed_days AS SELECT rowid AS day FROM days WHERE bloom_check(filter, 'zed');
+CREATE VIEW zed_days AS SELECT rowid AS day FROM days('zed');
 INSERT INTO events VALUES (3, 'zed'), (300, 'zed'), (300, 'amy');
 SELECT group_concat(day) FROM zed_days;
 --> 3,300
 
 -- Settings that change how SQLite runs our own statements.
 PRAGMA reverse_unordered_selects = 1;
+PRAGMA case_sensitive_like = 1;
+create virtual table lower using bloom_index;
+SELECT bloom_index_check('lower');
+--> ok
 PRAGMA count_changes = 1;
 INSERT INTO days(rowid, filter) SELECT 1000 + i, bloom_new(5000, 0.01) FROM numbers WHERE i <= 70;
 --> 70

@@ -12,7 +12,7 @@ ALTER TABLE "a""; DROP TABLE t; --%d" RENAME TO "never";
 ROLLBACK;
 ALTER TABLE "a""; DROP TABLE t; --%d" RENAME TO "é 'x'";
 INSERT INTO "é 'x'"(rowid, filter) VALUES (500, bloom_add(bloom_new(1, 0.01), 567));
-SELECT group_concat(rowid), bloom_index_check('é ''x''', 'o''dd "%s') FROM "é 'x'" WHERE bloom_check(filter, 567);
+SELECT group_concat(rowid), bloom_index_check('é ''x''', 'o''dd "%s') FROM "é 'x'"(567);
 --> 56,500|ok
 SELECT name FROM "o'dd ""%s".sqlite_master ORDER BY name;
 --> é 'x'
@@ -61,7 +61,7 @@ SELECT page_count < at_first * 0.4 FROM pragma_page_count, sizes;
 .open restored.db
 .load ./bloom
 INSERT INTO parts(rowid, filter) VALUES (501, NULL);
-SELECT group_concat(rowid), bloom_index_check('parts') FROM parts WHERE bloom_check(filter, 567);
+SELECT group_concat(rowid), bloom_index_check('parts') FROM parts(567);
 --> 56,500,501|ok
 DROP TABLE parts;
 SELECT count(*) FROM sqlite_master;

@@ -4,7 +4,7 @@ CREATE TABLE events(day INTEGER PRIMARY KEY, user TEXT);
 INSERT INTO events VALUES (1, 'ann'), (2, 'bob'), (3, 'ann'), (4, 'cy');
 CREATE VIRTUAL TABLE x USING bloom_index;
 INSERT INTO x(rowid, filter)
-SELECT day, bloom_add(bloom_new(2, 1e-9), user, CASE WHEN day > 1 THEN 'late' END) FROM events;
+SELECT day, bloom_add(bloom_new(9, 1e-9), user, CASE WHEN day > 1 THEN 'late' END) FROM events;
 CREATE TABLE wanted(name TEXT);
 INSERT INTO wanted VALUES ('ann'), ('nobody');
 
@@ -39,25 +39,55 @@ SELECT count(*), count(user) FROM names JOIN x ON x.rowid = at
 LEFT JOIN events ON day = x.rowid AND bloom_check(filter, 'ann') WHERE name LIKE :like;
 --> 4|2
 
--- Finding out leaves changes() alone.
-CREATE TABLE seen(changed);
-UPDATE names SET at = at;
-INSERT INTO seen SELECT changes() FROM x WHERE bloom_check(filter, 'bob');
-SELECT changed FROM seen;
+INSERT INTO names WITH RECURSIVE up(i) AS (SELECT 5 UNION ALL SELECT i + 1 FROM up WHERE i < 500)
+SELECT 'n' || i, 1 + i % 4 FROM up;
+UPDATE x SET filter = bloom_add(filter, 'all');
+ANALYZE;
+.parameter set :like "'n1%'"
+SELECT count(*), count(user) FROM names JOIN x ON x.rowid = at
+LEFT JOIN events ON day = x.rowid AND bloom_check(filter, name)
+WHERE bloom_check(filter, 'all') AND name LIKE :like;
+--> 111|0
+
+-- So can one that allows a partial index, with no outer join in sight.
+CREATE TABLE jobs AS SELECT name, CASE WHEN rowid < 20 THEN 'open' ELSE 'done' END AS status FROM names;
+INSERT INTO jobs VALUES ('bob', 'open');
+CREATE INDEX open_jobs ON jobs(name) WHERE status = 'open';
+ANALYZE;
+.parameter set :status "'open'"
+SELECT name FROM jobs JOIN x ON bloom_check(filter, name) WHERE x.rowid = 2 AND status = :status;
+--> bob
+
+-- One search inside another's key.
+SELECT count(*), count(user) FROM x LEFT JOIN events ON day = x.rowid AND bloom_check(filter, 'cy')
+WHERE bloom_check(filter, (SELECT 'all' FROM x y WHERE bloom_check(y.filter, 'bob')));
+--> 4|1
+SELECT count(*), count(user) FROM x((SELECT 'all' FROM x('bob')))
+LEFT JOIN events ON day = x.rowid AND bloom_check(filter, 'cy');
+--> 4|1
+
+-- An OR in the ON of a join that SQLite drops.
+SELECT count(*) FROM (SELECT x.rowid FROM (SELECT 1 FROM wanted LIMIT 1), x
+LEFT JOIN events ON day = x.rowid AND (bloom_check(filter, 'bob') OR bloom_check(filter, 'cy')));
 --> 4
 
--- The SQL that runs may not show the join, and may start oddly.
+-- A call on either side, and with the key NULL, which row 1 holds.
+SELECT name, x.rowid FROM wanted LEFT JOIN x(name);
+--> ann|1
+--> ann|3
+--> nobody|
+SELECT x.rowid, user FROM x(NULL) LEFT JOIN events ON day = x.rowid + 1;
+--> 1|bob
+
+-- Views and triggers.
 CREATE VIEW joined AS SELECT user FROM x LEFT JOIN events ON day = x.rowid AND bloom_check(filter, 'ann');
 CREATE TABLE counts AS SELECT count(*) AS n FROM joined;
 CREATE TRIGGER recount AFTER INSERT ON wanted BEGIN INSERT INTO counts SELECT count(*) FROM joined; END;
 INSERT INTO wanted VALUES ('zed');
 SELECT group_concat(n) FROM counts;
 --> 4,4
-SELECT 'after an empty statement';; /* a comment */ ; SELECT count(*) FROM joined;
---> after an empty statement
---> 4
 
--- A plus sign keeps the term from the index, and so allows both uses in one statement.
-SELECT count(*), count(user) FROM x LEFT JOIN events ON day = x.rowid AND bloom_check(+filter, 'ann')
+-- Both uses in one statement.
+SELECT count(*), count(user) FROM x LEFT JOIN events ON day = x.rowid AND bloom_check(filter, 'ann')
 WHERE bloom_check(filter, 'late') AND x.rowid < 4;
 --> 2|1

@@ -59,17 +59,20 @@ static void check_integrity(struct session *session) {
   session->is_sound = is_sound;
 }
 
-/* A unary plus keeps a term from the index, so each read has its plain answer beside it. */
+/* A unary plus or a CAST keeps a term from the index, so each read has its plain answer beside it.
+ */
 #define SAME_ROWS(indexed, plain)                                                                  \
-  "SELECT (SELECT group_concat(rowid) FROM x WHERE " indexed ") IS"                                \
+  "SELECT (SELECT group_concat(rowid) FROM " indexed ") IS"                                        \
   " (SELECT group_concat(rowid) FROM x WHERE " plain ")"
 static const char *const reads[] = {
-    SAME_ROWS("bloom_check(filter, ?1)", "bloom_check(+filter, ?1)"),
-    SAME_ROWS("bloom_check(filter, 0) AND bloom_check(filter, ?1)",
+    SAME_ROWS("x(?1)", "bloom_check(+filter, ?1)"),
+    SAME_ROWS("x(0) WHERE bloom_check(filter, ?1)",
               "bloom_check(+filter, 0) AND bloom_check(+filter, ?1)"),
-    SAME_ROWS("rowid = ?1", "CAST(rowid AS INTEGER) = ?1"),
-    SAME_ROWS("rowid > ?1 AND rowid <= ?2",
+    SAME_ROWS("x WHERE rowid = ?1", "CAST(rowid AS INTEGER) = ?1"),
+    SAME_ROWS("x WHERE rowid > ?1 AND rowid <= ?2",
               "CAST(rowid AS INTEGER) > ?1 AND CAST(rowid AS INTEGER) <= ?2"),
+    "SELECT (SELECT max(rowid) FROM x WHERE rowid < ?1) IS"
+    " (SELECT max(+rowid) FROM x WHERE CAST(rowid AS INTEGER) < ?1)",
     "SELECT count(bloom_info(filter)) >= 0 FROM x WHERE rowid = ?",
 };
 
@@ -104,7 +107,7 @@ static void read_on(const struct session *session, sqlite3_stmt *read, size_t ro
 void run_input(struct input *input) {
   struct session session = {TAKE_FROM(input, databases), true};
   sqlite3 *db = session.db;
-  sqlite3_stmt *read = statement_for(db, "SELECT filter FROM x WHERE bloom_check(filter, 0)");
+  sqlite3_stmt *read = statement_for(db, "SELECT filter FROM x(0)");
   expect_true(statement_for(db, "BEGIN"));
   for (int i = 0; i < MOST_STEPS && has_more(input) && !sqlite3_get_autocommit(db); i++) {
     switch (take_below(input, 4)) {

@@ -17,8 +17,9 @@ static void flip(sqlite3_context *context, int argc, sqlite3_value **argv) {
 }
 
 static const char *const searches[] = {
-    "SELECT sum(rowid) FROM x WHERE bloom_check(filter, 'all')",
-    "SELECT sum(rowid) FROM x WHERE bloom_check(filter, 70)",
+    "SELECT sum(rowid) FROM x('all')",
+    "SELECT sum(rowid) FROM x(70)",
+    "SELECT sum(rowid) FROM (SELECT rowid FROM x ORDER BY rowid DESC LIMIT 100)",
     "SELECT sum(filter = bloom_add(bloom_new(rowid * 3, 0.01), rowid, 'all')) FROM x",
 };
 static int64_t answers[COUNT(searches)];

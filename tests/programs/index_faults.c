@@ -3,12 +3,14 @@
 #include "faults/sweep.h"
 
 static const char *const searches[] = {
-    "SELECT rowid FROM x WHERE bloom_check(filter, 'all') AND rowid BETWEEN '6' AND '10.5'",
-    "SELECT i, x.rowid FROM t CROSS JOIN x WHERE i BETWEEN 5 AND 7 AND bloom_check(filter, k)",
+    "SELECT rowid FROM x('all') WHERE rowid BETWEEN '6' AND '10.5'",
+    "SELECT i, x.rowid FROM t CROSS JOIN x(k) WHERE i BETWEEN 5 AND 7",
+    "SELECT rowid FROM x(?1) UNION ALL SELECT rowid FROM x(?2) UNION ALL SELECT max(rowid) FROM x",
+    "SELECT filter FROM x WHERE rowid < 10 ORDER BY rowid DESC LIMIT 5",
     "SELECT x.rowid, i FROM x LEFT JOIN t ON i = 1 AND bloom_check(filter, 3) WHERE x.rowid < 5",
     "SELECT filter FROM x WHERE rowid BETWEEN 7 AND 9",
     "SELECT bloom_check(filter, ?1) FROM x WHERE rowid = 3 AND NOT bloom_check(filter, ?2)",
-    "SELECT bloom_index_check('x', 'main')",
+    "SELECT bloom_index_check('x', 'main'), bloom_table_info('x')",
 };
 
 /* Each takes the number of keys that a filter is for. */

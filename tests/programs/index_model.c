@@ -31,6 +31,7 @@ static void make_pools(void) {
             "FROM keys WHERE id = %d",
             pick(2), pick(1000), 1 + pick(200));
   }
+  static const char *const collations[] = {"nocase", "nocase", "binary", "exact"};
   static const char *const rates[] = {"0.9", "0.3", "0.01", "0.01", "1e-4", "1e-12"};
   for (int id = 1; id <= SMALL_FILTERS + LARGE_FILTERS; id++) {
     int n = id <= SMALL_FILTERS ? 1 + pick(1 << pick(13)) : (id - SMALL_FILTERS) * 600000;
@@ -39,7 +40,7 @@ static void make_pools(void) {
             "INSERT INTO pool SELECT %d, CASE WHEN %d THEN bloom_build(v, %d, %s, %Q) END "
             "FROM keys WHERE id >= %d AND id < %d",
             id, pick(20) > 0, n, id <= SMALL_FILTERS ? rates[pick(COUNT(rates))] : "0.01",
-            pick(3) ? "nocase" : "binary", first, first + pick(20));
+            collations[pick(COUNT(collations))], first, first + pick(20));
   }
 }
 
@@ -112,6 +113,14 @@ static void write_something(const struct phase *phase) {
   }
 }
 
+/* A call has no counterpart of the same text. */
+static void call_with(int key, const char *rest) {
+  char *rows =
+      query_text(db, "SELECT rowid FROM p WHERE bloom_check(filter, " KEY ") AND %s", key, rest);
+  expect_text(db, rows, "SELECT rowid FROM x(" KEY ") WHERE %s", key, rest);
+  sqlite3_free(rows);
+}
+
 static void look_something_up(const struct phase *phase) {
   static const char *const operators[] = {"=", "IS", "<", "<=", ">", ">=", "<>"};
   static const char *const bounds[] = {
@@ -120,7 +129,7 @@ static void look_something_up(const struct phase *phase) {
   int key = 1 + pick(KEYS);
   int rowid = pick(phase->rowids);
   char *bound = sqlite3_mprintf(bounds[pick(COUNT(bounds))], rowid);
-  switch (pick(8)) {
+  switch (pick(10)) {
   case 0:
     QUERY("SELECT rowid FROM @ WHERE rowid %s %s", operators[pick(COUNT(operators))], bound);
     break;
@@ -155,8 +164,13 @@ static void look_something_up(const struct phase *phase) {
           ") OR rowid = 7 ORDER BY rowid",
           rowid, bound, rowid, key);
     break;
+  case 6:
+    QUERY("SELECT rowid FROM @ WHERE rowid %s %s ORDER BY rowid %s LIMIT %d",
+          operators[pick(COUNT(operators))], bound, pick(2) ? "DESC" : "", 1 << pick(9));
+    QUERY("SELECT (SELECT min(rowid) FROM @), max(rowid) FROM @");
+    break;
   default:
-    QUERY("SELECT rowid FROM @ WHERE bloom_check(filter, " KEY ")", key);
+    call_with(key, pick(2) ? "1" : "rowid % 3 AND rowid < 2000 ORDER BY rowid DESC");
   }
   sqlite3_free(bound);
 }

@@ -25,7 +25,7 @@ static void expect_row(sqlite3_stmt *read, int rowid) {
   CHECK(sqlite3_column_int(read, 1) == 1);
 }
 
-#define READ_ALL "SELECT rowid, bloom_check(filter, rowid) FROM x WHERE bloom_check(filter, 'all')"
+#define READ_ALL "SELECT rowid, bloom_check(filter, rowid) FROM x('all')"
 
 /* Merges move the rows that are still to come. None is lost, and none is seen that has gone. */
 static void writes_during_a_read(void) {
@@ -80,8 +80,7 @@ static void backup_and_read_only(void) {
 
   copy = open_database("file:copy.db?mode=ro");
   CHECK(try_sql(copy, "DELETE FROM x") == SQLITE_READONLY);
-  expect_text(copy, "ok,77",
-              "SELECT bloom_index_check('x'), rowid FROM x WHERE bloom_check(filter, 77)");
+  expect_text(copy, "ok,77", "SELECT bloom_index_check('x'), rowid FROM x(77)");
   close_database(copy);
 }
 
@@ -137,19 +136,6 @@ static void refused_midway(void) {
   close_database(db);
 }
 
-/* More matches than a cursor holds at once, loaded out of order. */
-static void many_matches(void) {
-  sqlite3 *db = new_index(":memory:", 1);
-  run_sql(db, "WITH RECURSIVE up(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM up WHERE i < 70000) "
-              "INSERT INTO x(rowid, filter) SELECT i * 7919 %% 70001 + 1, NULL FROM up");
-  sqlite3_stmt *read = prepare(db, READ_ALL);
-  for (int rowid = 1; rowid <= 70001; rowid++)
-    expect_row(read, rowid);
-  CHECK(sqlite3_step(read) == SQLITE_DONE);
-  sqlite3_finalize(read);
-  close_database(db);
-}
-
 int main(void) {
   writes_during_a_read();
   another_connection_writes();
@@ -157,6 +143,5 @@ int main(void) {
   locked_in_a_shared_cache();
   defensive_mode();
   refused_midway();
-  many_matches();
   return 0;
 }

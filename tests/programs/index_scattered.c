@@ -1,0 +1,92 @@
+/* An index that was loaded out of order, and is too large for a read to hold. Rows come in order
+ * and within the memory bounds, and the work is counted in steps of SQLite's virtual machine. */
+#include "support.h"
+
+#define MEGABYTE (1 << 20)
+
+static sqlite3 *db;
+static int64_t steps;
+
+static int count_step(void *data) {
+  (void)data;
+  steps++;
+  return 0;
+}
+
+/* Rows 1 to `rows`, which is one less than a prime. `filter` may use the rowid, r. */
+static void load_scattered(int rows, const char *filter) {
+  remove("scattered.db");
+  db = open_database("scattered.db");
+  run_sql(db,
+          "PRAGMA synchronous = OFF; CREATE VIRTUAL TABLE x USING bloom_index;"
+          "WITH RECURSIVE up(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM up WHERE i < %d) "
+          "INSERT INTO x(rowid, filter) SELECT r, %s FROM (SELECT i * 7919 %% %d AS r FROM up)",
+          rows, filter, rows + 1);
+  sqlite3_progress_handler(db, 1, count_step, NULL);
+}
+
+/* The query gives a rowid and a 1, for `count` rowids from `first`. Returns its peak memory. */
+static int64_t expect_rows(const char *sql, int first, int stride, int count) {
+  sqlite3_stmt *read = prepare(db, "%s", sql);
+  int64_t before = sqlite3_memory_used();
+  sqlite3_memory_highwater(1);
+  steps = 0;
+  for (int i = 0; i < count; i++) {
+    if (sqlite3_step(read) != SQLITE_ROW || sqlite3_column_int(read, 0) != first + i * stride ||
+        sqlite3_column_int(read, 1) != 1)
+      die("%s: row %d is wrong: %s", sql, i, sqlite3_errmsg(db));
+  }
+  CHECK(sqlite3_step(read) == SQLITE_DONE);
+  sqlite3_finalize(read);
+  return sqlite3_memory_highwater(0) - before;
+}
+
+static int64_t steps_at_the_ends(int rows) {
+  expect_rows("SELECT max(rowid), 1 FROM x", rows, 1, 1);
+  int64_t sum = steps;
+  expect_rows("SELECT min(rowid), 1 FROM x", 1, 1, 1);
+  sum += steps;
+  expect_rows("SELECT rowid, 1 FROM x WHERE rowid > 500 ORDER BY rowid LIMIT 10", 501, 1, 10);
+  sum += steps;
+  expect_rows("SELECT rowid, filter IS NULL FROM x ORDER BY rowid DESC LIMIT 1", rows, -1, 1);
+  return sum + steps;
+}
+
+static void many_rows(void) {
+  load_scattered(1008, "NULL");
+  int64_t few = steps_at_the_ends(1008);
+  close_database(db);
+  const int rows = 160000;
+  load_scattered(rows, "NULL");
+  CHECK(steps_at_the_ends(rows) < 2 * few);
+  CHECK(expect_rows("SELECT rowid, 1 FROM x('any')", 1, 1, rows) < 4 * MEGABYTE);
+  expect_rows("SELECT rowid, filter IS NULL FROM x ORDER BY rowid DESC", rows, -1, rows);
+  close_database(db);
+}
+
+/* 60 MB, in several groups. */
+static void large_filters(void) {
+  const int rows = 1008;
+  const char *all = "SELECT rowid, bloom_check(filter, rowid) FROM x";
+  load_scattered(rows, "bloom_add(bloom_new(50000 + r, 0.01), r, 'r' || r % 2)");
+  steps = 0;
+  expect_text(db, "ok", "SELECT bloom_index_check('x')");
+  int64_t one_pass = steps;
+  CHECK(expect_rows(all, 1, 1, rows) < 30 * MEGABYTE);
+  CHECK(steps < 4 * one_pass);
+  expect_rows("SELECT rowid, bloom_check(filter, rowid) FROM x('r0') "
+              "WHERE rowid % 3 = 0 ORDER BY rowid DESC",
+              rows, -6, rows / 6);
+
+  /* A connection that wants no temporary files gets none. */
+  run_sql(db, "PRAGMA temp_store = MEMORY");
+  CHECK(expect_rows(all, 1, 1, rows) > 50 * MEGABYTE);
+  close_database(db);
+}
+
+int main(void) {
+  CHECK(sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 1) == SQLITE_OK);
+  many_rows();
+  large_filters();
+  return 0;
+}
