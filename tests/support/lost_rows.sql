@@ -11,7 +11,8 @@ INSERT INTO operators VALUES
   ('a.v = b.v'), ('a.v IS b.v'), ('a.v = +b.v'), ('a.v IN (+b.v, b.v, NULL)'),
   ('a.v IN (SELECT v FROM $right WHERE id = b.id)'),
   ('a.v IN (SELECT +v FROM $right WHERE id = b.id)');
-CREATE TABLE found(collation, a, b);
+-- Many joins find the same pair. The id, made of the columns' types and the rows' ids, keeps it once.
+CREATE TABLE found(id INTEGER PRIMARY KEY, collation, a, b);
 
 -- The left column's collation decides a comparison, so the right one's need not vary.
 .output generated.sql
@@ -22,8 +23,10 @@ SELECT printf('CREATE TABLE %s_%s(id INTEGER PRIMARY KEY, family, v %s COLLATE %
 FROM types, collations;
 CREATE TEMP VIEW joins AS
 SELECT collation, replace(printf(
-  'INSERT INTO found SELECT %Q, a.v, b.v FROM $right b CROSS JOIN %s_%s a ON a.family = b.family
-   WHERE %s;', collation, l.type, collation, test), '$right', r.type || '_BINARY') AS sql
+  'INSERT OR IGNORE INTO found SELECT (%d << 40) + (b.id << 20) + a.id, %Q, a.v, b.v
+   FROM $right b CROSS JOIN %s_%s a ON a.family = b.family WHERE %s;',
+  l.rowid * 100 + r.rowid * 10 + (collation = 'BINARY'), collation, l.type, collation, test),
+  '$right', r.type || '_BINARY') AS sql
 FROM types l, collations, types r, operators;
 SELECT sql FROM joins;
 -- An index compares by its own route.
