@@ -1,5 +1,5 @@
--- An anti-join: find the rows that have no match. "Definitely not" settles most of them, and only
--- a "maybe" goes on to the lookup. NOT bloom_check(...) alone would lose the false positives.
+-- Find the rows that have no match in another table. The filter rules out a match for most of them,
+-- and only a "maybe" needs the lookup. Keep the NOT EXISTS: a "maybe" can still have no match.
 .load ./bloom
 SAVEPOINT recipe; -- the example leaves nothing behind
 

@@ -32,7 +32,9 @@ ON english.rowid = i * 7919 % (SELECT count(*) FROM english) + 1;
 
 .timer on
 SELECT '   plain:       ' || count(*) || ' rows' FROM searches JOIN words USING (word) WHERE flagged;
-SELECT '   prefiltered: ' || count(*) || ' rows' FROM searches JOIN words USING (word)
+SELECT '   with IN:     ' || count(*) || ' rows' FROM searches JOIN words USING (word)
+WHERE flagged AND searches.word IN (SELECT word FROM words WHERE flagged);
+SELECT '   with bloom:  ' || count(*) || ' rows' FROM searches JOIN words USING (word)
 WHERE flagged AND bloom_check((SELECT bloom_build(word) FROM words WHERE flagged), searches.word);
 .timer off
 
@@ -45,11 +47,10 @@ INSERT INTO hour_filters(rowid, filter) SELECT hour, bloom_build(word) FROM sear
 .timer on
 SELECT '   full scan:   ' || count(*) || ' rows' FROM searches WHERE word = 'bloom';
 SELECT '   pruned:      ' || count(*) || ' rows'
-FROM hour_filters CROSS JOIN searches ON hour = hour_filters.rowid
-WHERE bloom_check(filter, 'bloom') AND word = 'bloom';
+FROM hour_filters('bloom') CROSS JOIN searches ON hour = hour_filters.rowid WHERE word = 'bloom';
 .timer off
 SELECT printf('   skipped:     %d of %d hours', hours - to_read, hours)
-FROM (SELECT count(*) AS to_read FROM hour_filters WHERE bloom_check(filter, 'bloom')),
+FROM (SELECT count(*) AS to_read FROM hour_filters('bloom')),
      (SELECT count(*) AS hours FROM hour_filters);
 
 ROLLBACK TO demo;

@@ -1,5 +1,5 @@
 -- Prefilter a join: skip the index lookup for rows that cannot match.
--- It pays when few rows match and a lookup is dear, as with a text key in a large table.
+-- It pays when few rows match and each lookup is slow, as with a text key in a large table.
 .load ./bloom
 SAVEPOINT recipe; -- the example leaves nothing behind
 
@@ -19,7 +19,7 @@ WHERE country = 'IS'
   AND bloom_check((SELECT bloom_build(email) FROM customers WHERE country = 'IS'), orders.email);
 --> prefiltered|1000|40980
 
--- In an outer join the term goes beside the equality, in ON.
+-- In an outer join, put the term in ON. In WHERE it would remove the rows that have no match.
 SELECT 'outer', count(*), count(country) FROM orders LEFT JOIN customers
 ON customers.email = orders.email AND country = 'IS'
   AND bloom_check((SELECT bloom_build(email) FROM customers WHERE country = 'IS'), orders.email);

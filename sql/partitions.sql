@@ -1,5 +1,6 @@
 -- A filter for each partition, kept in a table, so that a search reads only a few partitions.
--- With hundreds of partitions or more, see partition_index.sql.
+-- With hundreds of partitions or more, see partition_index.sql. If you only want to find rows of
+-- one table faster, see SKIP.md.
 .load ./bloom
 SAVEPOINT recipe; -- the example leaves nothing behind
 
@@ -11,8 +12,8 @@ INSERT INTO events SELECT (i - 1) / 1000 + 1, i, 'user' || (i * 7919 % 30000) FR
 CREATE TEMP TABLE day_filters(day INTEGER PRIMARY KEY, filter BLOB);
 INSERT INTO day_filters SELECT day, bloom_build(user) FROM events GROUP BY day;
 
--- Every day needs a row here, and later events must be added: see keep_current.sql. A NULL filter,
--- for a day not built yet, is always searched.
+-- Every day needs a row here. A day whose filter is NULL is always searched, so use NULL until the
+-- filter is built. keep_current.sql shows how to follow later writes.
 UPDATE day_filters SET filter = NULL WHERE day = 100;
 
 SELECT printf('%d of %d days to read', sum(bloom_check(filter, 'user42')), count(*)) FROM day_filters;

@@ -1,4 +1,4 @@
--- A filter small enough to watch: 64 bits and 3 hashes. Its tables stay, for you to play on with
+-- A filter small enough to watch: 64 bits and 3 hashes. Its tables stay, so afterwards you can try
 --   SELECT bloom_draw(filter, 'your word') FROM play_steps WHERE step = 8;
 .load ./bloom
 

@@ -1,5 +1,5 @@
--- Shards in separate database files, routed through one catalog of filters so that only the files
--- that may hold a key are opened. This writes example_shard_* files in the current directory.
+-- Data is split over several database files. A catalog has a filter for each, so a search opens only
+-- the files that may hold its key. This writes example_shard_* files in the current directory.
 .load ./bloom
 
 CREATE TEMP VIEW example_parcels AS
@@ -32,8 +32,8 @@ SELECT 'merged exactly', bloom_union(filter) = (SELECT bloom_build(code, 30000, 
 FROM catalog;
 --> merged exactly|1
 
--- A program would open each path that the catalog gives. The shell does it by writing a script,
--- in which quote() keeps paths and keys as text.
+-- A program would open each path that the catalog gives. The shell has no loops, so it writes a
+-- script and reads it. quote() keeps a path or a key from being run as SQL.
 CREATE TEMP TABLE wanted(code TEXT);
 INSERT INTO wanted VALUES ('PK12345'), ('no such parcel; it''s not anywhere');
 .mode list
