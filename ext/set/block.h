@@ -23,7 +23,7 @@ struct bloom_block {
   unsigned keys;
   uint64_t checksum;
   unsigned run_count;
-  struct bloom_run runs[BLOOM_MOST_LAYERS]; /* by ascending width, which is bits - depth */
+  struct bloom_set_run runs[BLOOM_MOST_LAYERS]; /* by ascending width, which is bits - depth */
 };
 
 /* A block's row. A key takes at most 66 bits, and a run 4 bytes more. */

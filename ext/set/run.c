@@ -14,7 +14,7 @@ static struct run_shape shape_of_run(unsigned width, unsigned count) {
   return (struct run_shape){high, width - high, count + (1U << high)};
 }
 
-size_t bloom_run_size(unsigned width, unsigned count) {
+size_t bloom_set_run_size(unsigned width, unsigned count) {
   struct run_shape shape = shape_of_run(width, count);
   return (shape.tally + count * shape.low + 7) / 8;
 }
@@ -93,7 +93,7 @@ struct run_place {
   bool is_taken;
 };
 
-static struct run_place find_place(const struct bloom_run *run, struct run_shape shape,
+static struct run_place find_place(const struct bloom_set_run *run, struct run_shape shape,
                                    uint64_t number) {
   unsigned bucket = (unsigned)top_bits(number, shape.high);
   unsigned mark = skip_buckets(run->bytes, shape.tally, bucket);
@@ -108,11 +108,11 @@ static struct run_place find_place(const struct bloom_run *run, struct run_shape
   return place;
 }
 
-bool bloom_run_has(const struct bloom_run *run, uint64_t number) {
+bool bloom_set_run_has(const struct bloom_set_run *run, uint64_t number) {
   return find_place(run, shape_of_run(run->width, run->count), number).is_taken;
 }
 
-bool bloom_run_insert(const struct bloom_run *run, uint64_t number, uint8_t *to) {
+bool bloom_set_run_insert(const struct bloom_set_run *run, uint64_t number, uint8_t *to) {
   struct run_shape shape = shape_of_run(run->width, run->count);
   struct run_place place = find_place(run, shape, number);
   if (run->count == 1U << shape.high || place.index > run->count)
@@ -127,7 +127,7 @@ bool bloom_run_insert(const struct bloom_run *run, uint64_t number, uint8_t *to)
   return true;
 }
 
-bool bloom_run_read(const struct bloom_run *run, uint64_t *numbers) {
+bool bloom_set_run_read(const struct bloom_set_run *run, uint64_t *numbers) {
   struct run_shape shape = shape_of_run(run->width, run->count);
   unsigned found = 0;
   for (unsigned at = 0; at < shape.tally; at += PIECE_BITS) {
@@ -145,7 +145,7 @@ bool bloom_run_read(const struct bloom_run *run, uint64_t *numbers) {
   return found == run->count;
 }
 
-void bloom_run_write(const uint64_t *numbers, unsigned width, unsigned count, uint8_t *to) {
+void bloom_set_run_write(const uint64_t *numbers, unsigned width, unsigned count, uint8_t *to) {
   struct run_shape shape = shape_of_run(width, count);
   memset(to, 0, shape.tally / 8 + 1);
   for (unsigned i = 0; i < count; i++) {

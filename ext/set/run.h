@@ -11,25 +11,26 @@
 #include "../core/base.h"
 
 /* A run is read and written a word at a time, which touches up to this many bytes after it. */
-#define BLOOM_RUN_SLACK 8U
+#define BLOOM_SET_RUN_SLACK 8U
 
-struct bloom_run {
+struct bloom_set_run {
   const uint8_t *bytes;
   unsigned width; /* 0 to 64 */
   unsigned count; /* 1 to 2^width */
 };
 
-BLOOM_LOCAL size_t bloom_run_size(unsigned width, unsigned count);
+BLOOM_LOCAL size_t bloom_set_run_size(unsigned width, unsigned count);
 
 /* These three stay inside the run and its slack, whatever the bytes are. */
-BLOOM_LOCAL bool bloom_run_has(const struct bloom_run *run, uint64_t number);
+BLOOM_LOCAL bool bloom_set_run_has(const struct bloom_set_run *run, uint64_t number);
 /* False unless the bytes are `count` numbers in ascending order. */
-BLOOM_LOCAL bool bloom_run_read(const struct bloom_run *run, uint64_t *numbers);
+BLOOM_LOCAL bool bloom_set_run_read(const struct bloom_set_run *run, uint64_t *numbers);
 /* Writes the run with one more number, without taking it apart. False when the buckets would
  * change, or the tally is wrong: read and write it instead. */
-BLOOM_LOCAL bool bloom_run_insert(const struct bloom_run *run, uint64_t number, uint8_t *to);
+BLOOM_LOCAL bool bloom_set_run_insert(const struct bloom_set_run *run, uint64_t number,
+                                      uint8_t *to);
 
-BLOOM_LOCAL void bloom_run_write(const uint64_t *numbers, unsigned width, unsigned count,
-                                 uint8_t *to);
+BLOOM_LOCAL void bloom_set_run_write(const uint64_t *numbers, unsigned width, unsigned count,
+                                     uint8_t *to);
 
 #endif

@@ -47,12 +47,12 @@ static bool check_hash(uint64_t hash) {
 
 /* However a run came about, it has the bytes that writing its numbers gives. */
 static void check_bytes(const struct bloom_block *block) {
-  for (const struct bloom_run *run = block->runs; run < block->runs + block->run_count; run++) {
+  for (const struct bloom_set_run *run = block->runs; run < block->runs + block->run_count; run++) {
     uint64_t numbers[BLOOM_BLOCK_MOST_KEYS];
     struct bloom_block_row copy;
-    CHECK(bloom_run_read(run, numbers));
-    bloom_run_write(numbers, run->width, run->count, copy.bytes);
-    CHECK(memcmp(copy.bytes, run->bytes, bloom_run_size(run->width, run->count)) == 0);
+    CHECK(bloom_set_run_read(run, numbers));
+    bloom_set_run_write(numbers, run->width, run->count, copy.bytes);
+    CHECK(memcmp(copy.bytes, run->bytes, bloom_set_run_size(run->width, run->count)) == 0);
   }
 }
 
