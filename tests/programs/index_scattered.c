@@ -68,7 +68,7 @@ static void many_rows(void) {
 static void large_filters(void) {
   const int rows = 1008;
   const char *all = "SELECT rowid, bloom_check(filter, rowid) FROM x";
-  load_scattered(rows, "bloom_add(bloom_new(50000 + r, 0.01), r, 'r' || r % 2)");
+  load_scattered(rows, "bloom_add(bloom_new(50000 + r, 0.01), r, 'r' || (r % 2))");
   steps = 0;
   expect_text(db, "ok", "SELECT bloom_index_check('x')");
   int64_t one_pass = steps;
