@@ -1,7 +1,5 @@
 /* What the functions cost, in time and memory, beside the least that SQLite could do. */
-#include "bench.h"
-
-#define MILLION 1000000
+#include "filters.h"
 
 static const struct key_kind {
   const char *name, *expression;
@@ -23,11 +21,6 @@ static void report_per_row(const char *what, const char *detail, double ours, do
   report(label, ours / rows * 1e9, base / rows * 1e9, "ns", AT_MOST, target);
 }
 
-static void finalize_all(sqlite3_stmt **statements, size_t count) {
-  for (size_t i = 0; i < count; i++)
-    sqlite3_finalize(statements[i]);
-}
-
 static void time_build(const struct key_kind *kind, int rows) {
   sqlite3 *db = open_database(":memory:");
   make_keys(db, "t", kind, 0, rows);
@@ -39,13 +32,12 @@ static void time_build(const struct key_kind *kind, int rows) {
   bool small = rows == MILLION;
   report_per_row(kind->name, small ? "1M keys" : "10M keys", seconds[1], seconds[0], rows,
                  small ? kind->target : 0);
-  report_per_row(kind->name, small ? "1M keys, n NULL" : "10M keys, n NULL", seconds[2], seconds[0],
-                 rows, 0);
+  report_per_row("  n NULL", "against n given", seconds[2], seconds[1], rows, small ? 1.25 : 1.7);
   finalize_all(runs, COUNT(runs));
   close_database(db);
 }
 
-void bench_build(void) {
+BENCH_PART(build) {
   report_heading("bloom_build against count(key), per row");
   for (int rows = MILLION; rows <= 10 * MILLION; rows *= 10) {
     for (size_t i = 0; i < COUNT(key_kinds); i++)
@@ -57,13 +49,6 @@ static void do_nothing(sqlite3_context *context, int argc, sqlite3_value **argv)
   (void)argc;
   (void)argv;
   sqlite3_result_int(context, 0);
-}
-
-static void bind_filter(sqlite3 *db, sqlite3_stmt *statement, const char *query) {
-  sqlite3_stmt *source = prepare(db, "%s", query);
-  CHECK(sqlite3_step(source) == SQLITE_ROW);
-  CHECK(sqlite3_bind_value(statement, 1, sqlite3_column_value(source, 0)) == SQLITE_OK);
-  sqlite3_finalize(source);
 }
 
 static void time_check(const struct key_kind *kind, int keys) {
@@ -85,7 +70,7 @@ static void time_check(const struct key_kind *kind, int keys) {
   close_database(db);
 }
 
-void bench_check(void) {
+BENCH_PART(check) {
   report_heading("bloom_check of absent keys against a function that does nothing, per row");
   for (int keys = MILLION / 10; keys <= 10 * MILLION; keys *= 100) {
     for (size_t i = 0; i < COUNT(key_kinds); i++)
@@ -96,7 +81,7 @@ void bench_check(void) {
 #define BUILD "SELECT bloom_build(k, 1000000, 0.01) AS f FROM few"
 
 /* The forms that can be slow get fewer rows, as they may copy the filter for each. */
-void bench_forms(void) {
+BENCH_PART(forms) {
   static const struct {
     const char *name, *sql;
     double target;
@@ -148,7 +133,7 @@ static double peak_of(sqlite3_stmt *statement) {
   return (double)peak;
 }
 
-void bench_memory(void) {
+BENCH_PART(memory) {
   report_heading("Peak memory");
   sqlite3 *db = open_database(":memory:");
   make_keys(db, "t", &key_kinds[0], 0, MILLION);
@@ -157,10 +142,13 @@ void bench_memory(void) {
   report("build of 1M keys, against its filter",
          peak_of(prepare(db, build, "1000000", MILLION)) / 1e3, filter / 1e3, "KB", AT_MOST, 1.01);
 
-  /* The set of hashes is largest, per key, just after it has grown. */
-  const int worst = 786432 + 64;
+  report("n NULL, 1M keys, against 40 bytes a key",
+         peak_of(prepare(db, build, "NULL", MILLION)) / MILLION, 40, "B", AT_MOST, 1);
+  /* The hashes take most room when repeats fill runs that are just over half distinct. */
+  const int worst = 140000;
   report("n NULL at its worst, against 40 bytes a key",
-         peak_of(prepare(db, build, "NULL", worst)) / worst, 40, "B", AT_MOST, 1);
+         peak_of(prepare(db, "SELECT length(bloom_build(rowid %% %d)) FROM t", worst)) / worst, 40,
+         "B", AT_MOST, 1);
 
   const char *groups =
       "SELECT length(bloom_build(k, 100000, 0.01)) FROM t WHERE rowid <= %d GROUP BY rowid";
@@ -169,7 +157,7 @@ void bench_memory(void) {
   close_database(db);
 }
 
-void bench_union(void) {
+BENCH_PART(union) {
   report_heading("bloom_union of 1,000 filters of 120 KB");
   char *path = scratch_path("union");
   sqlite3 *db = open_database(path);
