@@ -11,6 +11,7 @@ void bloom_bits_and(uint8_t *into, const uint8_t *other, uint64_t bits) {
 }
 
 uint64_t bloom_count_bits(const uint8_t *array, uint64_t bits) {
+  BLOOM_ASSERT(bits % 8 == 0);
   uint64_t count = 0;
   size_t i = 0;
   for (; i + 8 <= bits / 8; i += 8)

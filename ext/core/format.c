@@ -5,6 +5,9 @@ static uint64_t bits_checksum(const uint8_t *blob, struct bloom_shape shape) {
 }
 
 void bloom_seal(uint8_t *blob, const struct bloom_header *header) {
+  BLOOM_ASSERT(bloom_fields_agree(header));
+  BLOOM_ASSERT(header->shape.bits % BLOOM_WORD_BITS == 0);
+  BLOOM_ASSERT(header->shape.bits / BLOOM_WORD_BITS <= UINT32_MAX);
   memcpy(blob, BLOOM_MAGIC, BLOOM_AT_VERSION);
   blob[BLOOM_AT_VERSION] = BLOOM_FORMAT_VERSION;
   blob[BLOOM_AT_KIND] = BLOOM_CLASSIC;

@@ -75,8 +75,8 @@ static inline bool bloom_fields_agree(const struct bloom_header *header) {
 }
 
 /* Checks the header and the length, in constant time. It reads no more than the header, and
- * fills `header` when the result is BLOOM_SOUND or BLOOM_WRONG_LENGTH. Inline, as every check
- * runs it. */
+ * fills `header` when the result is BLOOM_SOUND or BLOOM_WRONG_LENGTH. Inline, as a search runs it
+ * for every filter. */
 static inline enum bloom_fault bloom_parse(const uint8_t *blob, size_t size,
                                            struct bloom_header *header) {
   if (!bloom_has_magic(blob, size))

@@ -82,6 +82,7 @@ static bool try_words(uint64_t n, double target, uint64_t words, struct bloom_sh
 }
 
 struct bloom_shape bloom_shape_for_rate(uint64_t n, struct bloom_rate fp) {
+  BLOOM_ASSERT(n >= 1 && n <= BLOOM_MAX_KEYS && bloom_rate_is_valid(fp));
   /* Just past the last digit kept. No round number lies there, so the last bits of a platform's
    * libm do not decide a size, and a rate read from a plan gives that plan back. */
   double target = (fp.digits + 1.37) / pow(10, fp.scale);

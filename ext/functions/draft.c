@@ -17,6 +17,7 @@ uint8_t *bloom_allocate_result(sqlite3_context *context, const char *what, uint6
 }
 
 bool bloom_draft_blank(sqlite3_context *context, struct bloom_draft *draft) {
+  BLOOM_ASSERT(!draft->blob);
   uint64_t size = bloom_filter_size(draft->header.shape);
   draft->blob = bloom_allocate_result(context, "filter", size);
   if (draft->blob)
@@ -26,6 +27,7 @@ bool bloom_draft_blank(sqlite3_context *context, struct bloom_draft *draft) {
 
 bool bloom_draft_copy(sqlite3_context *context, struct bloom_draft *draft,
                       const struct bloom_filter *filter) {
+  BLOOM_ASSERT(!draft->blob && filter->size == bloom_filter_size(filter->header.shape));
   draft->header = filter->header;
   draft->blob = bloom_allocate_result(context, "filter", filter->size);
   if (draft->blob)

@@ -16,9 +16,15 @@ static size_t home_slot(uint64_t mixed, size_t slots) {
   return (size_t)bloom_multiply_high(mixed << 8, slots);
 }
 
+static void free_slots(struct bloom_hash_set *set) {
+  sqlite3_free(set->slots);
+  set->slots = NULL;
+  set->slot_count = 0;
+}
+
 static bool clear_slots(struct bloom_hash_set *set, size_t count) {
   if (count > set->slot_count) {
-    sqlite3_free(set->slots);
+    free_slots(set);
     set->slots = sqlite3_malloc64(count * sizeof *set->slots);
     if (!set->slots)
       return false;
@@ -89,6 +95,7 @@ static bool split_run(struct bloom_hash_set *set) {
   }
   sqlite3_free(whole->hashes);
   sqlite3_free(whole);
+  free_slots(set); /* the new runs need far fewer */
   return has_room;
 }
 
@@ -131,5 +138,5 @@ void bloom_hash_set_free(struct bloom_hash_set *set) {
   for (size_t i = 0; i < set->run_count; i++)
     sqlite3_free(set->runs[i].hashes);
   sqlite3_free(set->runs);
-  sqlite3_free(set->slots);
+  free_slots(set);
 }

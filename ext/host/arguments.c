@@ -20,7 +20,9 @@ void bloom_fail(sqlite3_context *context, const char *format, ...) {
   sqlite3_result_error(context, message, -1);
 }
 
-/* Reads an INTEGER, a REAL or numeric text. Anything else gives NaN, which is in no range. */
+/* Reads an INTEGER, a REAL or numeric text. Anything else gives NaN, which is in no range.
+ * sqlite3_value_numeric_type would change the value for later rows, and on a copy of it crashes
+ * SQLite 3.52 and 3.53. */
 static bool number_argument(sqlite3_context *context, sqlite3_value *from, double *number) {
   struct bloom_value value;
   struct bloom_number parsed;

@@ -23,6 +23,7 @@ struct bloom_pin_store {
 };
 
 static void release_store(struct bloom_pin_store *store) {
+  BLOOM_ASSERT(!store || store->references > 0);
   if (store && --store->references == 0)
     sqlite3_free(store);
 }

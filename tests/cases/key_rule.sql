@@ -45,3 +45,15 @@ FROM words JOIN numbers at ON at.i <= words.i WHERE words.i <= 300;
 SELECT bloom_check(bloom_new(1, 0.01), k), typeof(k) FROM (SELECT '42' AS k UNION ALL SELECT 42.0);
 --> 0|text
 --> 0|real
+
+-- An outer join supplies a NULL that b does not have. An IS join keeps it only if NULL is let through.
+CREATE TABLE x(i);
+CREATE TABLE a(k);
+CREATE TABLE b(i, k);
+INSERT INTO x VALUES (1), (2);
+INSERT INTO a VALUES (NULL), ('p'), ('q');
+INSERT INTO b VALUES (2, 'p');
+SELECT count(*), sum(a.k IS NULL OR bloom_check((SELECT bloom_build(k) FROM b), a.k)),
+       sum(bloom_check((SELECT bloom_build(k) FROM b), a.k))
+FROM x LEFT JOIN b USING (i) JOIN a ON a.k IS b.k;
+--> 2|2|1
