@@ -46,6 +46,15 @@ const char *bloom_token_end(const char *at) {
   return at;
 }
 
+bool bloom_token_is(const char *token, const char *word) {
+  size_t length = strlen(word);
+  return sqlite3_strnicmp(token, word, (int)length) == 0 && !is_in_word(token[length]);
+}
+
+bool bloom_token_is_name(const char *token) {
+  return is_in_word(*token) || closing_quote(*token);
+}
+
 /* Writes at most `room` bytes, the final NUL included. */
 static void copy_unquoted(char *to, size_t room, const char *token, const char *end) {
   char quote = closing_quote(*token);

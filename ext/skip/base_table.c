@@ -1,0 +1,161 @@
+#include "base_table.h"
+
+#include "../host/options.h"
+
+struct base_reader {
+  struct bloom_base *base;
+  struct bloom_shadow *shadow;
+  const char *kind; /* what the name is, if not an ordinary table */
+  bool is_strict;
+  int key_columns;
+};
+
+static bool type_has(const char *type, const char *part) {
+  for (; *type; type++) {
+    if (sqlite3_strnicmp(type, part, (int)strlen(part)) == 0)
+      return true;
+  }
+  return false;
+}
+
+/* A name for the affinity of a type, by the rules in SQLite's "Datatypes" page. */
+static const char *plain_type(const char *type) {
+  if (type_has(type, "INT"))
+    return "INTEGER";
+  if (type_has(type, "CHAR") || type_has(type, "CLOB") || type_has(type, "TEXT"))
+    return "TEXT";
+  if (type_has(type, "BLOB") || *type == '\0')
+    return "BLOB";
+  return type_has(type, "REAL") || type_has(type, "FLOA") || type_has(type, "DOUB") ? "REAL"
+                                                                                    : "NUMERIC";
+}
+
+static enum bloom_affinity affinity_of(const char *type) {
+  const char *plain = plain_type(type);
+  if (strcmp(plain, "BLOB") == 0)
+    return BLOOM_NO_AFFINITY;
+  return strcmp(plain, "TEXT") == 0 ? BLOOM_TEXT_AFFINITY : BLOOM_NUMERIC_AFFINITY;
+}
+
+/* Two types would mean something else on a virtual table. */
+static const char *type_to_declare(const char *type, bool is_strict) {
+  if (is_strict && sqlite3_stricmp(type, "ANY") == 0)
+    return "";
+  return type_has(type, "HIDDEN") ? plain_type(type) : type;
+}
+
+/* STRICT follows the last parenthesis. */
+static bool declares_strict(const char *sql) {
+  bool is_strict = false;
+  for (const char *at = sql; *at; at = bloom_next_token(at))
+    is_strict = *at != ')' && (is_strict || bloom_token_is(at, "STRICT"));
+  return is_strict;
+}
+
+/* name, type, rootpage, sql */
+static int take_table(void *data, const char *const *fields) {
+  struct base_reader *reader = data;
+  if (strcmp(fields[1], "view") == 0)
+    reader->kind = "view";
+  else if (strcmp(fields[2], "0") == 0)
+    reader->kind = "virtual table";
+  reader->is_strict = declares_strict(fields[3]);
+  return reader->kind ? SQLITE_OK : bloom_copy_field(&reader->base->name, fields);
+}
+
+/* cid, name, type, notnull, dflt_value, pk, hidden */
+static int take_column(void *data, const char *const *fields) {
+  struct base_reader *reader = data;
+  struct bloom_base *base = reader->base;
+  const char *collation;
+  int rc = sqlite3_table_column_metadata(reader->shadow->db, reader->shadow->schema, base->name,
+                                         fields[1], NULL, &collation, NULL, NULL, NULL);
+  if (rc != SQLITE_OK)
+    return bloom_shadow_refused(reader->shadow, rc);
+  struct bloom_column *columns =
+      sqlite3_realloc64(base->columns, ((size_t)base->count + 1) * sizeof *columns);
+  if (!columns)
+    return SQLITE_NOMEM;
+  base->columns = columns;
+  if (strcmp(fields[5], "0") != 0)
+    base->id = reader->key_columns++ == 0 ? base->count : -1;
+  const char *type = type_to_declare(fields[2], reader->is_strict);
+  struct bloom_column *column = &columns[base->count++];
+  *column = (struct bloom_column){sqlite3_mprintf("%s", fields[1]), sqlite3_mprintf("%s", type),
+                                  sqlite3_mprintf("%s", collation), affinity_of(type),
+                                  strcmp(fields[6], "0") != 0};
+  return column->name && column->type && column->collation ? SQLITE_OK : SQLITE_NOMEM;
+}
+
+/* seq, name, unique, origin. Every primary key but the rowid has an index. */
+static int take_index(void *data, const char *const *fields) {
+  if (strcmp(fields[3], "pk") == 0)
+    ((struct bloom_base *)data)->id = -1;
+  return SQLITE_OK;
+}
+
+int bloom_base_read(struct bloom_base *base, struct bloom_shadow *shadow, const char *name,
+                    struct bloom_message *why) {
+  struct base_reader reader = {.base = base, .shadow = shadow};
+  const char *schema = shadow->schema;
+  base->id = -1;
+  int rc = bloom_ask_schema(shadow, take_table, &reader,
+                            "SELECT name, type, rootpage, sql FROM \"%w\".sqlite_master "
+                            "WHERE type IN ('table', 'view') AND name = %Q COLLATE NOCASE",
+                            schema, name);
+  if (rc == SQLITE_OK && base->name)
+    rc = bloom_ask_schema(shadow, take_column, &reader, "PRAGMA \"%w\".table_xinfo(%Q)", schema,
+                          name);
+  if (rc == SQLITE_OK && base->name)
+    rc = bloom_ask_schema(shadow, take_index, base, "PRAGMA \"%w\".index_list(%Q)", schema, name);
+  if (rc == SQLITE_OK && base->count > 0)
+    return rc;
+  bloom_base_free(base);
+  if (reader.kind)
+    sqlite3_snprintf(sizeof why->text, why->text,
+                     "%!.40s is a %s, whose changes no trigger can see; name an ordinary table",
+                     name, reader.kind);
+  else
+    sqlite3_snprintf(sizeof why->text, why->text,
+                     "schema %!.40s has no table named %!.40s; a skip table must be in the schema "
+                     "of its table",
+                     schema, name);
+  return rc;
+}
+
+void bloom_base_free(struct bloom_base *base) {
+  for (int i = 0; i < base->count; i++) {
+    sqlite3_free(base->columns[i].name);
+    sqlite3_free(base->columns[i].type);
+    sqlite3_free(base->columns[i].collation);
+  }
+  sqlite3_free(base->columns);
+  sqlite3_free(base->name);
+  *base = (struct bloom_base){.id = -1};
+}
+
+int bloom_base_find(const struct bloom_base *base, const char *name) {
+  for (int i = 0; i < base->count; i++) {
+    if (sqlite3_stricmp(base->columns[i].name, name) == 0)
+      return i;
+  }
+  return -1;
+}
+
+char *bloom_base_declaration(const struct bloom_base *base, bool with_collations) {
+  sqlite3_str *sql = sqlite3_str_new(NULL);
+  sqlite3_str_appendall(sql, "CREATE TABLE x(");
+  for (int i = 1; i <= BLOOM_MOST_TEXTS; i++)
+    sqlite3_str_appendf(sql, "bloom_text%d HIDDEN, ", i);
+  sqlite3_str_appendall(sql, "bloom_command HIDDEN");
+  for (const struct bloom_column *it = base->columns; it && it < base->columns + base->count;
+       it++) {
+    sqlite3_str_appendf(sql, ", \"%w\"", it->name);
+    if (*it->type)
+      sqlite3_str_appendf(sql, " \"%w\"", it->type);
+    if (with_collations)
+      sqlite3_str_appendf(sql, " COLLATE \"%w\"", it->collation);
+  }
+  sqlite3_str_appendall(sql, base->count > 0 ? ")" : ", bloom_no_table)");
+  return sqlite3_str_finish(sql);
+}

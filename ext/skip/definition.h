@@ -1,0 +1,28 @@
+/* The arguments of CREATE VIRTUAL TABLE ... USING bloom_skip(table, columns..., options...). */
+#ifndef BLOOM_SKIP_DEFINITION_H
+#define BLOOM_SKIP_DEFINITION_H
+
+#include "../host/shadow.h"
+
+#define BLOOM_MOST_LISTED 16
+
+/* The names are as they were when the table was created. Starts zeroed. */
+struct bloom_definition {
+  char *table;
+  char *listed[BLOOM_MOST_LISTED]; /* the key columns, and then the substrings column */
+  int listed_count, key_count;
+  int64_t zone_rows;
+  double fp;
+  bool is_manual;
+};
+
+static inline bool bloom_has_substrings(const struct bloom_definition *definition) {
+  return definition->listed_count > definition->key_count;
+}
+
+BLOOM_LOCAL int bloom_definition_read(struct bloom_definition *definition,
+                                      struct bloom_shadow *shadow, int argc,
+                                      const char *const *argv);
+BLOOM_LOCAL void bloom_definition_free(struct bloom_definition *definition);
+
+#endif

@@ -1,0 +1,87 @@
+#include "statements.h"
+
+#include <stdarg.h>
+
+/* NO_VTAB: a view in the base table's place must not call back into us. */
+static int prepare_text(struct bloom_shadow *shadow, const char *sql, unsigned flags,
+                        sqlite3_stmt **statement) {
+  int rc = sqlite3_prepare_v3(shadow->db, sql, -1, flags | SQLITE_PREPARE_NO_VTAB, statement, NULL);
+  return rc == SQLITE_OK ? rc : bloom_shadow_refused(shadow, rc);
+}
+
+int bloom_statement_take(struct bloom_statements *statements, sqlite3_str *text,
+                         sqlite3_stmt **statement) {
+  sqlite3_stmt **kept = statements->kept;
+  char *sql = sqlite3_str_finish(text);
+  *statement = NULL;
+  if (!sql)
+    return SQLITE_NOMEM;
+  for (int i = 0; i < BLOOM_KEPT_STATEMENTS && !*statement; i++) {
+    if (kept[i] && strcmp(sqlite3_sql(kept[i]), sql) == 0) {
+      *statement = kept[i];
+      kept[i] = NULL;
+    }
+  }
+  int rc = *statement ? SQLITE_OK
+                      : prepare_text(statements->shadow, sql, SQLITE_PREPARE_PERSISTENT, statement);
+  sqlite3_free(sql);
+  return rc;
+}
+
+void bloom_statement_give_back(struct bloom_statements *statements, sqlite3_stmt *statement) {
+  if (!statement)
+    return;
+  sqlite3_reset(statement);
+  sqlite3_clear_bindings(statement);
+  for (int i = 0; i < BLOOM_KEPT_STATEMENTS && statement; i++) {
+    sqlite3_stmt *older = statements->kept[i];
+    statements->kept[i] = statement;
+    statement = older;
+  }
+  sqlite3_finalize(statement);
+}
+
+void bloom_statements_free(struct bloom_statements *statements) {
+  for (int i = 0; i < BLOOM_KEPT_STATEMENTS; i++)
+    sqlite3_finalize(statements->kept[i]);
+}
+
+static int read_fields(sqlite3_stmt *statement, bloom_schema_reader *reader, void *data) {
+  const char *fields[BLOOM_SCHEMA_FIELDS];
+  for (int i = 0; i < BLOOM_SCHEMA_FIELDS; i++) {
+    bool is_null =
+        i >= sqlite3_column_count(statement) || sqlite3_column_type(statement, i) == SQLITE_NULL;
+    fields[i] = is_null ? "" : (const char *)sqlite3_column_text(statement, i);
+    if (!fields[i])
+      return SQLITE_NOMEM;
+  }
+  return reader(data, fields);
+}
+
+int bloom_ask_schema(struct bloom_shadow *shadow, bloom_schema_reader *reader, void *data,
+                     const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  char *sql = sqlite3_vmprintf(format, arguments);
+  va_end(arguments);
+  sqlite3_stmt *statement = NULL;
+  int rc = sql ? prepare_text(shadow, sql, 0, &statement) : SQLITE_NOMEM;
+  while (rc == SQLITE_OK && (rc = bloom_statement_step(shadow, statement)) == SQLITE_ROW)
+    rc = read_fields(statement, reader, data);
+  sqlite3_finalize(statement);
+  sqlite3_free(sql);
+  return rc == SQLITE_DONE ? SQLITE_OK : rc;
+}
+
+int bloom_note_row(void *data, const char *const *fields) {
+  (void)fields;
+  *(bool *)data = true;
+  return SQLITE_OK;
+}
+
+int bloom_copy_field(void *data, const char *const *fields) {
+  char **copy = data;
+  sqlite3_free(*copy);
+  *copy = sqlite3_mprintf("%s", fields[0]);
+  return *copy ? SQLITE_OK : SQLITE_NOMEM;
+}
