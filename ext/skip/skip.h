@@ -1,0 +1,119 @@
+/* The bloom_skip virtual table. README.md explains its parts. */
+#ifndef BLOOM_SKIP_SKIP_H
+#define BLOOM_SKIP_SKIP_H
+
+#include "../host/range.h"
+#include "../host/table.h"
+#include "../stripes/stripes.h"
+#include "base_table.h"
+#include "definition.h"
+
+/* A zone has a filter in each store that its table has. */
+enum bloom_skip_store { BLOOM_KEY_STORE, BLOOM_TEXT_STORE, BLOOM_SKIP_STORES };
+
+/* What the schema says about a skip table and its base table: survey.h keeps it current. */
+struct bloom_survey {
+  sqlite3_stmt *watch;
+  int prepared; /* how often SQLite had prepared `watch` again when this was made */
+  bool is_current;
+
+  char *marker; /* the name of the empty index that marks the listed columns */
+  bool has_marker;
+  struct bloom_base base;
+  int listed[BLOOM_MOST_LISTED]; /* columns of the base; -1 for one that is gone */
+  bool is_as_declared;           /* the base has the columns that SQLite was told of */
+  bool is_newer;                 /* the base was created after the filters */
+  uint8_t encoding;              /* SQLITE_UTF8, SQLITE_UTF16LE or SQLITE_UTF16BE */
+  bool has_own_nocase;           /* the program has replaced that collation */
+
+  struct bloom_message unfit;   /* why the base cannot have a skip table, or "" */
+  struct bloom_message problem; /* that, or why else the filters may be out of date, or "" */
+  bool was_logged;
+};
+
+/* When the triggers' next call is worth a look at the tail. Only speed depends on it. */
+struct bloom_pace {
+  int64_t tail_start, rows_left, bytes_left;
+};
+
+static inline bool bloom_pace_is_due(const struct bloom_pace *pace) {
+  return pace->rows_left <= 0 || pace->bytes_left <= 0;
+}
+
+struct bloom_last_search {
+  enum { BLOOM_NO_SEARCH, BLOOM_SCANNED, BLOOM_PRUNED } how;
+  struct bloom_range ids; /* if it scanned */
+  int64_t zones_read;     /* if it pruned */
+};
+
+struct bloom_skip {
+  struct bloom_table table;
+  struct bloom_definition definition;
+  char *declaration;               /* NULL if SQLite could not be told the base's columns */
+  struct bloom_message undeclared; /* why not */
+  bool is_being_created;
+  struct bloom_survey survey;
+  struct bloom_statements statements;
+  struct bloom_tables zones, backlog;
+  struct bloom_stripes *stores[BLOOM_SKIP_STORES];
+  struct bloom_pace pace;
+  size_t last_grams; /* how many the last zone had, to size the next one's set */
+  struct bloom_last_search last_search;
+};
+
+static inline struct bloom_skip *bloom_skip_of(sqlite3_vtab *base) {
+  return (struct bloom_skip *)base;
+}
+
+static inline struct bloom_shadow *bloom_skip_shadow(struct bloom_skip *skip) {
+  return &skip->table.shadow;
+}
+
+/* The base's column with substrings, or -1. */
+static inline int bloom_skip_text_column(const struct bloom_skip *skip) {
+  const struct bloom_definition *it = &skip->definition;
+  return bloom_has_substrings(it) ? skip->survey.listed[it->key_count] : -1;
+}
+
+/* Which key column this column of the base is, or -1. */
+static inline int bloom_skip_key_slot(const struct bloom_skip *skip, int column) {
+  for (int slot = 0; slot < skip->definition.key_count; slot++) {
+    if (skip->survey.listed[slot] == column)
+      return slot;
+  }
+  return -1;
+}
+
+static inline bool bloom_skip_lists_generated(const struct bloom_skip *skip) {
+  for (int i = 0; i < skip->definition.listed_count; i++) {
+    if (skip->survey.base.columns[skip->survey.listed[i]].is_generated)
+      return true;
+  }
+  return false;
+}
+
+/* planner.c */
+BLOOM_LOCAL int bloom_skip_plan(sqlite3_vtab *base, sqlite3_index_info *info);
+
+/* cursor.c */
+BLOOM_LOCAL int bloom_skip_open(sqlite3_vtab *base, sqlite3_vtab_cursor **opened);
+BLOOM_LOCAL int bloom_skip_close(sqlite3_vtab_cursor *base);
+BLOOM_LOCAL int bloom_skip_start(sqlite3_vtab_cursor *base, int offset, const char *plan_text,
+                                 int argc, sqlite3_value **argv);
+BLOOM_LOCAL int bloom_skip_next(sqlite3_vtab_cursor *base);
+BLOOM_LOCAL int bloom_skip_at_end(sqlite3_vtab_cursor *base);
+BLOOM_LOCAL int bloom_skip_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column);
+BLOOM_LOCAL int bloom_skip_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid);
+
+/* commands.c */
+BLOOM_LOCAL int bloom_skip_create(struct bloom_skip *skip);
+BLOOM_LOCAL int bloom_skip_update(sqlite3_vtab *base, int argc, sqlite3_value **argv,
+                                  sqlite3_int64 *rowid);
+
+/* audit.c, info.c */
+BLOOM_LOCAL int bloom_skip_audit(struct bloom_table *table);
+BLOOM_LOCAL int bloom_skip_describe(struct bloom_table *table, sqlite3_str *json);
+
+BLOOM_LOCAL int bloom_register_skip(sqlite3 *db);
+
+#endif
