@@ -1,0 +1,182 @@
+#include "markers.h"
+
+#include <stdlib.h>
+
+#define MARKER_SUFFIX "_columns"
+#define WITNESS "%w_seen%d"
+
+struct marker_reader {
+  struct bloom_survey *survey;
+  int count;
+};
+
+/* seqno, cid. An expression's cid is negative. */
+static int take_marked_column(void *data, const char *const *fields) {
+  struct marker_reader *reader = data;
+  long column = strtol(fields[1], NULL, 10);
+  if (column >= 0 && column < reader->survey->base.count && reader->count++ < BLOOM_MOST_LISTED)
+    reader->survey->listed[reader->count - 1] = (int)column;
+  return SQLITE_OK;
+}
+
+/* The stored name, or the usual one if the state cannot be read: the next search reports that. */
+static int find_marker_name(struct bloom_skip *skip) {
+  struct bloom_survey *survey = &skip->survey;
+  int rc = bloom_skip_marker_read(skip, &survey->marker);
+  if (rc != SQLITE_CORRUPT_VTAB && rc != SQLITE_ERROR)
+    return rc;
+  bloom_skip_shadow(skip)->why.text[0] = '\0';
+  sqlite3_free(survey->marker);
+  survey->marker = sqlite3_mprintf("%s" MARKER_SUFFIX, bloom_skip_shadow(skip)->name);
+  return survey->marker ? SQLITE_OK : SQLITE_NOMEM;
+}
+
+static int follow_marker(struct bloom_skip *skip) {
+  struct bloom_shadow *shadow = bloom_skip_shadow(skip);
+  struct bloom_survey *survey = &skip->survey;
+  struct marker_reader reader = {survey, 0};
+  char *table = NULL;
+  int rc = find_marker_name(skip);
+  if (rc == SQLITE_OK)
+    rc = bloom_ask_schema(shadow, bloom_copy_field, &table,
+                          "SELECT tbl_name FROM \"%w\".sqlite_master WHERE type = 'index' AND "
+                          "name = %Q AND substr(sql, -8) = ' WHERE 0'",
+                          shadow->schema, survey->marker);
+  if (rc == SQLITE_OK && table)
+    rc = bloom_base_read(&survey->base, shadow, table, &survey->unfit);
+  if (rc == SQLITE_OK && table)
+    rc = bloom_ask_schema(shadow, take_marked_column, &reader, "PRAGMA \"%w\".index_info(%Q)",
+                          shadow->schema, survey->marker);
+  survey->has_marker = reader.count == skip->definition.listed_count;
+  sqlite3_free(table);
+  return rc;
+}
+
+static int follow_definition(struct bloom_skip *skip) {
+  struct bloom_survey *survey = &skip->survey;
+  bloom_base_free(&survey->base);
+  survey->unfit.text[0] = '\0';
+  int rc = bloom_base_read(&survey->base, bloom_skip_shadow(skip), skip->definition.table,
+                           &survey->unfit);
+  for (int i = 0; i < skip->definition.listed_count; i++)
+    survey->listed[i] = bloom_base_find(&survey->base, skip->definition.listed[i]);
+  return rc;
+}
+
+static int look_for_witness(struct bloom_skip *skip) {
+  struct bloom_shadow *shadow = bloom_skip_shadow(skip);
+  bool has_witness = false;
+  int rc = bloom_ask_schema(
+      shadow, bloom_note_row, &has_witness,
+      "SELECT 1 FROM \"%w\".sqlite_master WHERE type = 'table' AND (name = '%q_state' COLLATE "
+      "NOCASE"
+      " OR rtrim(name, '0123456789') = '%q_seen' COLLATE NOCASE) AND rowid > "
+      "(SELECT rowid FROM \"%w\".sqlite_master WHERE type = 'table' AND name = %Q)",
+      shadow->schema, shadow->name, shadow->name, shadow->schema, skip->survey.base.name);
+  skip->survey.is_newer = !has_witness;
+  return rc;
+}
+
+int bloom_markers_follow(struct bloom_skip *skip) {
+  skip->survey.has_marker = false;
+  skip->survey.unfit.text[0] = '\0';
+  int rc = skip->is_being_created ? SQLITE_OK : follow_marker(skip);
+  if (rc == SQLITE_OK && !skip->survey.has_marker)
+    rc = follow_definition(skip);
+  return rc == SQLITE_OK && !skip->is_being_created ? look_for_witness(skip) : rc;
+}
+
+static int is_taken(struct bloom_shadow *shadow, const char *name, const char *condition,
+                    bool *taken) {
+  *taken = false;
+  return name ? bloom_ask_schema(shadow, bloom_note_row, taken,
+                                 "SELECT 1 FROM \"%w\".sqlite_master "
+                                 "WHERE name = %Q COLLATE NOCASE AND %s",
+                                 shadow->schema, name, condition)
+              : SQLITE_NOMEM;
+}
+
+/* A skip table that was renamed still has the marker of its old name. */
+static int choose_marker_name(struct bloom_skip *skip) {
+  struct bloom_shadow *shadow = bloom_skip_shadow(skip);
+  char **marker = &skip->survey.marker;
+  bool taken = true;
+  int rc = SQLITE_OK;
+  for (int number = 1; taken && rc == SQLITE_OK; number++) {
+    sqlite3_free(*marker);
+    *marker = sqlite3_mprintf(number == 1 ? "%s" MARKER_SUFFIX : "%s" MARKER_SUFFIX "%d",
+                              shadow->name, number);
+    rc = is_taken(shadow, *marker, "1", &taken);
+  }
+  return rc;
+}
+
+/* An expression in an index stops sqlite3_blob_write on every column, and so on the inputs of a
+ * generated one. BINARY spares writers the need for a custom collation. */
+static int place_marker(struct bloom_skip *skip) {
+  struct bloom_shadow *shadow = bloom_skip_shadow(skip);
+  const struct bloom_survey *survey = &skip->survey;
+  int rc = choose_marker_name(skip);
+  if (rc != SQLITE_OK)
+    return rc;
+  sqlite3_str *list = sqlite3_str_new(NULL);
+  for (int i = 0; i < skip->definition.listed_count; i++) {
+    const struct bloom_column *column = &survey->base.columns[survey->listed[i]];
+    sqlite3_str_appendf(list, "%s\"%w\" COLLATE BINARY", i ? ", " : "", column->name);
+  }
+  sqlite3_str_appendall(list, bloom_skip_lists_generated(skip) ? ", 0 + 0" : "");
+  char *columns = sqlite3_str_finish(list);
+  rc = columns ? bloom_shadow_execute(shadow, "CREATE INDEX \"%w\".\"%w\" ON \"%w\"(%s) WHERE 0",
+                                      shadow->schema, survey->marker, survey->base.name, columns)
+               : SQLITE_NOMEM;
+  sqlite3_free(columns);
+  return rc;
+}
+
+static int count_witnesses(struct bloom_shadow *shadow, int *count) {
+  for (*count = 0;; ++*count) {
+    bool taken;
+    char *name = sqlite3_mprintf("%s_seen%d", shadow->name, *count + 1);
+    int rc = is_taken(shadow, name, "instr(sql, 'bloom_witness')", &taken);
+    sqlite3_free(name);
+    if (rc != SQLITE_OK || !taken)
+      return rc;
+  }
+}
+
+/* SQLite connects its virtual tables again after an ALTER TABLE, which is how it comes to know of
+ * the new base table's columns. */
+static int place_witness(struct bloom_skip *skip) {
+  struct bloom_shadow *shadow = bloom_skip_shadow(skip);
+  int count;
+  int rc = count_witnesses(shadow, &count);
+  if (rc == SQLITE_OK)
+    rc = bloom_shadow_execute(shadow, "CREATE TABLE \"%w\".\"" WITNESS "\"(bloom_witness)",
+                              shadow->schema, shadow->name, count + 1);
+  if (rc == SQLITE_OK && !skip->survey.is_as_declared)
+    rc = bloom_shadow_execute(shadow, "ALTER TABLE \"%w\".\"" WITNESS "\" ADD COLUMN unused",
+                              shadow->schema, shadow->name, count + 1);
+  return rc;
+}
+
+int bloom_markers_place(struct bloom_skip *skip) {
+  int rc = skip->survey.has_marker ? SQLITE_OK : place_marker(skip);
+  bool needs_witness = skip->survey.is_newer || !skip->survey.is_as_declared;
+  return rc == SQLITE_OK && needs_witness && !skip->is_being_created ? place_witness(skip) : rc;
+}
+
+int bloom_markers_move(struct bloom_skip *skip, const char *name) {
+  struct bloom_shadow *shadow = bloom_skip_shadow(skip);
+  int count;
+  int rc = count_witnesses(shadow, &count);
+  for (int i = 1; i <= count && rc == SQLITE_OK; i++)
+    rc = name ? bloom_shadow_execute(shadow,
+                                     "ALTER TABLE \"%w\".\"" WITNESS "\" RENAME TO \"" WITNESS "\"",
+                                     shadow->schema, shadow->name, i, name, i)
+              : bloom_shadow_execute(shadow, "DROP TABLE \"%w\".\"" WITNESS "\"", shadow->schema,
+                                     shadow->name, i);
+  if (rc == SQLITE_OK && !name && skip->survey.has_marker)
+    rc = bloom_shadow_execute(shadow, "DROP INDEX \"%w\".\"%w\"", shadow->schema,
+                              skip->survey.marker);
+  return rc;
+}

@@ -1,0 +1,18 @@
+/* Finding the base table, and judging whether the filters can have missed a write to it.
+ *
+ * SQLite does not tell a virtual table when a trigger or another table is dropped. So each use
+ * starts by asking whether the schema has changed, and then looks at all of it again. */
+#ifndef BLOOM_SKIP_SURVEY_H
+#define BLOOM_SKIP_SURVEY_H
+
+#include "zones.h"
+
+/* Brings `skip->survey` up to date. What it finds amiss is no error. */
+BLOOM_LOCAL int bloom_survey_update(struct bloom_skip *skip);
+BLOOM_LOCAL void bloom_survey_free(struct bloom_survey *survey);
+
+/* The same, and reads the state. `*problem` is why the filters cannot be trusted, or NULL. */
+BLOOM_LOCAL int bloom_survey_state(struct bloom_skip *skip, struct bloom_skip_state *state,
+                                   const char **problem);
+
+#endif
