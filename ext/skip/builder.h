@@ -1,0 +1,35 @@
+/* Reading rows of the base table, and making a zone and its filters of them. */
+#ifndef BLOOM_SKIP_BUILDER_H
+#define BLOOM_SKIP_BUILDER_H
+
+#include "distinct.h"
+#include "zones.h"
+
+/* Starts a scan of the ids in a range, in order. Its columns are the id and then each listed one.
+ * Give it back to `skip->statements`, even after an error. */
+BLOOM_LOCAL int bloom_listed_scan(struct bloom_skip *skip, struct bloom_range ids,
+                                  sqlite3_stmt **scan);
+
+/* Counts the rows in a range, up to `most`. */
+BLOOM_LOCAL int bloom_count_rows(struct bloom_skip *skip, struct bloom_range ids, int64_t most,
+                                 int64_t *count);
+
+/* Starts zeroed, but for the table. */
+struct bloom_builder {
+  struct bloom_skip *skip;
+  struct bloom_zone zone; /* so far */
+  uint64_t flags[BLOOM_SKIP_STORES];
+  enum bloom_collation rules[BLOOM_MOST_LISTED];
+  uint64_t *hashes; /* of the keys, repeats included */
+  size_t hash_count, hash_capacity;
+  struct bloom_distinct keys, grams;
+  uint8_t *spilled; /* a filter of the largest size, once the grams are too many to keep */
+};
+
+/* Adds the scan's current row to the zone. */
+BLOOM_LOCAL int bloom_builder_add(struct bloom_builder *builder, sqlite3_stmt *scan);
+/* Stores the zone, which must have rows, and starts the next. */
+BLOOM_LOCAL int bloom_builder_finish(struct bloom_builder *builder);
+BLOOM_LOCAL void bloom_builder_free(struct bloom_builder *builder);
+
+#endif
