@@ -1,0 +1,142 @@
+/* What can be written to a skip table: its commands. Creating it is the first rebuild. */
+#include "markers.h"
+#include "refresh.h"
+#include "survey.h"
+#include "triggers.h"
+
+/* The tables come first, as the triggers name them. */
+static int build_from_nothing(struct bloom_skip *skip, bool has_triggers) {
+  int (*make_tables)(struct bloom_tables *) =
+      skip->is_being_created ? bloom_tables_create : bloom_tables_clear;
+  int rc = make_tables(&skip->zones);
+  if (rc == SQLITE_OK)
+    rc = make_tables(&skip->backlog);
+  for (int i = 0; i < BLOOM_SKIP_STORES && rc == SQLITE_OK; i++) {
+    if (skip->stores[i])
+      rc = (skip->is_being_created ? bloom_stripes_create : bloom_stripes_clear)(skip->stores[i]);
+  }
+  if (rc == SQLITE_OK && !has_triggers && !skip->is_being_created)
+    rc = bloom_triggers_drop(skip);
+  if (rc == SQLITE_OK && !has_triggers)
+    rc = bloom_triggers_create(skip, bloom_skip_shadow(skip)->name);
+  if (rc == SQLITE_OK)
+    rc = bloom_markers_place(skip);
+
+  struct bloom_skip_state state = {INT64_MIN, INT64_MIN, INT64_MIN,
+                                   .encoding = skip->survey.encoding};
+  if (rc == SQLITE_OK)
+    rc = bloom_skip_state_write(skip, &state);
+  if (rc == SQLITE_OK)
+    rc = bloom_skip_state_read(skip, &state);
+  if (rc == SQLITE_OK)
+    rc = bloom_refresh_all(skip, &state);
+  skip->survey.is_current = false;
+  return rc;
+}
+
+int bloom_skip_create(struct bloom_skip *skip) {
+  return build_from_nothing(skip, false);
+}
+
+/* It mends any damage, but leaves a newer format alone. */
+static int run_rebuild(struct bloom_skip *skip) {
+  struct bloom_shadow *shadow = bloom_skip_shadow(skip);
+  struct bloom_skip_state state;
+  const char *problem;
+  int rc = bloom_survey_state(skip, &state, &problem);
+  if (rc != SQLITE_OK && rc != SQLITE_CORRUPT_VTAB)
+    return rc;
+  if (skip->survey.unfit.text[0])
+    return bloom_shadow_fail(shadow, SQLITE_ERROR, "%!.40s cannot be rebuilt: %s", shadow->name,
+                             skip->survey.unfit.text);
+  rc = build_from_nothing(skip, skip->survey.problem.text[0] == '\0');
+  shadow->has_written = true;
+  return rc;
+}
+
+static int run_refresh(struct bloom_skip *skip) {
+  struct bloom_skip_state state;
+  const char *problem;
+  int rc = bloom_survey_state(skip, &state, &problem);
+  if (rc == SQLITE_OK && problem)
+    return bloom_shadow_fail(bloom_skip_shadow(skip), SQLITE_ERROR,
+                             "%!.40s needs 'rebuild', not 'refresh', as %s",
+                             bloom_skip_shadow(skip)->name, problem);
+  return rc == SQLITE_OK ? bloom_refresh_all(skip, &state) : rc;
+}
+
+/* A problem is remembered, as its cause may be gone before the next search. */
+static int run_upkeep(struct bloom_skip *skip) {
+  struct bloom_skip_state state;
+  const char *problem;
+  int rc = bloom_survey_state(skip, &state, &problem);
+  if (rc != SQLITE_OK || !problem)
+    return rc == SQLITE_OK ? bloom_refresh_some(skip, &state) : rc;
+  if (state.is_stale)
+    return SQLITE_OK;
+  state.is_stale = true;
+  return bloom_skip_state_write(skip, &state);
+}
+
+/* Sparse ids make a trigger call for every row. Within a transaction, most such calls end here. */
+static bool needs_upkeep(struct bloom_skip *skip, sqlite3_value *id, sqlite3_value *text_size) {
+  struct bloom_pace *pace = &skip->pace;
+  bool is_in_tail = sqlite3_value_int64(id) >= pace->tail_start;
+  if (!skip->table.has_lock) {
+    pace->rows_left = 0;
+  } else if (is_in_tail && !bloom_pace_is_due(pace)) {
+    pace->rows_left--;
+    pace->bytes_left -= sqlite3_value_int(text_size);
+  }
+  return !is_in_tail || bloom_pace_is_due(pace);
+}
+
+static int refuse_write(struct bloom_skip *skip) {
+  struct bloom_shadow *shadow = bloom_skip_shadow(skip);
+  const char *base = skip->survey.base.name ? skip->survey.base.name : skip->definition.table;
+  return bloom_shadow_fail(shadow, SQLITE_ERROR, "%!.40s is read-only; write to %!.40s instead",
+                           shadow->name, base);
+}
+
+typedef int command_runner(struct bloom_skip *skip);
+
+static int find_command(struct bloom_skip *skip, sqlite3_value *name, command_runner **run) {
+  static const struct {
+    const char *name;
+    command_runner *run;
+  } commands[] = {{BLOOM_UPKEEP, run_upkeep}, {"refresh", run_refresh}, {"rebuild", run_rebuild}};
+  struct bloom_value value;
+  if (!bloom_read_value(name, &value))
+    return SQLITE_NOMEM;
+  if (value.type == BLOOM_NULL)
+    return refuse_write(skip);
+  for (size_t i = 0; i < BLOOM_COUNT(commands) && value.type == BLOOM_TEXT; i++) {
+    *run = commands[i].run;
+    if (sqlite3_stricmp((const char *)value.bytes, commands[i].name) == 0)
+      return SQLITE_OK;
+  }
+  return bloom_shadow_fail(bloom_skip_shadow(skip), SQLITE_ERROR,
+                           "the commands are 'refresh' and 'rebuild', got %s",
+                           bloom_show(name).text);
+}
+
+/* argv is the old rowid, which only an INSERT lacks, then the new one and the columns. */
+int bloom_skip_update(sqlite3_vtab *base, int argc, sqlite3_value **argv, sqlite3_int64 *rowid) {
+  struct bloom_skip *skip = bloom_skip_of(base);
+  sqlite3_value **columns = argv + 2;
+  command_runner *run = NULL;
+  *rowid = sqlite3_last_insert_rowid(bloom_skip_shadow(skip)->db); /* SQLite sets that to this */
+  int rc = argc == 1 || sqlite3_value_type(argv[0]) != SQLITE_NULL
+               ? refuse_write(skip)
+               : find_command(skip, columns[BLOOM_COMMAND_COLUMN], &run);
+  if (rc != SQLITE_OK || !run || (run == run_upkeep && !needs_upkeep(skip, columns[0], columns[1])))
+    return bloom_method_result(base, rc);
+
+  struct bloom_write write;
+  rc = bloom_write_start(&write, &skip->table, &skip->zones);
+  if (rc == SQLITE_OK || (rc == SQLITE_CORRUPT_VTAB && run == run_rebuild))
+    rc = run(skip);
+  if (rc != SQLITE_OK || run != run_upkeep)
+    skip->pace.rows_left = 0;
+  return bloom_write_end(&write, rc);
+}
