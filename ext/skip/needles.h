@@ -1,0 +1,26 @@
+/* The texts of a call, and testing a row for them as SQLite's own
+ * instr(lower(column), lower(text)) > 0 would. The program may have replaced those functions. */
+#ifndef BLOOM_SKIP_NEEDLES_H
+#define BLOOM_SKIP_NEEDLES_H
+
+#include "base_table.h"
+
+/* Starts zeroed. */
+struct bloom_needles {
+  bool is_utf16; /* the database */
+  int count;
+  struct bloom_needle {
+    uint8_t *bytes; /* lowered */
+    size_t size;
+  } list[BLOOM_MOST_TEXTS];
+};
+
+/* These return SQLITE_OK or SQLITE_NOMEM, and may convert the value to UTF-8 text. A text must not
+ * be NULL. */
+BLOOM_LOCAL int bloom_needles_add(struct bloom_needles *needles, sqlite3_value *text);
+BLOOM_LOCAL int bloom_needles_find(const struct bloom_needles *needles, sqlite3_value *column,
+                                   bool *has_all);
+
+BLOOM_LOCAL void bloom_needles_clear(struct bloom_needles *needles);
+
+#endif
