@@ -55,7 +55,7 @@ static int fill_tape(struct bloom_walk *walk, struct bloom_tape *tape) {
 }
 
 /* Puts the filters of a run's matches, from the current one on, on its tape. */
-static int read_ahead(struct bloom_walk *walk, struct bloom_run *run) {
+static int read_ahead(struct bloom_walk *walk, struct bloom_group_run *run) {
   struct bloom_tables *tables = &walk->stripes->tables;
   struct bloom_criteria rest = walk->criteria;
   *(rest.is_descending ? &rest.range.last : &rest.range.first) = run->rowid;
@@ -70,7 +70,7 @@ static int read_ahead(struct bloom_walk *walk, struct bloom_run *run) {
 }
 
 /* Skips the filters that were not asked for. */
-static int take_from_tape(struct bloom_walk *walk, struct bloom_run *run,
+static int take_from_tape(struct bloom_walk *walk, struct bloom_group_run *run,
                           struct bloom_readback *filter) {
   while (!bloom_tape_is_empty(&run->filters)) {
     struct tape_label label;
@@ -96,7 +96,7 @@ static int take_from_tape(struct bloom_walk *walk, struct bloom_run *run,
 
 int bloom_readback_current(struct bloom_walk *walk, struct bloom_readback *filter) {
   BLOOM_ASSERT(walk->count > 0 && walk->runs[0].is_searched && !filter->blob);
-  struct bloom_run *run = &walk->runs[0];
+  struct bloom_group_run *run = &walk->runs[0];
   if (!bloom_tape_is_empty(&run->filters))
     return take_from_tape(walk, run, filter);
   walk->reads_ahead |= run->has_given_filter;

@@ -8,8 +8,9 @@
 /* All zeros is an empty tape. */
 struct bloom_tape {
   uint8_t *bytes; /* NULL once it is in the file */
+  uint8_t *block; /* then, the part of it that was last read */
   int64_t offset; /* of its start there */
-  uint32_t size, at;
+  uint32_t size, at, block_end;
 };
 
 struct bloom_shelf {

@@ -10,7 +10,7 @@ void bloom_walk_open(struct bloom_walk *walk, struct bloom_stripes *stripes) {
   walk->rowids.spill = walk->filters.spill = &walk->spill;
 }
 
-static void free_run(struct bloom_walk *walk, struct bloom_run *run) {
+static void free_run(struct bloom_walk *walk, struct bloom_group_run *run) {
   bloom_tape_free(&walk->rowids, &run->later);
   bloom_tape_free(&walk->filters, &run->filters);
 }
@@ -39,7 +39,7 @@ static void sift_run(struct bloom_walk *walk, size_t at) {
       child++;
     if (!comes_before(walk, child, at))
       return;
-    struct bloom_run run = walk->runs[at];
+    struct bloom_group_run run = walk->runs[at];
     walk->runs[at] = walk->runs[child];
     walk->runs[child] = run;
   }
@@ -57,23 +57,23 @@ static int add_run(void *data, const struct bloom_summary *summary) {
     return SQLITE_OK;
   if (walk->count == walk->capacity) {
     size_t capacity = walk->capacity + walk->capacity / 2 + 8;
-    struct bloom_run *runs = sqlite3_realloc64(walk->runs, capacity * sizeof *runs);
+    struct bloom_group_run *runs = sqlite3_realloc64(walk->runs, capacity * sizeof *runs);
     if (!runs)
       return SQLITE_NOMEM;
     walk->runs = runs;
     walk->capacity = capacity;
   }
-  walk->runs[walk->count++] = (struct bloom_run){
+  walk->runs[walk->count++] = (struct bloom_group_run){
       *summary, .rowid = walk->criteria.is_descending ? summary->last_row : summary->first_row};
   return SQLITE_OK;
 }
 
-static void end_run(struct bloom_walk *walk, struct bloom_run *run) {
+static void end_run(struct bloom_walk *walk, struct bloom_group_run *run) {
   free_run(walk, run);
   *run = walk->runs[--walk->count];
 }
 
-static int keep_later_matches(struct bloom_walk *walk, struct bloom_run *run) {
+static int keep_later_matches(struct bloom_walk *walk, struct bloom_group_run *run) {
   const struct bloom_slots *matches = &walk->matches;
   int rc = bloom_tape_make(&walk->rowids, &run->later, (matches->count - 1) * sizeof run->rowid);
   for (unsigned i = 1; i < matches->count && rc == SQLITE_OK; i++)
@@ -85,7 +85,7 @@ static int keep_later_matches(struct bloom_walk *walk, struct bloom_run *run) {
 }
 
 /* If the group has no match, the last run takes the place of this one. */
-static int search_run(struct bloom_walk *walk, struct bloom_run *run) {
+static int search_run(struct bloom_walk *walk, struct bloom_group_run *run) {
   struct bloom_tables *tables = &walk->stripes->tables;
   int rc = bloom_cache_read(&walk->stripes->cache, tables, &run->summary, &walk->group);
   if (rc == SQLITE_OK)
@@ -122,7 +122,7 @@ int bloom_walk_start(struct bloom_walk *walk, const struct bloom_criteria *crite
 
 int bloom_walk_next(struct bloom_walk *walk) {
   BLOOM_ASSERT(walk->count > 0 && walk->runs[0].is_searched);
-  struct bloom_run *run = &walk->runs[0];
+  struct bloom_group_run *run = &walk->runs[0];
   int64_t previous = run->rowid;
   int rc = SQLITE_OK;
   if (bloom_tape_is_empty(&run->later))

@@ -10,7 +10,7 @@
 #include "store.h"
 #include "tape.h"
 
-struct bloom_run {
+struct bloom_group_run {
   struct bloom_summary summary;
   int64_t rowid; /* its next match; until it is searched, the first row that could be one */
   bool is_searched, has_given_filter;
@@ -21,7 +21,7 @@ struct bloom_run {
 struct bloom_walk {
   struct bloom_stripes *stripes;
   struct bloom_criteria criteria;
-  struct bloom_run *runs; /* the first is the current row's */
+  struct bloom_group_run *runs; /* the first is the current row's */
   size_t count, capacity;
   struct bloom_spill spill;
   struct bloom_shelf rowids, filters;

@@ -38,7 +38,7 @@ static int remove_row(struct bloom_writer *writer, int64_t rowid) {
   return rc == SQLITE_OK ? bloom_row_delete(writer->tables, rowid) : rc;
 }
 
-static int add_row(struct bloom_writer *writer, struct bloom_edit *edit) {
+static int add_new_row(struct bloom_writer *writer, struct bloom_edit *edit) {
   int64_t id = writer->manifest.last_group + 1;
   int rc = edit->picks_rowid ? bloom_row_append(writer->tables, id, &edit->rowid)
                              : bloom_row_write(writer->tables, edit->rowid, id);
@@ -65,7 +65,7 @@ static int insert_row(struct bloom_writer *writer, struct bloom_edit *edit,
                       enum bloom_merges merges) {
   struct bloom_shadow *shadow = writer->tables->shadow;
   bool had_written = shadow->has_written;
-  int rc = add_row(writer, edit);
+  int rc = add_new_row(writer, edit);
   if (rc == SQLITE_OK)
     rc = bloom_manifest_write(writer->tables, &writer->manifest);
   if (rc != SQLITE_OK)
@@ -87,7 +87,7 @@ static int replace_rows(struct bloom_writer *writer, struct bloom_edit *edit, bo
   if (rc == SQLITE_OK && displaces)
     rc = remove_row(writer, edit->rowid);
   if (rc == SQLITE_OK && edit->adds)
-    rc = add_row(writer, edit);
+    rc = add_new_row(writer, edit);
   return rc == SQLITE_OK ? bloom_manifest_write(writer->tables, &writer->manifest) : rc;
 }
 
