@@ -199,12 +199,12 @@ static char *run_query(const char *sql, int values) {
 }
 
 /* SQLite before 3.42 may keep the argument from a call that is on the right of a RIGHT JOIN, and
- * before 3.39 from one with an OR of rowids. */
+ * before 3.40 from one with an OR of rowids. */
 static bool is_excused(const char *sql, const char *rows) {
   int version = sqlite3_libversion_number();
   bool is_on_right = strstr(sql, "RIGHT JOIN x(") || strstr(sql, "FULL JOIN x(");
   return strstr(rows, "cannot pass the key") &&
-         ((version < 3042000 && is_on_right) || (version < 3039000 && strstr(sql, " OR ")));
+         ((version < 3042000 && is_on_right) || (version < 3040000 && strstr(sql, " OR ")));
 }
 
 /* Says whether the query found anything. */

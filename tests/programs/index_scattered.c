@@ -13,6 +13,18 @@ static int count_step(void *data) {
   return 0;
 }
 
+static sqlite3_vfs *usual_vfs;
+static bool has_no_temporary_files;
+
+static int open_file(sqlite3_vfs *vfs, const char *name, sqlite3_file *file, int flags,
+                     int *opened) {
+  (void)vfs;
+  if (name || !has_no_temporary_files)
+    return usual_vfs->xOpen(usual_vfs, name, file, flags, opened);
+  file->pMethods = NULL;
+  return SQLITE_CANTOPEN;
+}
+
 /* Rows 1 to `rows`, which is one less than a prime. `filter` may use the rowid, r. */
 static void load_scattered(int rows, const char *filter) {
   remove("scattered.db");
@@ -52,6 +64,20 @@ static int64_t steps_at_the_ends(int rows) {
   return sum + steps;
 }
 
+/* A read goes on in linear time while each of its rows is deleted. */
+static void delete_while_reading(int count) {
+  sqlite3_stmt *read = prepare(db, "SELECT rowid FROM x('any') WHERE rowid <= %d", count);
+  run_sql(db, "BEGIN");
+  steps = 0;
+  for (int rowid = 1; rowid <= count; rowid += 2) {
+    CHECK(sqlite3_step(read) == SQLITE_ROW && sqlite3_column_int(read, 0) == rowid);
+    run_sql(db, "DELETE FROM x WHERE rowid IN (%d, %d)", rowid, rowid + 1);
+  }
+  CHECK(sqlite3_step(read) == SQLITE_DONE && steps < 500 * (int64_t)count);
+  sqlite3_finalize(read);
+  run_sql(db, "ROLLBACK");
+}
+
 static void many_rows(void) {
   load_scattered(1008, "NULL");
   int64_t few = steps_at_the_ends(1008);
@@ -60,7 +86,9 @@ static void many_rows(void) {
   load_scattered(rows, "NULL");
   CHECK(steps_at_the_ends(rows) < 2 * few);
   CHECK(expect_rows("SELECT rowid, 1 FROM x('any')", 1, 1, rows) < 4 * MEGABYTE);
-  expect_rows("SELECT rowid, filter IS NULL FROM x ORDER BY rowid DESC", rows, -1, rows);
+  expect_rows("SELECT rowid, filter IS NULL FROM x WHERE rowid <= 9000 ORDER BY rowid DESC", 9000,
+              -1, 9000);
+  delete_while_reading(400);
   close_database(db);
 }
 
@@ -78,14 +106,21 @@ static void large_filters(void) {
               "WHERE rowid % 3 = 0 ORDER BY rowid DESC",
               rows, -6, rows / 6);
 
-  /* A connection that wants no temporary files gets none. */
+  has_no_temporary_files = true;
+  CHECK(try_sql(db, "%s", all) == SQLITE_CANTOPEN && strstr(sqlite3_errmsg(db), "temporary file"));
   run_sql(db, "PRAGMA temp_store = MEMORY");
-  CHECK(expect_rows(all, 1, 1, rows) > 50 * MEGABYTE);
+  expect_rows(all, 1, 1, rows);
   close_database(db);
 }
 
 int main(void) {
   CHECK(sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 1) == SQLITE_OK);
+  static sqlite3_vfs vfs;
+  usual_vfs = sqlite3_vfs_find(NULL);
+  vfs = *usual_vfs;
+  vfs.zName = "choosy";
+  vfs.xOpen = open_file;
+  CHECK(sqlite3_vfs_register(&vfs, 1) == SQLITE_OK);
   many_rows();
   large_filters();
   return 0;
