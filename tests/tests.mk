@@ -69,5 +69,6 @@ test-hosts: test-programs ## run the tests, with assertions on, on four SQLites 
 	done
 
 bench: $(LIBRARY) $(BUILD)/bench ## measure speed and memory; HOST=prefix adds a run on that SQLite
+	@ext/deps install bench
 	$(BUILD)/bench ./$(LIBRARY) $(BUILD) $(ONLY)
 	$(if $(HOST),LD_LIBRARY_PATH=$(HOST)/lib $(BUILD)/bench ./$(LIBRARY) $(BUILD) $(ONLY))

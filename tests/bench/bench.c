@@ -32,9 +32,13 @@ int64_t run_statement(sqlite3_stmt *statement) {
 }
 
 void race(sqlite3_stmt *const *statements, double *seconds, size_t count) {
+  race_for(ROUNDS, statements, seconds, count);
+}
+
+void race_for(size_t rounds, sqlite3_stmt *const *statements, double *seconds, size_t count) {
   double times[8][ROUNDS];
-  CHECK(count <= COUNT(times));
-  for (size_t round = 0; round < ROUNDS; round++) {
+  CHECK(count <= COUNT(times) && rounds <= ROUNDS);
+  for (size_t round = 0; round < rounds; round++) {
     for (size_t i = 0; i < count; i++) {
       double start = seconds_now();
       run_statement(statements[i]);
@@ -42,7 +46,7 @@ void race(sqlite3_stmt *const *statements, double *seconds, size_t count) {
     }
   }
   for (size_t i = 0; i < count; i++)
-    seconds[i] = median(times[i], ROUNDS);
+    seconds[i] = median(times[i], rounds);
 }
 
 int64_t peak_memory(sqlite3_stmt *statement) {
@@ -61,7 +65,7 @@ void report(const char *what, double ours, double base, const char *unit, enum g
   double ratio = goal == AT_LEAST ? base / ours : ours / base;
   printf("  %-46s %9.4g vs %9.4g %-3s %7.2fx", what, ours, base, unit, ratio);
   if (goal == AT_LEAST)
-    printf(" faster");
+    printf(strcmp(unit, "MB") == 0 ? " smaller" : " faster");
   if (goal != NO_GOAL && target > 0)
     printf("  (target %g: %s)", target,
            (goal == AT_LEAST ? ratio >= target : ratio <= target) ? "met" : "MISSED");

@@ -22,6 +22,8 @@ int64_t run_statement(sqlite3_stmt *statement);
 
 /* Times statements in turn, several times over, and gives each one's median in seconds. */
 void race(sqlite3_stmt *const *statements, double *seconds, size_t count);
+/* The same with fewer rounds, for statements that take seconds. */
+void race_for(size_t rounds, sqlite3_stmt *const *statements, double *seconds, size_t count);
 
 /* The most memory that SQLite's allocator held during a run, above what it held before. */
 int64_t peak_memory(sqlite3_stmt *statement);
