@@ -12,6 +12,8 @@ HOSTS = 3.32 3.45 3.52.0 newest
 # The fault sweeps are long, so they run only under the sanitizers, on the newest host, and when
 # ONLY picks them.
 SWEEPS = $(if $(ONLY),,_faults)
+# False-positive rates follow from the stored bytes, which the golden tests check on every host.
+RATES = $(if $(ONLY),,rates)
 
 .PHONY: test test-all test-programs test-sanitize test-hosts bench
 
@@ -64,7 +66,7 @@ test-hosts: test-programs ## run the tests, with assertions on, on four SQLites 
 	@$(MAKE) -s CFLAGS='$(CFLAGS) -DBLOOM_DEBUG' BUILD=$(BUILD)/debug LIBRARY=$(BUILD)/debug/bloom.so
 	@for version in $(HOSTS); do \
 		host=$$(tests/conda-package $(BUILD) sqlite $$version) && $$host/bin/sqlite3 --version && \
-		HOST=$$host EXCEPT="checks/ $$([ $$version = newest ] || echo $(SWEEPS))" \
+		HOST=$$host EXCEPT="checks/ $$([ $$version = newest ] || echo $(SWEEPS) $(RATES))" \
 		BUILD='$(BUILD)' LIBRARY=$(BUILD)/debug/bloom.so tests/run $(ONLY) || exit 1; \
 	done
 
