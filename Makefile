@@ -35,6 +35,7 @@ DIST = $(BUILD)/dist
 
 # A recipe says what it does in one short line. V=1 shows its commands instead, and -s neither.
 ifeq ($(V),1)
+QUIET =
 SAY = @:
 else
 QUIET = @

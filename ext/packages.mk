@@ -36,11 +36,18 @@ stage = library=$(STAGE)/lib/$(2)/bloom.$(3) && mkdir "$${library%/*}" && cp $(1
 stage-native: $(LIBRARY) empty-stage
 	$(QUIET)$(call stage,$<,$$(node -p "require('./ext/node/platform.js').platform"),$(SUFFIX))
 
+# zig is slow to start, so it gets all the sources as one file.
+$(BUILD)/zig/bloom.c: ext/single-file $(SOURCES) $(wildcard ext/*.h ext/*/*.h)
+	@mkdir -p $(@D)
+	$(QUIET)ext/single-file $(SOURCES) >$@
+
 $(ALL_TARGETS:%=stage-%): ZIG_LIBRARY = $(BUILD)/zig/$*/bloom.$(word 2,$(target.$*))
-$(ALL_TARGETS:%=stage-%): stage-%: empty-stage $(addprefix $(BUILD)/include/,sqlite3.h sqlite3ext.h)
+$(ALL_TARGETS:%=stage-%): stage-%: empty-stage $(BUILD)/zig/bloom.c \
+		$(BUILD)/include/sqlite3.h $(BUILD)/include/sqlite3ext.h
 	$(SAY) compile $*
 	$(QUIET)$(MAKE) -s CC='$(or $(ZIG),zig) cc -target $(word 1,$(target.$*))' LDFLAGS=-s \
-		CPPFLAGS='-isystem $(BUILD)/include' BUILD=$(BUILD)/zig/$* LIBRARY=$(ZIG_LIBRARY) $(ZIG_LIBRARY)
+		CPPFLAGS='-isystem $(BUILD)/include' SOURCES=$(BUILD)/zig/bloom.c \
+		BUILD=$(BUILD)/zig/$* LIBRARY=$(ZIG_LIBRARY) $(ZIG_LIBRARY)
 	$(QUIET)$(call stage,$(ZIG_LIBRARY),$*,$(word 2,$(target.$*)),$(word 3,$(target.$*)))
 
 stage-%:

@@ -13,7 +13,8 @@ install_archive() {
   cd 'a project é' || return
   echo '{}' >package.json
   link_packages
-  npm_config_offline=true npm_config_audit=false npm_config_cache=$PWD/cache run_snippet Node
+  snippet Node sh | sed 's|/path/to/bloom|.|' >install.sh
+  npm_config_offline=true npm_config_audit=false npm_config_cache=$PWD/cache sh -e install.sh
 }
 
 test_node_archive_runs_the_tables_and_the_examples() {

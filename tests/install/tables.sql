@@ -22,7 +22,17 @@ INSERT INTO answers
 SELECT printf('set: %d found, stranger %d', count(*), EXISTS (SELECT 1 FROM seen('stranger')))
 FROM events, seen(user);
 
+CREATE VIRTUAL TABLE events_fast USING bloom_skip(events, user, substrings(message));
+UPDATE events SET user = 'moved' WHERE id = 7;
+INSERT INTO events(user, message) VALUES ('moved', 'request 2345 refused');
+INSERT INTO answers SELECT 'skip: ids ' || group_concat(id)
+FROM (SELECT id FROM events_fast WHERE user = 'moved' ORDER BY id);
+INSERT INTO answers SELECT 'text: ids ' || group_concat(id)
+FROM (SELECT id FROM events_fast('REQUEST 2345') ORDER BY id);
+
 SELECT answer FROM answers;
 --> filter: 5000 found, stranger 0
 --> index: part 43
 --> set: 5000 found, stranger 0
+--> skip: ids 7,5001
+--> text: ids 2345,5001
