@@ -8,6 +8,8 @@
 #define KEYS_A_TURN 50000
 #define ABSENT_KEYS 100000
 #define CHECK_ROUNDS 7
+#define DEFAULT_CACHE_KB 2000
+#define LARGE_CACHE_KB 16000
 
 enum { TABLE, HASHES, GROWN, SIZED, SIDES };
 
@@ -28,7 +30,7 @@ struct side {
   sqlite3_stmt *insert, *find, *find_batch;
   int keys;
   /* Times are in microseconds a key. */
-  double add, check, check_batch, bytes, rate;
+  double add, check, check_batch, check_cached, bytes, rate;
 };
 
 /* About 60 bytes, in no order. */
@@ -79,11 +81,11 @@ static void close_side(struct side *side) {
 }
 
 /* Returns the seconds taken. */
-static double add_keys(struct side *side, int keys, int keys_a_commit) {
+static double add_keys(struct side *side, int keys) {
   double start = seconds_now();
   for (int end = side->keys + keys; side->keys < end;) {
     run_sql(side->db, "BEGIN");
-    for (int i = 0; i < keys_a_commit && side->keys < end; i++) {
+    for (int i = 0; i < KEYS_A_COMMIT; i++) {
       bind_url(side->insert, side->keys++);
       run_statement(side->insert);
     }
@@ -104,9 +106,14 @@ static double check_keys(struct side *side) {
   return seconds_now() - start;
 }
 
+static void set_caches(struct side *sides, size_t count, int kilobytes) {
+  for (size_t i = 0; i < count; i++)
+    run_sql(sides[i].db, "PRAGMA cache_size = -%d", kilobytes);
+}
+
 static void measure_sides(struct side *sides, size_t count) {
   sqlite3_stmt *batches[SIDES];
-  double seconds[SIDES];
+  double seconds[SIDES], cached[SIDES];
   double singly[SIDES][CHECK_ROUNDS];
   for (size_t i = 0; i < count; i++) {
     run_sql(sides[i].db, "PRAGMA wal_checkpoint(TRUNCATE)");
@@ -117,8 +124,12 @@ static void measure_sides(struct side *sides, size_t count) {
     for (size_t i = 0; i < count; i++)
       singly[i][round] = check_keys(&sides[i]);
   }
+  set_caches(sides, count, LARGE_CACHE_KB);
+  race(batches, cached, count);
+  set_caches(sides, count, DEFAULT_CACHE_KB);
   for (size_t i = 0; i < count; i++) {
     struct side *side = &sides[i];
+    side->check_cached = cached[i] * 1e6 / ABSENT_KEYS;
     side->check_batch = seconds[i] * 1e6 / ABSENT_KEYS;
     side->check = median(singly[i], CHECK_ROUNDS) * 1e6 / ABSENT_KEYS;
     side->rate = (double)run_statement(side->find_batch) / ABSENT_KEYS;
@@ -135,11 +146,15 @@ struct targets {
 static void compare(const char *heading, const struct side *set, const struct side *base,
                     struct targets targets) {
   report_heading(heading);
-  report("bytes a key", set->bytes, base->bytes, "", AT_MOST, targets.size);
-  printf("  %-46s %35.1fx\n", "times smaller", base->bytes / set->bytes);
+  report("the table's bytes a key, against the set's", base->bytes, set->bytes, "", NO_GOAL, 0);
+  if (targets.size > 0)
+    printf("  (target %g: %s)\n", targets.size,
+           base->bytes >= targets.size * set->bytes ? "met" : "MISSED");
   report("adding a key", set->add, base->add, "us", AT_LEAST, targets.add);
   report("checking absent keys, in one query", set->check_batch, base->check_batch, "us", AT_LEAST,
          targets.check);
+  report("the same, with a page cache of 16 MB", set->check_cached, base->check_cached, "us",
+         AT_LEAST, 0);
   report("checking absent keys, a statement each", set->check, base->check, "us", AT_LEAST, 0);
   report("measured rate, against fp", set->rate * 100, 0.1, "%", AT_MOST, 1);
 }
@@ -149,22 +164,26 @@ static double working_memory(struct side *side, double *add) {
   sqlite3_db_release_memory(side->db);
   int64_t before = sqlite3_memory_used();
   sqlite3_memory_highwater(1);
-  *add = add_keys(side, KEYS_A_TURN, KEYS_A_COMMIT) * 1e6 / KEYS_A_TURN;
+  *add = add_keys(side, KEYS_A_TURN) * 1e6 / KEYS_A_TURN;
   check_keys(side);
   return (double)(sqlite3_memory_highwater(0) - before) / 1e6;
 }
 
-/* To save time, the keys in between go in with a large cache and few commits. */
+/* To save time, the keys in between are integers, added in one statement with a large cache. Only
+ * their hashes are stored, so the set is as it would be with URLs. */
 static void grow_tenfold(struct side *side) {
   struct side small = *side;
   double small_memory = working_memory(side, &small.add);
-  run_sql(side->db, "PRAGMA cache_size = -200000");
-  add_keys(side, MANY_KEYS - KEYS_A_TURN - side->keys, KEYS);
-  run_sql(side->db, "PRAGMA cache_size = -2000; PRAGMA wal_checkpoint(TRUNCATE)");
+  set_caches(side, 1, 200000);
+  run_sql(side->db,
+          NUMBERS "INSERT INTO seen SELECT i FROM numbers; PRAGMA wal_checkpoint(TRUNCATE)",
+          MANY_KEYS - KEYS_A_TURN - side->keys);
+  side->keys = MANY_KEYS - KEYS_A_TURN;
+  set_caches(side, 1, DEFAULT_CACHE_KB);
   double memory = working_memory(side, &side->add);
   measure_sides(side, 1);
 
-  report_heading("bloom_set grown to 30M URLs, against itself at 3M");
+  report_heading("bloom_set grown to 30M keys, against itself at 3M");
   report("bytes a key", side->bytes, small.bytes, "", NO_GOAL, 0);
   report("adding the last 50,000 keys", side->add, small.add, "us", NO_GOAL, 0);
   report("checking absent keys, in one query", side->check_batch, small.check_batch, "us", NO_GOAL,
@@ -179,13 +198,13 @@ BENCH_PART(set) {
     open_side(&sides[i], &designs[i]);
   for (int keys = 0; keys < KEYS; keys += KEYS_A_TURN) {
     for (size_t i = 0; i < SIDES; i++)
-      sides[i].add += add_keys(&sides[i], KEYS_A_TURN, KEYS_A_COMMIT) * 1e6 / KEYS;
+      sides[i].add += add_keys(&sides[i], KEYS_A_TURN) * 1e6 / KEYS;
   }
   measure_sides(sides, SIDES);
   compare("bloom_set grown to 3M URLs, against a table keyed on the URL", &sides[GROWN],
-          &sides[TABLE], (struct targets){1.0 / 15, 1, 0.5});
+          &sides[TABLE], (struct targets){15, 1, 0.5});
   compare("bloom_set with n = 3M, against that table", &sides[SIZED], &sides[TABLE],
-          (struct targets){1.0 / 30, 1, 2});
+          (struct targets){30, 1, 2});
   compare("bloom_set grown to 3M URLs, against a table keyed on a 48-bit hash", &sides[GROWN],
           &sides[HASHES], (struct targets){0, 0, 0});
   for (size_t i = 0; i < SIDES; i++) {

@@ -1,8 +1,8 @@
 /* Damage to a set's shadow tables is an error, and never a wrong "no" or a key that is called new.
  */
 #include "../fuzz/common/seal_set.h"
+#include "up_to.h"
 
-#define UP_TO "WITH RECURSIVE up(i) AS (SELECT %d UNION ALL SELECT i + 1 FROM up WHERE i < %d) "
 #define KEYS 2000
 #define FIRST "0"
 #define MIDDLE "(1 << 62)"

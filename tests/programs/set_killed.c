@@ -1,9 +1,9 @@
 /* A writer that is killed between any two writes leaves a sound set, with every committed key and
  * no other. */
 #include "faults/killed.h"
+#include "up_to.h"
 
 #define KEYS_A_COMMIT 150
-#define UP_TO "WITH RECURSIVE up(i) AS (SELECT %d UNION ALL SELECT i + 1 FROM up WHERE i < %d) "
 
 static int committed_keys;
 

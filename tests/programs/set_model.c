@@ -1,11 +1,11 @@
 /* Random inserts, clears, savepoints and rollbacks against a model. The sets start tiny, so that
  * rollbacks cross the opening of layers and the splitting of blocks. */
 #include "support.h"
+#include "up_to.h"
 
 #define KEYS 3000
 #define MOST_SAVEPOINTS 4
 #define STEPS 250
-#define UP_TO "WITH RECURSIVE up(i) AS (SELECT %d UNION ALL SELECT i + 1 FROM up WHERE i < %d) "
 
 struct model {
   bool offered[KEYS];

@@ -1,11 +1,11 @@
 /* A set's measured rate is under fp at every fill through 1,000-fold growth, and is the rate that
  * it reports. set_layers.c checks the reported rate up to the largest sets. */
 #include "support.h"
+#include "up_to.h"
 
 #include <math.h>
 
 #define FIRST_SIZE 30
-#define UP_TO "WITH RECURSIVE up(i) AS (SELECT %d UNION ALL SELECT i + 1 FROM up WHERE i < %d) "
 
 static double reported(sqlite3 *db, const char *field) {
   char *info = query_text(db, "SELECT bloom_table_info('seen')");

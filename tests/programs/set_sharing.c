@@ -1,12 +1,12 @@
 /* One set under several connections and processes, and under a read that is still open. */
 #include "support.h"
+#include "up_to.h"
 
 #include <sys/wait.h>
 #include <unistd.h>
 
 #define WRITERS 3
 #define KEYS 3000
-#define UP_TO "WITH RECURSIVE up(i) AS (SELECT %d UNION ALL SELECT i + 1 FROM up WHERE i < %d) "
 #define CREATE "CREATE VIRTUAL TABLE seen USING bloom_set(n=10, fp=1e-9)"
 
 static int64_t count_found(sqlite3 *db) {
