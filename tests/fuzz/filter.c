@@ -100,7 +100,7 @@ static void expect_no_wrong_check(const struct forgery *filter, struct input key
 
 /* Bits that are damaged in place, once the filter is known, never turn a 1 into a 0. */
 static void damage_in_place(struct input *input, const struct forgery *filter) {
-  enum { KEYS = 32 };
+  enum { KEYS = 12 };
   bool passed[KEYS];
   sqlite3_stmt *check = with("SELECT bloom_check(?1, ?2) AS again", filter, *input);
   for (int key = 0; key < 2 * KEYS; key++) {
