@@ -92,6 +92,12 @@ bool bloom_verified_add(struct bloom_verified_list *list, struct bloom_verified 
     old->checks_left = checks_by_line(list, filter->size);
     return true;
   }
+  /* The usual case in a scan of many filters, which SQLite reads into one buffer. */
+  if (old && !seen_before && !old->lines && !old->is_pinned) {
+    old->size = filter->size;
+    memcpy(old->stored_header, filter->blob, BLOOM_HEADER_SIZE);
+    return true;
+  }
   if (old)
     bloom_verified_remove(list, old);
   struct bloom_verified *known =

@@ -19,8 +19,8 @@ struct bloom_verified {
   uintptr_t address;
   size_t size;
   uint8_t stored_header[BLOOM_HEADER_SIZE];
-  struct bloom_header header;
-  bool is_pinned;     /* we own its bytes, so they cannot change */
+  struct bloom_header header; /* current only if it is pinned or has lines */
+  bool is_pinned;             /* we own its bytes, so they cannot change */
   uint32_t *lines;    /* NULL until it is seen again: a scan of many filters sees each only once */
   size_t checks_left; /* by line, before it is verified in full again */
 };

@@ -101,8 +101,7 @@ static void read_copies(void) {
       "SELECT bloom_check(f, 1) FROM stored",
       "SELECT bloom_check((SELECT f FROM stored WHERE id = 2), 1)",
       "SELECT bloom_check((SELECT bloom_pin(f) FROM stored WHERE id = 2), 1)",
-      "SELECT bloom_check(a.f, i), bloom_check(b.f, 1) FROM stored a, stored b, n"
-      " WHERE a.id = 1 AND b.id = 2 AND i = 1",
+      "SELECT bloom_check(a.f, 1), bloom_check(b.f, 1) FROM stored a, stored b WHERE a.id < b.id",
       "SELECT min(bloom_check(f, i)) FROM stored CROSS JOIN n",
       "SELECT min(bloom_check(f, i)) FROM n CROSS JOIN stored",
       "SELECT min(bloom_check((SELECT f FROM stored WHERE id = 1 + (i > 9)), i)) FROM n",
