@@ -152,8 +152,7 @@ int bloom_skip_audit(struct bloom_table *table) {
   const char *problem;
   int rc = bloom_survey_state(skip, &audit.state, &problem);
   if (rc == SQLITE_OK && problem)
-    return bloom_shadow_fail(&table->shadow, SQLITE_CORRUPT_VTAB,
-                             "%!.40s scans, as %s; its 'rebuild' command mends that",
+    return bloom_shadow_fail(&table->shadow, SQLITE_CORRUPT_VTAB, "%!.40s " BLOOM_SCANS_AS,
                              table->shadow.name, problem);
   for (int i = 0; i < BLOOM_SKIP_STORES && rc == SQLITE_OK; i++)
     rc = skip->stores[i] ? audit_store(skip->stores[i], &audit.searches[i]) : SQLITE_OK;

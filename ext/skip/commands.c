@@ -98,6 +98,14 @@ static int refuse_write(struct bloom_skip *skip) {
                            shadow->name, base);
 }
 
+static bool has_base_values(int argc, sqlite3_value **argv) {
+  for (int i = 2 + BLOOM_HIDDEN_COLUMNS; i < argc; i++) {
+    if (sqlite3_value_type(argv[i]) != SQLITE_NULL)
+      return true;
+  }
+  return false;
+}
+
 typedef int command_runner(struct bloom_skip *skip);
 
 static int find_command(struct bloom_skip *skip, sqlite3_value *name, command_runner **run) {
@@ -126,7 +134,7 @@ int bloom_skip_update(sqlite3_vtab *base, int argc, sqlite3_value **argv, sqlite
   sqlite3_value **columns = argv + 2;
   command_runner *run = NULL;
   *rowid = sqlite3_last_insert_rowid(bloom_skip_shadow(skip)->db); /* SQLite sets that to this */
-  int rc = argc == 1 || sqlite3_value_type(argv[0]) != SQLITE_NULL
+  int rc = argc == 1 || sqlite3_value_type(argv[0]) != SQLITE_NULL || has_base_values(argc, argv)
                ? refuse_write(skip)
                : find_command(skip, columns[BLOOM_COMMAND_COLUMN], &run);
   if (rc != SQLITE_OK || !run || (run == run_upkeep && !needs_upkeep(skip, columns[0], columns[1])))

@@ -97,6 +97,13 @@ static bool is_ascii_text(const struct bloom_value *value) {
   return all < 0x80;
 }
 
+/* In a UTF-16 database, binding text takes a first U+FEFF or U+FFFE for a byte order mark. */
+static bool can_be_bound(const struct bloom_value *value) {
+  return value->type != BLOOM_TEXT || value->size < 3 ||
+         (memcmp(value->bytes, "\xEF\xBB\xBF", 3) != 0 &&
+          memcmp(value->bytes, "\xEF\xBF\xBE", 3) != 0);
+}
+
 #define AS_IT_IS " AND c o v k"
 #define ALSO_AS_NUMBER " AND (c o v k OR c o CAST(v AS NUMERIC))"
 
@@ -131,7 +138,7 @@ static const char *template_for(const struct condition_writer *writer,
 
 static int write_comparison(void *data, sqlite3_value *original, const struct bloom_value *value) {
   struct condition_writer *writer = data;
-  const char *template = template_for(writer, value);
+  const char *template = can_be_bound(value) ? template_for(writer, value) : NULL;
   int rc = template ? keep_parameter(writer->conditions, original) : SQLITE_OK;
   if (template && rc == SQLITE_OK)
     append_condition(writer, template);
@@ -144,6 +151,7 @@ static int take_member(void *data, sqlite3_value *original, const struct bloom_v
   bool is_numeric = writer->column->affinity == BLOOM_NUMERIC_AFFINITY;
   bool is_listed_text = !is_numeric && value->type == BLOOM_TEXT && !may_be_number(value);
   writer->gave_up = writer->conditions->count >= BLOOM_MOST_PARAMETERS - BLOOM_MOST_TERMS ||
+                    !can_be_bound(value) ||
                     !(is_listed_text || value->type == BLOOM_BLOB || value->type == BLOOM_NULL ||
                       (is_numeric && value->type != BLOOM_TEXT));
   return writer->gave_up ? SQLITE_DONE : keep_parameter(writer->conditions, original);

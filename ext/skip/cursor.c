@@ -34,7 +34,19 @@ int bloom_skip_open(sqlite3_vtab *base, sqlite3_vtab_cursor **opened) {
   return SQLITE_OK;
 }
 
+/* A scan in order of id that was not read to its end has read only so far. */
+static void note_early_end(struct skip_cursor *cursor) {
+  if (cursor->is_at_end || cursor->search.how != BLOOM_SCANNED ||
+      cursor->plan.order == BLOOM_ANY_ORDER)
+    return;
+  struct bloom_range *ids = &cursor->search.ids;
+  *(cursor->candidates.is_descending ? &ids->first : &ids->last) =
+      sqlite3_column_int64(cursor->rows, 0);
+  cursor->skip->last_search = cursor->search;
+}
+
 static void end_search(struct skip_cursor *cursor) {
+  note_early_end(cursor);
   bloom_statement_give_back(&cursor->skip->statements, cursor->rows);
   cursor->rows = NULL;
   cursor->is_at_end = true;
@@ -211,8 +223,8 @@ static int end_move(struct skip_cursor *cursor, int rc) {
 
 static void log_problem(struct bloom_skip *skip, const char *problem) {
   if (problem && !skip->survey.was_logged)
-    sqlite3_log(SQLITE_WARNING, "bloom_skip: %s scans, as %s; its 'rebuild' command mends that",
-                bloom_skip_shadow(skip)->name, problem);
+    sqlite3_log(SQLITE_WARNING, "bloom_skip: %s " BLOOM_SCANS_AS, bloom_skip_shadow(skip)->name,
+                problem);
   skip->survey.was_logged |= problem != NULL;
 }
 

@@ -2,13 +2,15 @@
  * of them again, but for the call's. */
 #include "plan.h"
 
-/* Rough figures, beside a cost of about 3 for a row of a plain table. */
-#define ASSUMED_ROWS 1e6
-#define COST_OF_BASE_ROW 5.0
+/* Without ANALYZE, SQLite takes any table for a million rows. A scan is priced above a search for
+ * each of those, so that a join gives us its keys. */
+#define COST_OF_SCAN 1e10
+#define COST_OF_ID_RANGE 5000.0
+#define COST_OF_TEXT 1000.0
+#define COST_OF_KEY 200.0
 #define COST_OF_ID 30.0
-#define KEY_SAVES 300.0
-#define TEXT_SAVES 50.0
-#define BOUND_SAVES 4.0
+#define ROWS_OF_SCAN 1e6
+#define BOUND_SAVES 2.0
 /* An equality that cannot prune may be one value of an IN, or come from a join, and each value
  * would be a scan. At this price SQLite gives us such a term only when it is a constant. */
 #define UNPRUNED_EQUALITY_COSTS 1.5
@@ -198,13 +200,18 @@ static bool lacks_arguments(const struct bloom_skip_plan *plan) {
 }
 
 static void estimate_search(const struct planner *planner) {
-  double read = ASSUMED_ROWS / (planner->has_key ? KEY_SAVES : planner->has_text ? TEXT_SAVES : 1);
-  double rows = planner->has_key ? 10 : planner->has_text ? 100 : ASSUMED_ROWS;
+  double cost = planner->bounds >= 2 ? COST_OF_ID_RANGE : COST_OF_SCAN;
+  double rows = planner->bounds >= 2 ? COST_OF_ID_RANGE : ROWS_OF_SCAN;
+  if (planner->has_key || planner->has_text) {
+    cost = planner->has_key ? COST_OF_KEY : COST_OF_TEXT;
+    rows = planner->has_key ? 10 : 100;
+  }
   for (int i = 0; i < planner->bounds && i < 2; i++) {
-    read /= BOUND_SAVES;
+    cost /= BOUND_SAVES;
     rows /= BOUND_SAVES;
   }
-  double cost = planner->has_id ? COST_OF_ID : read * COST_OF_BASE_ROW;
+  if (planner->has_id)
+    cost = COST_OF_ID;
   for (int i = 0; i < planner->unpruned_equalities; i++)
     cost *= UNPRUNED_EQUALITY_COSTS;
   planner->info->estimatedCost = lacks_arguments(&planner->plan) ? 1e30 : cost;

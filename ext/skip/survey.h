@@ -11,7 +11,11 @@
 BLOOM_LOCAL int bloom_survey_update(struct bloom_skip *skip);
 BLOOM_LOCAL void bloom_survey_free(struct bloom_survey *survey);
 
-/* The same, and reads the state. `*problem` is why the filters cannot be trusted, or NULL. */
+/* The end of a message that starts with the table's name. It takes the problem. */
+#define BLOOM_SCANS_AS "scans until it is sent 'rebuild', as %s"
+
+/* Brings the survey up to date and reads the state. `*problem` is why the filters cannot be
+ * trusted, or NULL. */
 BLOOM_LOCAL int bloom_survey_state(struct bloom_skip *skip, struct bloom_skip_state *state,
                                    const char **problem);
 

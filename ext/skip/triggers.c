@@ -236,6 +236,6 @@ int bloom_triggers_check(struct bloom_skip *skip, const char *new_name, const ch
     *problem = "its triggers are gone or changed";
   else if (bloom_habits_hide_rows(census.habits))
     *problem = "a BEFORE trigger may write its table while an AFTER trigger raises IGNORE or "
-               "FAIL, which together can hide a row from it";
+               "FAIL, which can hide a row from it (change one of them first)";
   return rc;
 }
