@@ -2,6 +2,7 @@
 -- It reads Debian's wamerican-insane and wngerman, and leaves nothing behind.
 .load ./bloom
 .mode list
+PRAGMA temp.cache_size = -200000; -- 200 MB holds every table, so that no query waits for the disk
 SAVEPOINT demo;
 
 .print "1. A filter of English words, probed with German ones"
