@@ -106,19 +106,7 @@ static const struct part *part_named(const char *name) {
   die("\nThere is none named '%s'.", name);
 }
 
-/* Parts that are plain functions. */
-#define PLAIN_PART(name)                                                                           \
-  __attribute__((weak)) void bench_##name(void);                                                   \
-  if (bench_##name)                                                                                \
-  add_part(#name, bench_##name)
-
 int main(int argc, char **argv) {
-  PLAIN_PART(build);
-  PLAIN_PART(check);
-  PLAIN_PART(forms);
-  PLAIN_PART(memory);
-  PLAIN_PART(union);
-  PLAIN_PART(index);
   CHECK(argc >= 3);
   bloom_library = argv[1];
   scratch_directory = argv[2];
