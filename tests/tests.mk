@@ -49,7 +49,7 @@ test: test-programs ## run the tests; ONLY=word runs those with the word in thei
 	@EXCEPT='$(SWEEPS)' $(RUN_TESTS)
 
 test-all: test ## run everything that CI runs: the tests in each build and on each host, and lint
-	@.ci/lint
+	@MAKEFLAGS='' .ci/lint
 	@$(MAKE) --no-print-directory test-sanitize
 	@$(MAKE) --no-print-directory test-threads
 	@$(MAKE) --no-print-directory test-fuzz
