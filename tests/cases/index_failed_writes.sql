@@ -57,3 +57,11 @@ REPLACE INTO x(rowid, filter) VALUES (2, NULL);
 COMMIT;
 SELECT group_concat(rowid) FROM x;
 --> 2,3,4,5,6,7,8
+
+-- When the second of two rows to go meets the damage, only a rollback can bring back the first.
+INSERT INTO x(rowid, filter) VALUES (20, NULL);
+BEGIN;
+UPDATE OR REPLACE x SET rowid = 2 WHERE rowid = 20;
+--> Error: bloom_index: a write stopped midway and was rolled back: x is damaged: stripe 9437184 is missing or not valid
+SELECT group_concat(rowid) FROM x;
+--> 2,3,4,5,6,7,8,20
