@@ -69,15 +69,16 @@ static int offer_group(struct bloom_cache *cache, const struct bloom_group *grou
 int bloom_cache_read(struct bloom_cache *cache, struct bloom_tables *tables,
                      const struct bloom_summary *summary, struct bloom_group *group) {
   unsigned at = seek_entry(cache, summary->id);
-  const struct bloom_cached_group *kept = at < cache->count ? cache->groups[at] : NULL;
-  if (kept && memcmp(&kept->summary, summary, sizeof *summary) == 0) {
+  bool has_id = at < cache->count && cache->groups[at]->summary.id == summary->id;
+  if (has_id && memcmp(&cache->groups[at]->summary, summary, sizeof *summary) == 0) {
+    const struct bloom_cached_group *kept = cache->groups[at];
     group->summary = kept->summary;
     group->count = kept->count;
     group->stripe_size = kept->stripe_size;
     memcpy(group->members, kept->members, kept->count * sizeof kept->members[0]);
     return SQLITE_OK;
   }
-  if (kept && kept->summary.id == summary->id)
+  if (has_id)
     drop_entry(cache, at);
   int rc = bloom_group_read_listed(tables, summary, group);
   return rc == SQLITE_OK ? offer_group(cache, group) : rc;

@@ -71,8 +71,8 @@ static const char *const reads[] = {
     SAME_ROWS("x WHERE rowid = ?1", "CAST(rowid AS INTEGER) = ?1"),
     SAME_ROWS("x WHERE rowid > ?1 AND rowid <= ?2",
               "CAST(rowid AS INTEGER) > ?1 AND CAST(rowid AS INTEGER) <= ?2"),
-    "SELECT (SELECT max(rowid) FROM x WHERE rowid < ?1) IS"
-    " (SELECT max(+rowid) FROM x WHERE CAST(rowid AS INTEGER) < ?1)",
+    ("SELECT (SELECT max(rowid) FROM x WHERE rowid < ?1) IS"
+     " (SELECT max(+rowid) FROM x WHERE CAST(rowid AS INTEGER) < ?1)"),
     "SELECT count(bloom_info(filter)) >= 0 FROM x WHERE rowid = ?",
 };
 

@@ -50,6 +50,7 @@ static int pick_table(const struct query *query, int tables, bool has_filters) {
   return -1;
 }
 
+/* NOLINTBEGIN(misc-no-recursion): the grammar is recursive. */
 static void say_search(struct query *query, int tables);
 
 /* A key, which may come from the first `tables`. */
@@ -106,6 +107,8 @@ static void say_term(struct query *query) {
     say(query, "t%d.rowid %s %d", any, PICK(comparisons), pick(14));
   }
 }
+
+/* NOLINTEND(misc-no-recursion) */
 
 static void say_terms(struct query *query) {
   for (int i = pick(3); i > 0; i--) {

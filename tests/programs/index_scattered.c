@@ -2,7 +2,7 @@
  * and within the memory bounds, and the work is counted in steps of SQLite's virtual machine. */
 #include "support.h"
 
-#define MEGABYTE (1 << 20)
+#define MEGABYTE (INT64_C(1) << 20)
 
 static sqlite3 *db;
 static int64_t steps;
