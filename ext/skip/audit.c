@@ -1,7 +1,6 @@
 /* The integrity check of a skip table. It reads all that is stored, and every row of the base table
  * below the tail: each must be waiting, or be in a zone whose filters hold it. */
 #include "builder.h"
-#include "grams.h"
 #include "keys.h"
 #include "survey.h"
 
@@ -35,11 +34,16 @@ static int holds_text(const struct skip_audit *audit, sqlite3_value *column, boo
     return SQLITE_NOMEM;
   *holds = bloom_is_regular(text.bytes, text.size) ||
            filter_has_flags(audit, BLOOM_TEXT_STORE, BLOOM_HOLDS_IRREGULAR);
-  uint32_t gram = 0;
+  enum bloom_gram_size size =
+      filter_has_flags(audit, BLOOM_TEXT_STORE, bloom_gram_flag(BLOOM_LONG_GRAM))
+          ? BLOOM_LONG_GRAM
+          : BLOOM_SHORT_GRAM;
+  *holds &= filter_has_flags(audit, BLOOM_TEXT_STORE, bloom_gram_flag(size));
+  uint64_t window = 0;
   for (size_t at = 0; at < text.size && *holds; at++) {
-    gram = bloom_next_gram(gram, text.bytes[at]);
-    *holds =
-        at + 1 < BLOOM_GRAM_SIZE || filter_holds(audit, BLOOM_TEXT_STORE, bloom_gram_hash(gram));
+    window = bloom_slide(window, text.bytes[at]);
+    *holds = at + 1 < size ||
+             filter_holds(audit, BLOOM_TEXT_STORE, bloom_gram_hash(bloom_gram(window, size)));
   }
   return SQLITE_OK;
 }

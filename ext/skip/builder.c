@@ -1,19 +1,20 @@
 #include "builder.h"
 
-#include "grams.h"
 #include "keys.h"
 
-/* A search needs all of its grams to pass, so each may pass often. With these many hashes and half
- * of the bits set, a gram takes 4.3 or 2.9 bits. */
-#define FEW_GRAMS_HASHES 3U
-#define MANY_GRAMS_HASHES 2U
-#define FEW_GRAMS_A_ROW 16
+/* A search needs all of its grams to pass, so each may pass often: one in three does with these. */
+#define GRAM_HASHES 2U
+#define BITS_FOR_TEN_GRAMS 24U
+/* A filter costs its header anyway, so a small one gets more bits than its grams need. */
+#define FEWEST_GRAM_WORDS 16U
 
-/* Grams are counted a piece of text at a time. Past the limit, which only a huge value reaches,
- * they go straight into a filter of a fixed size. */
+/* Text is taken for ids when it has this many grams, and a new one every few bytes. */
+#define GRAMS_OF_IDS 16384U
+#define BYTES_FOR_GRAM_OF_IDS 5
+
+/* Text is taken a piece at a time, so that a huge value needs no room for its repeats. */
 #define TEXT_PIECE ((size_t)4096)
-#define MOST_KEPT_GRAMS ((size_t)600000)
-#define SPILLED_SHAPE ((struct bloom_shape){UINT64_C(1) << 25, MANY_GRAMS_HASHES})
+#define GRAM_BITMAP_BYTES (((size_t)1 << BLOOM_GRAM_BITS) / 8)
 
 static int take_with_range(struct bloom_skip *skip, sqlite3_str *sql, struct bloom_range ids,
                            sqlite3_stmt **statement) {
@@ -84,11 +85,9 @@ int bloom_count_rows(struct bloom_skip *skip, struct bloom_range ids, int64_t mo
   return rc == SQLITE_ROW || rc == SQLITE_DONE ? SQLITE_OK : rc;
 }
 
-static uint8_t *blank_filter(struct bloom_shape shape) {
-  uint8_t *filter = sqlite3_malloc64(bloom_filter_size(shape));
-  if (filter)
-    memset(filter, 0, (size_t)bloom_filter_size(shape));
-  return filter;
+static void *allocate_zeros(size_t size) {
+  void *zeros = sqlite3_malloc64(size);
+  return zeros ? memset(zeros, 0, size) : NULL;
 }
 
 static bool make_room_for_keys(struct bloom_builder *builder) {
@@ -121,46 +120,43 @@ static bool add_row_keys(struct bloom_builder *builder, sqlite3_stmt *scan) {
   return true;
 }
 
-/* Empties the set into a filter. The grams are packed first, as free slots cannot be predicted. */
-static void move_grams(struct bloom_distinct *grams, uint8_t *filter, struct bloom_shape shape) {
-  size_t count = 0;
-  for (size_t i = 0; i < grams->capacity; i++) {
-    uint32_t gram = grams->slots[i];
-    grams->slots[count] = gram;
-    count += gram != 0;
-  }
-  for (size_t i = 0; i < count; i++) {
-    uint64_t hash = bloom_gram_hash(grams->slots[i]);
-    bloom_set(filter + BLOOM_HEADER_SIZE, shape, hash, hash);
-  }
-  bloom_distinct_clear(grams);
-}
-
 static bool make_room_for_grams(struct bloom_builder *builder, size_t more) {
-  struct bloom_distinct *grams = &builder->grams;
-  if (grams->count > MOST_KEPT_GRAMS) {
-    if (!builder->spilled && (builder->spilled = blank_filter(SPILLED_SHAPE)) == NULL)
-      return false;
-    move_grams(grams, builder->spilled, SPILLED_SHAPE);
-  }
-  return bloom_distinct_reserve(grams, more + (grams->slots ? 0 : builder->skip->last_grams));
+  if (builder->gram_count + more <= builder->gram_capacity)
+    return true;
+  if (!builder->has_gram && (builder->has_gram = allocate_zeros(GRAM_BITMAP_BYTES)) == NULL)
+    return false;
+  size_t capacity = builder->gram_count + builder->gram_count / 2 + 2 * TEXT_PIECE;
+  uint32_t *grams = sqlite3_realloc64(builder->grams, capacity * sizeof *grams);
+  if (!grams)
+    return false;
+  builder->grams = grams;
+  builder->gram_capacity = capacity;
+  return true;
 }
 
+/* Whether a gram is new cannot be predicted, so nothing branches on it. */
 static bool add_text_grams(struct bloom_builder *builder, const uint8_t *text, size_t size) {
-  uint32_t gram = 0;
+  enum bloom_gram_size gram_size = builder->gram_size;
+  uint64_t window = 0;
   size_t at = 0;
-  for (; at < BLOOM_GRAM_SIZE - 1 && at < size; at++)
-    gram = bloom_next_gram(gram, text[at]);
+  for (; at + 1 < gram_size && at < size; at++)
+    window = bloom_slide(window, text[at]);
   while (at < size) {
     size_t end = size - at < TEXT_PIECE ? size : at + TEXT_PIECE;
     if (!make_room_for_grams(builder, end - at))
       return false;
-    struct bloom_distinct grams = builder->grams; /* a copy stays in registers */
+    uint32_t *next = builder->grams + builder->gram_count;
+    uint32_t *bitmap = builder->has_gram;
     for (; at < end; at++) {
-      gram = bloom_next_gram(gram, text[at]);
-      bloom_distinct_add(&grams, gram);
+      window = bloom_slide(window, text[at]);
+      uint32_t gram = bloom_gram(window, gram_size);
+      uint32_t word = bitmap[gram / 32];
+      uint32_t marked = word | 1U << gram % 32;
+      bitmap[gram / 32] = marked;
+      *next = gram;
+      next += marked != word;
     }
-    builder->grams = grams;
+    builder->gram_count = (size_t)(next - builder->grams);
   }
   return true;
 }
@@ -198,19 +194,28 @@ int bloom_builder_add(struct bloom_builder *builder, sqlite3_stmt *scan) {
   return added ? SQLITE_OK : SQLITE_NOMEM;
 }
 
-/* Hashes that share 32 bits are too few to matter for the size. */
+/* Counts in a bitmap with 32 bits for each hash, where under one key in 32 meets another. 0 when
+ * memory ran out. */
+static uint64_t count_distinct_keys(const struct bloom_builder *builder) {
+  struct bloom_shape shape = {32 * (uint64_t)builder->hash_count, 1};
+  uint8_t *bitmap = allocate_zeros((size_t)shape.bits / 8);
+  for (size_t i = 0; bitmap && i < builder->hash_count; i++)
+    bloom_set(bitmap, shape, builder->hashes[i], 0);
+  uint64_t count = bitmap ? bloom_count_bits(bitmap, shape.bits) : 0;
+  sqlite3_free(bitmap);
+  count += count / 32;
+  return count < builder->hash_count ? count : builder->hash_count;
+}
+
 static uint8_t *make_key_filter(struct bloom_builder *builder) {
   struct bloom_header header = {.collation = BLOOM_BINARY,
                                 .flags = builder->flags[BLOOM_KEY_STORE],
+                                .n = count_distinct_keys(builder),
                                 .fp = bloom_rate_from_real(builder->skip->definition.fp)};
-  if (!bloom_distinct_reserve(&builder->keys, builder->hash_count))
+  if (header.n == 0)
     return NULL;
-  for (size_t i = 0; i < builder->hash_count; i++)
-    bloom_distinct_add(&builder->keys, (uint32_t)builder->hashes[i]);
-  header.n = builder->keys.count;
-  bloom_distinct_clear(&builder->keys);
   header.shape = bloom_shape_for_rate(header.n, header.fp);
-  uint8_t *filter = blank_filter(header.shape);
+  uint8_t *filter = allocate_zeros((size_t)bloom_filter_size(header.shape));
   if (!filter)
     return NULL;
   for (size_t i = 0; i < builder->hash_count; i++)
@@ -219,34 +224,31 @@ static uint8_t *make_key_filter(struct bloom_builder *builder) {
   return filter;
 }
 
-/* Text with many grams a row, such as ids, would make large filters, and is told apart by fewer
- * of them. A small filter is never under 512 bits, as it costs its header anyway. */
-static struct bloom_shape shape_for_grams(size_t grams, int64_t rows) {
-  const uint64_t fewest_words = 8;
-  unsigned hashes = grams <= (size_t)rows * FEW_GRAMS_A_ROW ? FEW_GRAMS_HASHES : MANY_GRAMS_HASHES;
-  uint64_t words = (uint64_t)grams * hashes * 1443 / 1000 / BLOOM_WORD_BITS + 1; /* 1 / ln 2 */
-  return (struct bloom_shape){(words < fewest_words ? fewest_words : words) * BLOOM_WORD_BITS,
-                              hashes};
+static struct bloom_shape shape_for_grams(size_t grams) {
+  uint64_t words = (uint64_t)grams * BITS_FOR_TEN_GRAMS / 10 / BLOOM_WORD_BITS;
+  return (struct bloom_shape){
+      (words < FEWEST_GRAM_WORDS ? FEWEST_GRAM_WORDS : words) * BLOOM_WORD_BITS, GRAM_HASHES};
 }
 
 static uint8_t *make_text_filter(struct bloom_builder *builder) {
-  struct bloom_header header = {
-      .shape = builder->spilled ? SPILLED_SHAPE
-                                : shape_for_grams(builder->grams.count, builder->zone.rows),
-      .collation = BLOOM_BINARY,
-      .flags = builder->flags[BLOOM_TEXT_STORE]};
-  uint8_t *filter = builder->spilled ? builder->spilled : blank_filter(header.shape);
-  builder->spilled = NULL;
-  builder->skip->last_grams = builder->grams.count;
-  if (filter) {
-    move_grams(&builder->grams, filter, header.shape);
-    bloom_seal(filter, &header);
+  size_t count = builder->gram_count;
+  struct bloom_header header = {.shape = shape_for_grams(count),
+                                .collation = BLOOM_BINARY,
+                                .flags = builder->flags[BLOOM_TEXT_STORE] |
+                                         bloom_gram_flag(builder->gram_size)};
+  uint8_t *filter = allocate_zeros((size_t)bloom_filter_size(header.shape));
+  if (!filter)
+    return NULL;
+  for (size_t i = 0; i < count; i++) {
+    uint64_t hash = bloom_gram_hash(builder->grams[i]);
+    bloom_set(filter + BLOOM_HEADER_SIZE, header.shape, hash, hash);
+    builder->has_gram[builder->grams[i] / 32] = 0;
   }
-  /* Each zone pays for every slot, so the room that one large zone needed is given up. */
-  if (builder->grams.capacity > 16 * (builder->skip->last_grams + TEXT_PIECE)) {
-    sqlite3_free(builder->grams.slots);
-    builder->grams = (struct bloom_distinct){0};
-  }
+  bloom_seal(filter, &header);
+  bool has_ids =
+      count >= GRAMS_OF_IDS && (int64_t)count * BYTES_FOR_GRAM_OF_IDS > builder->zone.text_bytes;
+  builder->gram_size = has_ids ? BLOOM_LONG_GRAM : BLOOM_SHORT_GRAM;
+  builder->gram_count = 0;
   return filter;
 }
 
@@ -272,7 +274,6 @@ int bloom_builder_finish(struct bloom_builder *builder) {
 
 void bloom_builder_free(struct bloom_builder *builder) {
   sqlite3_free(builder->hashes);
-  sqlite3_free(builder->keys.slots);
-  sqlite3_free(builder->grams.slots);
-  sqlite3_free(builder->spilled);
+  sqlite3_free(builder->grams);
+  sqlite3_free(builder->has_gram);
 }

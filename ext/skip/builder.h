@@ -2,7 +2,7 @@
 #ifndef BLOOM_SKIP_BUILDER_H
 #define BLOOM_SKIP_BUILDER_H
 
-#include "distinct.h"
+#include "grams.h"
 #include "zones.h"
 
 /* Starts a scan of the ids in a range, in order. Its columns are the id and then each listed one.
@@ -14,16 +14,18 @@ BLOOM_LOCAL int bloom_listed_scan(struct bloom_skip *skip, struct bloom_range id
 BLOOM_LOCAL int bloom_count_rows(struct bloom_skip *skip, struct bloom_range ids, int64_t most,
                                  int64_t *count);
 
-/* Starts zeroed, but for the table. */
+/* Starts zeroed, but for the table and the size of grams. */
 struct bloom_builder {
   struct bloom_skip *skip;
-  struct bloom_zone zone; /* so far */
+  enum bloom_gram_size gram_size; /* each zone chooses it for the next */
+  struct bloom_zone zone;         /* so far */
   uint64_t flags[BLOOM_SKIP_STORES];
   enum bloom_collation rules[BLOOM_MOST_LISTED];
   uint64_t *hashes; /* of the keys, repeats included */
   size_t hash_count, hash_capacity;
-  struct bloom_distinct keys, grams;
-  uint8_t *spilled; /* a filter of the largest size, once the grams are too many to keep */
+  uint32_t *grams; /* each once */
+  size_t gram_count, gram_capacity;
+  uint32_t *has_gram; /* a bitmap */
 };
 
 /* Adds the scan's current row to the zone. */

@@ -29,28 +29,26 @@ bool bloom_is_regular(const uint8_t *text, size_t size) {
   return true;
 }
 
-static bool may_be_in_real(uint32_t gram) {
-  static const char letters[] = "0123456789.+-einf";
-  for (unsigned i = 0; i < BLOOM_GRAM_SIZE; i++) {
-    if (!memchr(letters, (uint8_t)(gram >> 8 * i), sizeof letters - 1))
-      return false;
-  }
-  return true;
-}
-
 /* What may stand in the text for bytes beyond ASCII. */
 enum gram_reading { SAME_BYTES, SAME_BYTES_IF_REGULAR, ANY_BYTES };
 
-static void add_gram(struct bloom_grams *grams, const uint8_t *text, enum gram_reading reading) {
-  uint32_t gram = 0;
-  for (unsigned i = 0; i < BLOOM_GRAM_SIZE; i++)
-    gram = bloom_next_gram(gram, text[i]);
-  struct bloom_key key = {bloom_gram_hash(gram), may_be_in_real(gram) ? BLOOM_MAY_BE_REAL : 0U};
-  bool is_ascii = (gram & NOT_ASCII) == 0;
+static void add_gram(struct bloom_grams *grams, const uint8_t *text, enum bloom_gram_size size,
+                     enum gram_reading reading) {
+  static const char letters_of_reals[] = "0123456789.+-einf";
+  uint64_t window = 0;
+  bool may_be_real = true;
+  for (unsigned i = 0; i < size; i++) {
+    window = bloom_slide(window, text[i]);
+    may_be_real &=
+        memchr(letters_of_reals, bloom_lower(text[i]), sizeof letters_of_reals - 1) != NULL;
+  }
+  struct bloom_key key = {bloom_gram_hash(bloom_gram(window, size)),
+                          bloom_gram_flag(size) | (may_be_real ? BLOOM_MAY_BE_REAL : 0U)};
+  bool is_ascii = (window & NOT_ASCII) == 0;
   if (grams->count == BLOOM_MOST_GRAMS || (!is_ascii && reading == ANY_BYTES))
     return;
   if (!is_ascii && reading == SAME_BYTES_IF_REGULAR)
-    key.flags = BLOOM_MAY_BE_IRREGULAR;
+    key.flags |= BLOOM_MAY_BE_IRREGULAR;
   for (size_t i = 0; i < grams->count; i++) {
     if (grams->keys[i].hash == key.hash)
       return;
@@ -60,17 +58,21 @@ static void add_gram(struct bloom_grams *grams, const uint8_t *text, enum gram_r
 
 /* Grams that overlap tend to occur together, so those that do not come first: a search stops
  * reading a group as soon as no zone in it is left. */
-static void add_literal_run(struct bloom_grams *grams, const uint8_t *text, size_t size,
-                            enum gram_reading reading, size_t most) {
-  if (size < BLOOM_GRAM_SIZE)
-    return;
-  size_t starts = size - BLOOM_GRAM_SIZE + 1;
+static void add_grams_of_size(struct bloom_grams *grams, const uint8_t *text, size_t length,
+                              enum bloom_gram_size size, enum gram_reading reading, size_t most) {
+  static const size_t phases[] = {0, 2, 1, 3};
+  size_t starts = length < size ? 0 : length - size + 1;
   size_t count = starts < most ? starts : most;
-  static const size_t phases[BLOOM_GRAM_SIZE] = {0, 2, 1, 3};
-  for (size_t phase = 0; phase < BLOOM_GRAM_SIZE; phase++) {
-    for (size_t i = phases[phase]; i < count; i += BLOOM_GRAM_SIZE)
-      add_gram(grams, text + (size_t)((uint64_t)i * starts / count), reading);
+  for (size_t phase = 0; phase < BLOOM_COUNT(phases); phase++) {
+    for (size_t i = phases[phase]; i < count; i += BLOOM_COUNT(phases))
+      add_gram(grams, text + (size_t)((uint64_t)i * starts / count), size, reading);
   }
+}
+
+static void add_literal_run(struct bloom_grams *grams, const uint8_t *text, size_t length,
+                            enum gram_reading reading, size_t most) {
+  add_grams_of_size(grams, text, length, BLOOM_SHORT_GRAM, reading, most / 2);
+  add_grams_of_size(grams, text, length, BLOOM_LONG_GRAM, reading, most / 2);
 }
 
 static enum gram_reading reading_by_character(const uint8_t *text, size_t size) {

@@ -225,11 +225,13 @@ static int drop_expired_zones(struct refresher *it, int64_t most) {
 static int start_refresh(struct refresher *it, struct bloom_skip *skip,
                          const struct bloom_skip_state *state) {
   *it = (struct refresher){skip, *state, .builder.skip = skip};
+  it->builder.gram_size = state->has_long_grams ? BLOOM_LONG_GRAM : BLOOM_SHORT_GRAM;
   return bloom_skip_state_verify(skip, state);
 }
 
 /* The stores clear has_written where their own rows are as before, which ours need not be. */
 static int end_refresh(struct refresher *it, int rc) {
+  it->state.has_long_grams = it->builder.gram_size == BLOOM_LONG_GRAM;
   bloom_builder_free(&it->builder);
   if (rc == SQLITE_OK && it->has_changed)
     rc = bloom_skip_state_write(it->skip, &it->state);

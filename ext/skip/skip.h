@@ -57,7 +57,6 @@ struct bloom_skip {
   struct bloom_tables zones, backlog;
   struct bloom_stripes *stores[BLOOM_SKIP_STORES];
   struct bloom_pace pace;
-  size_t last_grams; /* how many the last zone had, to size the next one's set */
   struct bloom_last_search last_search;
 };
 

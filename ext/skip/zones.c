@@ -78,10 +78,12 @@ enum skip_state_offset {
   SKIP_AT_SWEEP = 8,
   SKIP_AT_STAMPS = 16,
   SKIP_AT_ENCODING = 32,
-  SKIP_AT_STALE = 33,
+  SKIP_AT_FLAGS = 33,
   SKIP_AT_MARKER = 34,
   SKIP_CHECKSUM_SIZE = 8 /* after the marker's name */
 };
+
+enum skip_state_flag { SKIP_IS_STALE = 1, SKIP_HAS_LONG_GRAMS = 2 };
 
 struct skip_state_reader {
   struct bloom_skip *skip;
@@ -111,7 +113,8 @@ static int take_skip_state(void *data, const struct bloom_record *record) {
       .sweep_from = (int64_t)bloom_load64(blob + SKIP_AT_SWEEP),
       .stamps = {bloom_load64(blob + SKIP_AT_STAMPS), bloom_load64(blob + SKIP_AT_STAMPS + 8)},
       .encoding = blob[SKIP_AT_ENCODING],
-      .is_stale = blob[SKIP_AT_STALE] != 0,
+      .has_long_grams = (blob[SKIP_AT_FLAGS] & SKIP_HAS_LONG_GRAMS) != 0,
+      .is_stale = (blob[SKIP_AT_FLAGS] & SKIP_IS_STALE) != 0,
   };
   if (!reader->marker)
     return SQLITE_OK;
@@ -183,7 +186,8 @@ static int write_state_row(struct bloom_skip *skip, const struct bloom_skip_stat
   for (size_t i = 0; i < BLOOM_SKIP_STORES; i++)
     bloom_store64(data + SKIP_AT_STAMPS + 8 * i, state->stamps[i]);
   data[SKIP_AT_ENCODING] = state->encoding;
-  data[SKIP_AT_STALE] = state->is_stale;
+  data[SKIP_AT_FLAGS] =
+      (uint8_t)(state->is_stale * SKIP_IS_STALE | state->has_long_grams * SKIP_HAS_LONG_GRAMS);
   memcpy(data + SKIP_AT_MARKER, skip->survey.marker, size - SKIP_AT_MARKER);
   bloom_store64(data + size, XXH3_64bits(data, size));
   struct bloom_parameters row = {1, {BLOOM_SKIP_VERSION}, data, size + SKIP_CHECKSUM_SIZE};

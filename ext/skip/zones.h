@@ -20,8 +20,9 @@ struct bloom_skip_state {
   int64_t sweep_from; /* where the look for deleted rows goes on */
   int64_t waiting;    /* how many rows the triggers have recorded */
   uint64_t stamps[BLOOM_SKIP_STORES];
-  uint8_t encoding; /* of the database in which the filters were built */
-  bool is_stale;    /* rows were written while something was amiss */
+  uint8_t encoding;    /* of the database in which the filters were built */
+  bool has_long_grams; /* the next zone will */
+  bool is_stale;       /* rows were written while something was amiss */
 };
 
 BLOOM_LOCAL int bloom_skip_state_read(struct bloom_skip *skip, struct bloom_skip_state *state);
