@@ -1,7 +1,8 @@
 /* The integrity check of a skip table. It reads all that is stored, and every row of the base table
  * below the tail: each must be waiting, or be in a zone whose filters hold it. */
-#include "builder.h"
+#include "grams.h"
 #include "keys.h"
+#include "scans.h"
 #include "survey.h"
 
 struct skip_audit {
@@ -162,6 +163,8 @@ int bloom_skip_audit(struct bloom_table *table) {
     rc = skip->stores[i] ? audit_store(skip->stores[i], &audit.searches[i]) : SQLITE_OK;
   if (rc == SQLITE_OK)
     rc = bloom_skip_state_verify(skip, &audit.state);
+  if (rc == SQLITE_OK)
+    rc = bloom_scans_allowed(skip);
   if (rc == SQLITE_OK)
     rc = audit_zones(&audit);
   for (int i = 0; i < BLOOM_SKIP_STORES; i++)

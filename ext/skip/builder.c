@@ -14,76 +14,8 @@
 
 /* Text is taken a piece at a time, so that a huge value needs no room for its repeats. */
 #define TEXT_PIECE ((size_t)4096)
+#define MOST_GRAM_ROOM (((size_t)1 << BLOOM_GRAM_BITS) + TEXT_PIECE)
 #define GRAM_BITMAP_BYTES (((size_t)1 << BLOOM_GRAM_BITS) / 8)
-
-static int take_with_range(struct bloom_skip *skip, sqlite3_str *sql, struct bloom_range ids,
-                           sqlite3_stmt **statement) {
-  int rc = bloom_statement_take(&skip->statements, sql, statement);
-  if (rc == SQLITE_OK)
-    bloom_bind_range(*statement, ids);
-  return rc;
-}
-
-static void append_id_range(struct bloom_skip *skip, sqlite3_str *sql) {
-  const struct bloom_base *base = &skip->survey.base;
-  sqlite3_str_appendf(sql, " FROM \"%w\".\"%w\" t NOT INDEXED WHERE t.\"%w\" BETWEEN ?1 AND ?2",
-                      bloom_skip_shadow(skip)->schema, base->name, bloom_base_id(base));
-}
-
-/* An authorizer can make a column read as NULL, and filters built so would lose its rows for every
- * connection. SQLite then names the result by its text, as it does any that is not a column. */
-static int refuse_hidden_columns(struct bloom_skip *skip, sqlite3_stmt *scan) {
-  bool is_column[1 + BLOOM_MOST_LISTED];
-  for (int i = 0; i <= skip->definition.listed_count; i++) {
-    const char *name = sqlite3_column_name(scan, i);
-    if (!name)
-      return SQLITE_NOMEM;
-    is_column[i] = strncmp(name, "t.\"", 3) != 0;
-    if (is_column[0] && !is_column[i])
-      return bloom_shadow_fail(bloom_skip_shadow(skip), SQLITE_AUTH,
-                               "the authorizer hides a listed column of %!.40s",
-                               skip->survey.base.name);
-  }
-  return SQLITE_OK;
-}
-
-int bloom_listed_scan(struct bloom_skip *skip, struct bloom_range ids, sqlite3_stmt **scan) {
-  const struct bloom_survey *survey = &skip->survey;
-  BLOOM_ASSERT(survey->unfit.text[0] == '\0');
-  sqlite3_str *sql = sqlite3_str_new(NULL);
-  sqlite3_str_appendf(sql, "SELECT t.\"%w\"", bloom_base_id(&survey->base));
-  for (int i = 0; i < skip->definition.listed_count; i++)
-    sqlite3_str_appendf(sql, ", t.\"%w\"", survey->base.columns[survey->listed[i]].name);
-  append_id_range(skip, sql);
-  sqlite3_str_appendall(sql, " ORDER BY 1");
-  int rc = take_with_range(skip, sql, (struct bloom_range){1, 0}, scan);
-  /* A statement that was kept meets a new authorizer only when it runs. */
-  if (rc == SQLITE_OK && (rc = bloom_statement_step(bloom_skip_shadow(skip), *scan)) == SQLITE_DONE)
-    rc = refuse_hidden_columns(skip, *scan);
-  if (rc == SQLITE_OK) {
-    sqlite3_reset(*scan);
-    bloom_bind_range(*scan, ids);
-  }
-  return rc;
-}
-
-int bloom_count_rows(struct bloom_skip *skip, struct bloom_range ids, int64_t most,
-                     int64_t *count) {
-  bool needs_limit = (uint64_t)ids.last - (uint64_t)ids.first >= (uint64_t)most;
-  sqlite3_stmt *statement;
-  sqlite3_str *sql = sqlite3_str_new(NULL);
-  sqlite3_str_appendall(sql, needs_limit ? "SELECT count(*) FROM (SELECT 1" : "SELECT count(*)");
-  append_id_range(skip, sql);
-  sqlite3_str_appendall(sql, needs_limit ? " LIMIT ?3)" : "");
-  int rc = take_with_range(skip, sql, ids, &statement);
-  if (rc == SQLITE_OK && needs_limit)
-    sqlite3_bind_int64(statement, 3, most);
-  if (rc == SQLITE_OK)
-    rc = bloom_statement_step(bloom_skip_shadow(skip), statement);
-  *count = rc == SQLITE_ROW ? sqlite3_column_int64(statement, 0) : 0;
-  bloom_statement_give_back(&skip->statements, statement);
-  return rc == SQLITE_ROW || rc == SQLITE_DONE ? SQLITE_OK : rc;
-}
 
 static void *allocate_zeros(size_t size) {
   void *zeros = sqlite3_malloc64(size);
@@ -126,6 +58,8 @@ static bool make_room_for_grams(struct bloom_builder *builder, size_t more) {
   if (!builder->has_gram && (builder->has_gram = allocate_zeros(GRAM_BITMAP_BYTES)) == NULL)
     return false;
   size_t capacity = builder->gram_count + builder->gram_count / 2 + 2 * TEXT_PIECE;
+  if (capacity > MOST_GRAM_ROOM)
+    capacity = MOST_GRAM_ROOM;
   uint32_t *grams = sqlite3_realloc64(builder->grams, capacity * sizeof *grams);
   if (!grams)
     return false;
@@ -180,12 +114,7 @@ static bool add_row_text(struct bloom_builder *builder, sqlite3_value *column) {
 int bloom_builder_add(struct bloom_builder *builder, sqlite3_stmt *scan) {
   const struct bloom_definition *definition = &builder->skip->definition;
   struct bloom_zone *zone = &builder->zone;
-  sqlite3_value *id = sqlite3_column_value(scan, 0);
-  if (sqlite3_value_type(id) != SQLITE_INTEGER)
-    return bloom_shadow_fail(bloom_skip_shadow(builder->skip), SQLITE_AUTH,
-                             "the authorizer hides the ids of %!.40s",
-                             builder->skip->survey.base.name);
-  zone->last = sqlite3_value_int64(id);
+  zone->last = sqlite3_value_int64(sqlite3_column_value(scan, 0));
   if (zone->rows++ == 0)
     zone->first = zone->last;
   bool added = add_row_keys(builder, scan) &&

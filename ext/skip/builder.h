@@ -1,18 +1,9 @@
-/* Reading rows of the base table, and making a zone and its filters of them. */
+/* Making a zone and its filters of rows from bloom_listed_scan. */
 #ifndef BLOOM_SKIP_BUILDER_H
 #define BLOOM_SKIP_BUILDER_H
 
 #include "grams.h"
 #include "zones.h"
-
-/* Starts a scan of the ids in a range, in order. Its columns are the id and then each listed one.
- * Give it back to `skip->statements`, even after an error. */
-BLOOM_LOCAL int bloom_listed_scan(struct bloom_skip *skip, struct bloom_range ids,
-                                  sqlite3_stmt **scan);
-
-/* Counts the rows in a range, up to `most`. */
-BLOOM_LOCAL int bloom_count_rows(struct bloom_skip *skip, struct bloom_range ids, int64_t most,
-                                 int64_t *count);
 
 /* Starts zeroed, but for the table and the size of grams. */
 struct bloom_builder {

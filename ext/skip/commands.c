@@ -1,6 +1,7 @@
 /* What can be written to a skip table: its commands. Creating it is the first rebuild. */
 #include "markers.h"
 #include "refresh.h"
+#include "scans.h"
 #include "survey.h"
 #include "triggers.h"
 
@@ -49,6 +50,8 @@ static int run_rebuild(struct bloom_skip *skip) {
   if (skip->survey.unfit.text[0])
     return bloom_shadow_fail(shadow, SQLITE_ERROR, "%!.40s cannot be rebuilt: %s", shadow->name,
                              skip->survey.unfit.text);
+  if ((rc = bloom_scans_allowed(skip)) != SQLITE_OK)
+    return rc;
   rc = build_from_nothing(skip, skip->survey.problem.text[0] == '\0');
   shadow->has_written = true;
   return rc;
@@ -93,9 +96,8 @@ static bool needs_upkeep(struct bloom_skip *skip, sqlite3_value *id, sqlite3_val
 
 static int refuse_write(struct bloom_skip *skip) {
   struct bloom_shadow *shadow = bloom_skip_shadow(skip);
-  const char *base = skip->survey.base.name ? skip->survey.base.name : skip->definition.table;
   return bloom_shadow_fail(shadow, SQLITE_ERROR, "%!.40s is read-only; write to %!.40s instead",
-                           shadow->name, base);
+                           shadow->name, bloom_skip_base_name(skip));
 }
 
 static bool has_base_values(int argc, sqlite3_value **argv) {

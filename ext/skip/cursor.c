@@ -68,8 +68,10 @@ int bloom_skip_close(sqlite3_vtab_cursor *base) {
 static int refuse_other_columns(struct bloom_skip *skip) {
   struct bloom_shadow *shadow = bloom_skip_shadow(skip);
   if (!skip->survey.base.name)
-    return bloom_shadow_fail(shadow, SQLITE_ERROR, "%!.40s has lost its table: %s", shadow->name,
-                             skip->survey.unfit.text);
+    return bloom_shadow_fail(
+        shadow, SQLITE_ERROR,
+        "%!.40s has lost its table; if that has a new name, drop %!.40s and create it again: %s",
+        shadow->name, shadow->name, skip->survey.unfit.text);
   if (skip->undeclared.text[0])
     return bloom_shadow_fail(shadow, SQLITE_ERROR,
                              "%!.40s cannot have the columns of %!.40s (%s); mend that and open "

@@ -1,25 +1,20 @@
 /* A skip table's part of bloom_table_info. */
 #include "../host/json.h"
-#include "builder.h"
+#include "scans.h"
 #include "survey.h"
-
-/* As it is called now, if it is there. */
-static const char *listed_name(const struct bloom_skip *skip, int i) {
-  int column = skip->survey.listed[i];
-  return column < 0 ? skip->definition.listed[i] : skip->survey.base.columns[column].name;
-}
 
 static void append_definition(const struct bloom_skip *skip, sqlite3_str *json) {
   const struct bloom_definition *it = &skip->definition;
   sqlite3_str_appendf(json, ",\"format\":%d,\"table\":", BLOOM_SKIP_VERSION);
-  bloom_json_string(json, skip->survey.base.name ? skip->survey.base.name : it->table);
+  bloom_json_string(json, bloom_skip_base_name(skip));
   sqlite3_str_appendall(json, ",\"columns\":[");
   for (int i = 0; i < it->key_count; i++) {
     sqlite3_str_appendall(json, i > 0 ? "," : "");
-    bloom_json_string(json, listed_name(skip, i));
+    bloom_json_string(json, bloom_skip_listed_name(skip, i));
   }
   sqlite3_str_appendall(json, "],\"substrings\":");
-  bloom_json_string(json, bloom_has_substrings(it) ? listed_name(skip, it->key_count) : NULL);
+  bloom_json_string(json,
+                    bloom_has_substrings(it) ? bloom_skip_listed_name(skip, it->key_count) : NULL);
   sqlite3_str_appendf(json, ",\"rows\":%lld,\"fp\":", (sqlite3_int64)it->zone_rows);
   bloom_json_real(json, it->fp);
   sqlite3_str_appendf(json, ",\"refresh\":\"%s\"", it->is_manual ? "manual" : "auto");
@@ -31,7 +26,10 @@ static int append_sizes(struct bloom_skip *skip, const struct bloom_skip_state *
   int64_t tail_rows = 0;
   int64_t bytes = 0;
   int rc = bloom_zones_count(skip, BLOOM_ALL_ROWIDS, &zones);
-  if (rc == SQLITE_OK && !skip->survey.unfit.text[0])
+  bool has_table = !skip->survey.unfit.text[0];
+  if (rc == SQLITE_OK && has_table)
+    rc = bloom_scans_allowed(skip);
+  if (rc == SQLITE_OK && has_table)
     rc = bloom_count_rows(skip, (struct bloom_range){state->tail_start, INT64_MAX}, INT64_MAX,
                           &tail_rows);
   for (int i = 0; i < BLOOM_SKIP_STORES && rc == SQLITE_OK; i++) {

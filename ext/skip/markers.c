@@ -19,16 +19,18 @@ static int take_marked_column(void *data, const char *const *fields) {
   return SQLITE_OK;
 }
 
-/* The stored name, or the usual one if the state cannot be read: the next search reports that. */
-static int find_marker_name(struct bloom_skip *skip) {
-  struct bloom_survey *survey = &skip->survey;
-  int rc = bloom_skip_marker_read(skip, &survey->marker);
-  if (rc != SQLITE_CORRUPT_VTAB && rc != SQLITE_ERROR)
+/* Leaves `*names` NULL if the state cannot be read, which the next search reports. The marker then
+ * has its usual name. */
+static int read_stored_names(struct bloom_skip *skip, char **names) {
+  struct bloom_shadow *shadow = bloom_skip_shadow(skip);
+  int rc = bloom_skip_names_read(skip, names);
+  if (rc != SQLITE_OK && rc != SQLITE_CORRUPT_VTAB && rc != SQLITE_ERROR)
     return rc;
-  bloom_skip_shadow(skip)->why.text[0] = '\0';
-  sqlite3_free(survey->marker);
-  survey->marker = sqlite3_mprintf("%s" MARKER_SUFFIX, bloom_skip_shadow(skip)->name);
-  return survey->marker ? SQLITE_OK : SQLITE_NOMEM;
+  shadow->why.text[0] = '\0';
+  sqlite3_free(skip->survey.marker);
+  skip->survey.marker =
+      *names ? sqlite3_mprintf("%s", *names) : sqlite3_mprintf("%s" MARKER_SUFFIX, shadow->name);
+  return skip->survey.marker ? SQLITE_OK : SQLITE_NOMEM;
 }
 
 static int follow_marker(struct bloom_skip *skip) {
@@ -36,12 +38,10 @@ static int follow_marker(struct bloom_skip *skip) {
   struct bloom_survey *survey = &skip->survey;
   struct marker_reader reader = {survey, 0};
   char *table = NULL;
-  int rc = find_marker_name(skip);
-  if (rc == SQLITE_OK)
-    rc = bloom_ask_schema(shadow, bloom_copy_field, &table,
-                          "SELECT tbl_name FROM \"%w\".sqlite_master WHERE type = 'index' AND "
-                          "name = %Q AND substr(sql, -8) = ' WHERE 0'",
-                          shadow->schema, survey->marker);
+  int rc = bloom_ask_schema(shadow, bloom_copy_field, &table,
+                            "SELECT tbl_name FROM \"%w\".sqlite_master WHERE type = 'index' AND "
+                            "name = %Q AND substr(sql, -8) = ' WHERE 0'",
+                            shadow->schema, survey->marker);
   if (rc == SQLITE_OK && table)
     rc = bloom_base_read(&survey->base, shadow, table, &survey->unfit);
   if (rc == SQLITE_OK && table)
@@ -52,14 +52,28 @@ static int follow_marker(struct bloom_skip *skip) {
   return rc;
 }
 
-static int follow_definition(struct bloom_skip *skip) {
+static const char *next_name(const char *name) {
+  return name ? name + strlen(name) + 1 : NULL;
+}
+
+/* With no marker, the names that were last seen come before those that were given at first. */
+static int follow_names(struct bloom_skip *skip, const char *names) {
   struct bloom_survey *survey = &skip->survey;
+  const char *name = next_name(names);
+  const char *tables[] = {name, skip->definition.table};
+  int rc = SQLITE_OK;
   bloom_base_free(&survey->base);
-  survey->unfit.text[0] = '\0';
-  int rc = bloom_base_read(&survey->base, bloom_skip_shadow(skip), skip->definition.table,
-                           &survey->unfit);
-  for (int i = 0; i < skip->definition.listed_count; i++)
-    survey->listed[i] = bloom_base_find(&survey->base, skip->definition.listed[i]);
+  for (size_t i = name ? 0 : 1; i < BLOOM_COUNT(tables) && rc == SQLITE_OK && !survey->base.name;
+       i++) {
+    survey->unfit.text[0] = '\0';
+    rc = bloom_base_read(&survey->base, bloom_skip_shadow(skip), tables[i], &survey->unfit);
+  }
+  for (int i = 0; i < skip->definition.listed_count; i++) {
+    name = next_name(name);
+    int column = name ? bloom_base_find(&survey->base, name) : -1;
+    survey->listed[i] =
+        column >= 0 ? column : bloom_base_find(&survey->base, skip->definition.listed[i]);
+  }
   return rc;
 }
 
@@ -80,10 +94,16 @@ static int look_for_witness(struct bloom_skip *skip) {
 int bloom_markers_follow(struct bloom_skip *skip) {
   skip->survey.has_marker = false;
   skip->survey.unfit.text[0] = '\0';
-  int rc = skip->is_being_created ? SQLITE_OK : follow_marker(skip);
+  if (skip->is_being_created)
+    return follow_names(skip, NULL);
+  char *names = NULL;
+  int rc = read_stored_names(skip, &names);
+  if (rc == SQLITE_OK)
+    rc = follow_marker(skip);
   if (rc == SQLITE_OK && !skip->survey.has_marker)
-    rc = follow_definition(skip);
-  return rc == SQLITE_OK && !skip->is_being_created ? look_for_witness(skip) : rc;
+    rc = follow_names(skip, names);
+  sqlite3_free(names);
+  return rc == SQLITE_OK ? look_for_witness(skip) : rc;
 }
 
 static int is_taken(struct bloom_shadow *shadow, const char *name, const char *condition,

@@ -18,6 +18,11 @@
 /* Before 3.51, SQLite also offers a LIKE from the ON of a LEFT JOIN, which must remove no rows. */
 #define FIRST_HOST_WITH_SAFE_PATTERNS 3051000
 
+/* Before 3.40, colUsed lacks a call's arguments, so the plans without them cannot be priced out.
+ * The one with them must be so cheap that it wins. */
+#define FIRST_HOST_TO_MARK_ARGUMENTS 3040000
+#define COST_OF_UNMARKED_CALL 5.0
+
 struct planner {
   struct bloom_skip *skip;
   sqlite3_index_info *info;
@@ -200,6 +205,7 @@ static bool lacks_arguments(const struct bloom_skip_plan *plan) {
 }
 
 static void estimate_search(const struct planner *planner) {
+  bool is_call = planner->plan.count > 0 && planner->plan.terms[0].test == BLOOM_TEST_CONTAINS;
   double cost = planner->bounds >= 2 ? COST_OF_ID_RANGE : COST_OF_SCAN;
   double rows = planner->bounds >= 2 ? COST_OF_ID_RANGE : ROWS_OF_SCAN;
   if (planner->has_key || planner->has_text) {
@@ -212,6 +218,8 @@ static void estimate_search(const struct planner *planner) {
   }
   if (planner->has_id)
     cost = COST_OF_ID;
+  else if (is_call && sqlite3_libversion_number() < FIRST_HOST_TO_MARK_ARGUMENTS)
+    cost = COST_OF_UNMARKED_CALL;
   for (int i = 0; i < planner->unpruned_equalities; i++)
     cost *= UNPRUNED_EQUALITY_COSTS;
   planner->info->estimatedCost = lacks_arguments(&planner->plan) ? 1e30 : cost;

@@ -1,6 +1,7 @@
 #include "refresh.h"
 
 #include "builder.h"
+#include "scans.h"
 
 /* In `auto`, a zone's rows divided by this may wait, within these bounds. */
 #define ROWS_FOR_EACH_WAITING 8
@@ -244,6 +245,8 @@ int bloom_refresh_all(struct bloom_skip *skip, const struct bloom_skip_state *st
   int64_t tail_rows = 0;
   int rc = start_refresh(&it, skip, state);
   if (rc == SQLITE_OK)
+    rc = bloom_scans_allowed(skip);
+  if (rc == SQLITE_OK)
     rc = drop_overtaken_zones(&it, UNLIMITED);
   while (rc == SQLITE_OK && it.state.waiting > 0)
     rc = take_in_waiting_row(&it, 0);
@@ -256,7 +259,7 @@ int bloom_refresh_all(struct bloom_skip *skip, const struct bloom_skip_state *st
                           &tail_rows);
   if (rc == SQLITE_OK && tail_rows > 0)
     rc = make_tail_zones(&it, UNLIMITED);
-  it.has_changed |= it.state.sweep_from != state->sweep_from;
+  it.has_changed |= rc == SQLITE_OK; /* the state has the names, and how far the sweep got */
   return end_refresh(&it, rc);
 }
 
@@ -314,23 +317,14 @@ static int keep_waiting_few(struct refresher *it) {
   return rc;
 }
 
-/* A writer whose authorizer hides the listed columns leaves the work to the next one. */
-static int can_read_listed(struct bloom_skip *skip, bool *can) {
-  sqlite3_stmt *scan;
-  int rc = bloom_listed_scan(skip, BLOOM_ALL_ROWIDS, &scan);
-  bloom_statement_give_back(&skip->statements, scan);
-  *can = rc == SQLITE_OK;
-  return rc == SQLITE_AUTH ? SQLITE_OK : rc;
-}
-
 int bloom_refresh_some(struct bloom_skip *skip, const struct bloom_skip_state *state) {
   struct refresher it;
   skip->pace.tail_start = state->tail_start;
   bool has_work = bloom_pace_is_due(&skip->pace) || state->waiting > most_waiting(skip) ||
                   state->tail_start != state->zones_end;
-  int rc = has_work ? can_read_listed(skip, &has_work) : SQLITE_OK;
-  if (!has_work)
-    return rc;
+  int rc = has_work ? bloom_scans_allowed(skip) : SQLITE_OK;
+  if (!has_work || rc != SQLITE_OK)
+    return rc == SQLITE_AUTH ? SQLITE_OK : rc; /* this writer leaves the work to the next one */
   rc = start_refresh(&it, skip, state);
   if (rc == SQLITE_OK)
     rc = drop_overtaken_zones(&it, ZONES_DROPPED_BY_WRITE);

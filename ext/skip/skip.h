@@ -83,6 +83,16 @@ static inline int bloom_skip_key_slot(const struct bloom_skip *skip, int column)
   return -1;
 }
 
+/* The names as they are now, or as they were given if they are gone. */
+static inline const char *bloom_skip_base_name(const struct bloom_skip *skip) {
+  return skip->survey.base.name ? skip->survey.base.name : skip->definition.table;
+}
+
+static inline const char *bloom_skip_listed_name(const struct bloom_skip *skip, int i) {
+  int column = skip->survey.listed[i];
+  return column < 0 ? skip->definition.listed[i] : skip->survey.base.columns[column].name;
+}
+
 static inline bool bloom_skip_lists_generated(const struct bloom_skip *skip) {
   for (int i = 0; i < skip->definition.listed_count; i++) {
     if (skip->survey.base.columns[skip->survey.listed[i]].is_generated)

@@ -28,12 +28,23 @@ int bloom_statement_take(struct bloom_statements *statements, sqlite3_str *text,
   return rc;
 }
 
+int bloom_statement_first_hidden(sqlite3_stmt *statement) {
+  for (int i = 0, count = sqlite3_column_count(statement); i < count; i++) {
+    const char *name = sqlite3_column_name(statement, i);
+    if (name && strncmp(name, "t.\"", 3) == 0)
+      return i;
+  }
+  return -1;
+}
+
+/* Taking an authorizer away does not make SQLite prepare a statement again. */
 void bloom_statement_give_back(struct bloom_statements *statements, sqlite3_stmt *statement) {
   if (!statement)
     return;
   sqlite3_reset(statement);
   sqlite3_clear_bindings(statement);
-  for (int i = 0; i < BLOOM_KEPT_STATEMENTS && statement; i++) {
+  bool is_kept = bloom_statement_first_hidden(statement) < 0;
+  for (int i = 0; is_kept && i < BLOOM_KEPT_STATEMENTS && statement; i++) {
     sqlite3_stmt *older = statements->kept[i];
     statements->kept[i] = statement;
     statement = older;

@@ -20,6 +20,10 @@ BLOOM_LOCAL void bloom_statement_give_back(struct bloom_statements *statements,
                                            sqlite3_stmt *statement);
 BLOOM_LOCAL void bloom_statements_free(struct bloom_statements *statements);
 
+/* The first result t."column" that an authorizer has made a NULL of, or -1. SQLite names such a
+ * result by its text, as it does any that is not a column. */
+BLOOM_LOCAL int bloom_statement_first_hidden(sqlite3_stmt *statement);
+
 /* SQLITE_ROW, SQLITE_DONE, or an error with its reason. */
 static inline int bloom_statement_step(struct bloom_shadow *shadow, sqlite3_stmt *statement) {
   int rc = sqlite3_step(statement);

@@ -59,8 +59,12 @@ static bool is_auto(const struct trigger_text *text) {
   return !text->skip->definition.is_manual;
 }
 
-#define NEXT_ID "ifnull((SELECT $i FROM $b ORDER BY $i DESC), 0) + 1"
-#define IN_A_ZONE "(SELECT new.$i < start FROM $t)"
+/* Once the largest id is taken, SQLite chooses any positive one. */
+#define NEXT_ID                                                                                    \
+  "ifnull((SELECT CASE WHEN $i < 9223372036854775807 THEN $i END FROM $b ORDER BY $i DESC), 0) + " \
+  "1"
+/* An id that an authorizer hides reads as NULL, and that row could be anywhere. */
+#define IN_A_ZONE "(SELECT new.$i < start FROM $t) IS NOT 0"
 #define TEXT_SIZE "length(CAST(new.$c AS BLOB))"
 
 /* A report has the row's id, the id that SQLite may choose, and after the write its text's size. */
@@ -70,7 +74,7 @@ static bool is_auto(const struct trigger_text *text) {
 static void write_before_insert(const struct trigger_text *text) {
   append_template(text, "BEFORE INSERT ON $b WHEN (SELECT CASE new.$i WHEN -1 THEN " NEXT_ID);
   append_template(text, is_auto(text) ? " - start NOT BETWEEN 0 AND 2 * $r" : " < start");
-  append_template(text, " ELSE new.$i < start END FROM $t)" REPORT(NEXT_ID, "NULL"));
+  append_template(text, " ELSE new.$i < start END FROM $t) IS NOT 0" REPORT(NEXT_ID, "NULL"));
 }
 
 /* The ids that would not quite fill the next zone need no upkeep, which spares most appends. Long
@@ -103,7 +107,7 @@ static void write_if_changed(const struct trigger_text *text) {
                 "new.\"%w\" IS NOT old.\"%w\" COLLATE BINARY OR "
                 "typeof(new.\"%w\") <> typeof(old.\"%w\")",
                 " OR ");
-  append_template(text, ") AND ");
+  append_template(text, ") IS NOT 0 AND ");
 }
 
 static void write_before_update(const struct trigger_text *text) {
@@ -137,10 +141,12 @@ static void write_before_null(const struct trigger_text *text) {
 static void write_on_report(const struct trigger_text *text) {
   append_template(text, "INSTEAD OF INSERT ON $v BEGIN ");
   append_template(text, is_auto(text) ? UPKEEP_IF("new.size IS NULL") : "");
-  append_template(text, "UPDATE $t SET start = new.next WHERE new.id = -1 AND new.next < start; "
-                        "UPDATE $t SET waiting = waiting + 1 WHERE new.id < start AND new.id <> -1 "
-                        "AND NOT EXISTS (SELECT 1 FROM $w WHERE id = new.id); "
-                        "INSERT INTO $w SELECT new.id WHERE changes(); ");
+  append_template(
+      text, "UPDATE $t SET start = CASE new.id WHEN -1 THEN new.next ELSE -9223372036854775808 END "
+            "WHERE new.id = -1 AND new.next < start OR new.id IS NULL; "
+            "UPDATE $t SET waiting = waiting + 1 WHERE new.id < start AND new.id <> -1 "
+            "AND NOT EXISTS (SELECT 1 FROM $w WHERE id = new.id); "
+            "INSERT INTO $w SELECT new.id WHERE changes(); ");
   append_template(text, is_auto(text) ? UPKEEP_IF("new.size IS NOT NULL") "END" : "END");
 }
 

@@ -79,8 +79,8 @@ enum skip_state_offset {
   SKIP_AT_STAMPS = 16,
   SKIP_AT_ENCODING = 32,
   SKIP_AT_FLAGS = 33,
-  SKIP_AT_MARKER = 34,
-  SKIP_CHECKSUM_SIZE = 8 /* after the marker's name */
+  SKIP_AT_NAMES = 34,
+  SKIP_CHECKSUM_SIZE = 8 /* after the names */
 };
 
 enum skip_state_flag { SKIP_IS_STALE = 1, SKIP_HAS_LONG_GRAMS = 2 };
@@ -88,7 +88,7 @@ enum skip_state_flag { SKIP_IS_STALE = 1, SKIP_HAS_LONG_GRAMS = 2 };
 struct skip_state_reader {
   struct bloom_skip *skip;
   struct bloom_skip_state *state;
-  char **marker;
+  char **names;
   int states, tails;
 };
 
@@ -102,10 +102,15 @@ static int take_skip_state(void *data, const struct bloom_record *record) {
                              bloom_skip_shadow(reader->skip)->name, BLOOM_SKIP_VERSION,
                              (sqlite3_int64)record->integers[0]);
   if (record->integers[0] != BLOOM_SKIP_VERSION ||
-      record->size <= SKIP_AT_MARKER + SKIP_CHECKSUM_SIZE)
+      record->size <= SKIP_AT_NAMES + SKIP_CHECKSUM_SIZE)
     return SQLITE_OK;
   size_t size = record->size - SKIP_CHECKSUM_SIZE;
   if (bloom_load64(blob + size) != XXH3_64bits(blob, size))
+    return SQLITE_OK;
+  int names = 0;
+  for (size_t i = SKIP_AT_NAMES; i < size; i++)
+    names += blob[i] == '\0';
+  if (names != 2 + reader->skip->definition.listed_count)
     return SQLITE_OK;
   reader->states++;
   *reader->state = (struct bloom_skip_state){
@@ -116,11 +121,13 @@ static int take_skip_state(void *data, const struct bloom_record *record) {
       .has_long_grams = (blob[SKIP_AT_FLAGS] & SKIP_HAS_LONG_GRAMS) != 0,
       .is_stale = (blob[SKIP_AT_FLAGS] & SKIP_IS_STALE) != 0,
   };
-  if (!reader->marker)
+  if (!reader->names)
     return SQLITE_OK;
-  sqlite3_free(*reader->marker);
-  *reader->marker = sqlite3_mprintf("%.*s", (int)size - SKIP_AT_MARKER, blob + SKIP_AT_MARKER);
-  return *reader->marker ? SQLITE_OK : SQLITE_NOMEM;
+  sqlite3_free(*reader->names);
+  if ((*reader->names = sqlite3_malloc64(size - SKIP_AT_NAMES)) == NULL)
+    return SQLITE_NOMEM;
+  memcpy(*reader->names, blob + SKIP_AT_NAMES, size - SKIP_AT_NAMES);
+  return SQLITE_OK;
 }
 
 static int read_state_row(struct skip_state_reader *reader) {
@@ -130,9 +137,9 @@ static int read_state_row(struct skip_state_reader *reader) {
              : rc;
 }
 
-int bloom_skip_marker_read(struct bloom_skip *skip, char **marker) {
+int bloom_skip_names_read(struct bloom_skip *skip, char **names) {
   struct bloom_skip_state state;
-  return read_state_row(&(struct skip_state_reader){skip, &state, .marker = marker});
+  return read_state_row(&(struct skip_state_reader){skip, &state, .names = names});
 }
 
 static int take_tail(void *data, const struct bloom_record *record) {
@@ -177,7 +184,13 @@ int bloom_skip_state_verify(struct bloom_skip *skip, const struct bloom_skip_sta
 }
 
 static int write_state_row(struct bloom_skip *skip, const struct bloom_skip_state *state) {
-  size_t size = SKIP_AT_MARKER + strlen(skip->survey.marker);
+  const char *names[2 + BLOOM_MOST_LISTED] = {skip->survey.marker, bloom_skip_base_name(skip)};
+  int count = 2 + skip->definition.listed_count;
+  size_t size = SKIP_AT_NAMES;
+  for (int i = 0; i < count; i++) {
+    names[i] = i < 2 ? names[i] : bloom_skip_listed_name(skip, i - 2);
+    size += strlen(names[i]) + 1;
+  }
   uint8_t *data = sqlite3_malloc64(size + SKIP_CHECKSUM_SIZE);
   if (!data)
     return SQLITE_NOMEM;
@@ -188,7 +201,9 @@ static int write_state_row(struct bloom_skip *skip, const struct bloom_skip_stat
   data[SKIP_AT_ENCODING] = state->encoding;
   data[SKIP_AT_FLAGS] =
       (uint8_t)(state->is_stale * SKIP_IS_STALE | state->has_long_grams * SKIP_HAS_LONG_GRAMS);
-  memcpy(data + SKIP_AT_MARKER, skip->survey.marker, size - SKIP_AT_MARKER);
+  uint8_t *to = data + SKIP_AT_NAMES;
+  for (int i = 0; i < count; to += strlen(names[i++]) + 1)
+    memcpy(to, names[i], strlen(names[i]) + 1);
   bloom_store64(data + size, XXH3_64bits(data, size));
   struct bloom_parameters row = {1, {BLOOM_SKIP_VERSION}, data, size + SKIP_CHECKSUM_SIZE};
   int rc = bloom_tables_write(&skip->zones, SKIP_WRITE_STATE, &row);

@@ -32,8 +32,9 @@ BLOOM_LOCAL int bloom_skip_state_verify(struct bloom_skip *skip,
 /* Every change ends with this. It first does the merges that are due, and stamps the stores. */
 BLOOM_LOCAL int bloom_skip_state_write(struct bloom_skip *skip,
                                        const struct bloom_skip_state *state);
-/* The marker's name, which is kept with the state, from sqlite3_malloc. */
-BLOOM_LOCAL int bloom_skip_marker_read(struct bloom_skip *skip, char **marker);
+/* The names that are kept with the state, each ending in a NUL: the marker's, and the base table's
+ * and the listed columns' as they last were. They are one block from sqlite3_malloc. */
+BLOOM_LOCAL int bloom_skip_names_read(struct bloom_skip *skip, char **names);
 
 /* The rows from `first` to `last`, as they were when its filters were built. Those are stored
  * under `last`. A zone that was not found has no rows. */
