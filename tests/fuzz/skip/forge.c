@@ -1,0 +1,114 @@
+#include "forge.h"
+
+#include "../common/forge_index.h"
+#include "../common/seal_index.h"
+#include "../common/target.h"
+#include "seal.h"
+
+/* zone_checksum(last, first, row_count, text_bytes) */
+static void zone_checksum(sqlite3_context *context, int argc, sqlite3_value **argv) {
+  uint8_t bytes[32];
+  for (size_t i = 0; i < (size_t)argc; i++)
+    store(bytes + 8 * i, 8, (uint64_t)sqlite3_value_int64(argv[i]));
+  sqlite3_result_int64(context, (int64_t)XXH3_64bits(bytes, sizeof bytes));
+}
+
+void set_up_forging(sqlite3 *db) {
+  add_sealing_functions(db);
+  CHECK(sqlite3_create_function(db, "zone_checksum", 4, SQLITE_UTF8, NULL, zone_checksum, NULL,
+                                NULL) == SQLITE_OK);
+  run_sql(db, "CREATE VIRTUAL TABLE x USING bloom_index");
+}
+
+/* A parameter named $value is of any type, and any other is an integer. */
+static sqlite3_stmt *bound(struct input *input, sqlite3 *db, const char *sql) {
+  sqlite3_stmt *statement = statement_for(db, sql);
+  for (int i = 1; i <= sqlite3_bind_parameter_count(statement); i++) {
+    if (strcmp(sqlite3_bind_parameter_name(statement, i), "$value") == 0)
+      bind_value(input, statement, i);
+    else
+      sqlite3_bind_int64(statement, i, take_integer(input));
+  }
+  return statement;
+}
+
+#define MARKER "x'735f636f6c756d6e73'" /* s_columns */
+#define A_ZONE " WHERE last = (SELECT min(last) FROM s_zones WHERE last >= $from)"
+
+static void forge_own_tables(struct input *input, sqlite3 *db) {
+  static const char *const changes[] = {
+      "UPDATE s_state SET data = patch(data, $at, $width, $integer)",
+      "UPDATE s_state SET data = patch(data, ($at & 3) * 8, 3, $integer)",
+      "UPDATE s_state SET data = resize(data, $size)",
+      "UPDATE s_state SET data = $value",
+      "UPDATE s_state SET version = $value",
+      "UPDATE OR REPLACE s_zones SET last = $integer" A_ZONE,
+      "UPDATE s_zones SET first = $value" A_ZONE,
+      "UPDATE s_zones SET row_count = $value" A_ZONE,
+      "UPDATE s_zones SET text_bytes = $value" A_ZONE,
+      "DELETE FROM s_zones" A_ZONE,
+      "REPLACE INTO s_zones VALUES ($last, $first, $rows, $bytes, 0)",
+      "UPDATE s_tail SET start = $value",
+      "UPDATE s_tail SET waiting = $value",
+      "REPLACE INTO s_tail VALUES ($id, $value, 0)",
+      "DELETE FROM s_tail",
+      "REPLACE INTO s_waiting VALUES ($id)",
+      "DELETE FROM s_waiting WHERE id >= $id",
+  };
+  expect_true(bound(input, db, TAKE_FROM(input, changes)));
+  if (take_below(input, 8) == 7)
+    return;
+  /* A connection reads the marker's name once for each schema, so it would outlast the input. */
+  expect_true(statement_for(db, "UPDATE s_state SET data = seal_end(data, 0) WHERE"
+                                " substr(data, 35, length(data) - 42) = " MARKER));
+  expect_true(statement_for(
+      db, "UPDATE s_zones SET checksum = zone_checksum(last, first, row_count, text_bytes)"));
+}
+
+#define COPY_TABLE(from, to) "DELETE FROM " to, "INSERT INTO " to " SELECT * FROM " from
+#define COPY_STORE(from, to)                                                                       \
+  {                                                                                                \
+    COPY_TABLE(from "state", to "state"), COPY_TABLE(from "rows", to "rows"),                      \
+        COPY_TABLE(from "groups", to "groups"), COPY_TABLE(from "stripes", to "stripes")           \
+  }
+enum { COPY_STEPS = 8 };
+
+static void copy_store(sqlite3 *db, const char *const *steps) {
+  for (int i = 0; i < COPY_STEPS; i++)
+    expect_true(statement_for(db, steps[i]));
+}
+
+#define A_FILTER " WHERE rowid = (SELECT min(id) FROM x_rows WHERE id >= $from)"
+
+/* A store has the tables of a bloom_index. So it is copied to one, changed there by the index's
+ * own writes or by its forger, and copied back. */
+static void forge_store(struct input *input, sqlite3 *db) {
+  static const char *const out[][COPY_STEPS] = {COPY_STORE("s_key", "x_"),
+                                                COPY_STORE("s_text", "x_")};
+  static const char *const back[][COPY_STEPS] = {COPY_STORE("x_", "s_key"),
+                                                 COPY_STORE("x_", "s_text")};
+  static const char *const writes[] = {
+      "DELETE FROM x" A_FILTER,
+      "UPDATE OR IGNORE x SET rowid = $id" A_FILTER,
+      "UPDATE x SET filter = NULL" A_FILTER,
+      "UPDATE x SET filter = bloom_add(filter, $value)" A_FILTER,
+      "UPDATE x SET filter = (SELECT filter FROM x WHERE rowid >= $other)" A_FILTER,
+      "UPDATE x SET filter = (SELECT bloom_build(id, NULL, 0.99, CASE $collation % 3 WHEN 0 THEN"
+      " 'binary' WHEN 1 THEN 'nocase' ELSE 'exact' END) FROM t)" A_FILTER,
+      "REPLACE INTO x(rowid, filter) SELECT $id, filter FROM x" A_FILTER,
+  };
+  size_t which = take_below(input, COUNT(out));
+  copy_store(db, out[which]);
+  if (take_below(input, 2))
+    forge_index(input, db);
+  else if (finish(bound(input, db, TAKE_FROM(input, writes))) != SQLITE_OK)
+    return; /* an earlier forgery stopped it */
+  copy_store(db, back[which]);
+}
+
+void forge_skip_table(struct input *input, sqlite3 *db) {
+  if (take_below(input, 3))
+    forge_own_tables(input, db);
+  else
+    forge_store(input, db);
+}
