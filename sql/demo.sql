@@ -1,4 +1,5 @@
--- `make demo`: a filter over a real word list, a prefiltered join, and skipped partitions.
+-- `make demo`: a filter over a real word list, a prefiltered join, skipped partitions, a skip
+-- table and a set.
 -- It reads Debian's wamerican-insane and wngerman, and leaves nothing behind.
 .load ./bloom
 .mode list
@@ -26,9 +27,9 @@ FROM german WHERE lower(word) NOT IN (SELECT lower(word) FROM english);
 .print "2. A million searches joined to the 1% of words that are flagged"
 CREATE TEMP TABLE words(word TEXT PRIMARY KEY, flagged INTEGER);
 INSERT OR IGNORE INTO words SELECT word, rowid % 100 = 0 FROM english;
-CREATE TEMP TABLE searches(hour INTEGER, word TEXT);
+CREATE TEMP TABLE searches(id INTEGER PRIMARY KEY, hour INTEGER, word TEXT);
 WITH RECURSIVE up(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM up WHERE i < 1000000)
-INSERT INTO searches SELECT (i - 1) / 1000, word FROM up CROSS JOIN english
+INSERT INTO searches SELECT i, (i - 1) / 1000, word FROM up CROSS JOIN english
 ON english.rowid = i * 7919 % (SELECT count(*) FROM english) + 1;
 
 .timer on
@@ -53,6 +54,34 @@ FROM hour_filters('bloom') CROSS JOIN searches ON hour = hour_filters.rowid WHER
 SELECT printf('   skipped:     %d of %d hours', hours - to_read, hours)
 FROM (SELECT count(*) AS to_read FROM hour_filters('bloom')),
      (SELECT count(*) AS hours FROM hour_filters);
+
+.print
+.print "4. The same search, with a skip table that keeps its own filters"
+CREATE VIRTUAL TABLE temp.searches_fast USING bloom_skip(searches, word);
+.timer on
+SELECT '   skip table:  ' || count(*) || ' rows' FROM searches_fast WHERE word = 'bloom';
+.timer off
+SELECT printf('   zones:       read %d of %d, with %.1f MB of filters', json_extract(info, '$.zones_read'),
+              json_extract(info, '$.zones'), json_extract(info, '$.bytes') / 1e6)
+FROM (SELECT bloom_table_info('searches_fast', 'temp') AS info);
+
+.print
+.print "5. English words that contain a text"
+CREATE TEMP TABLE entries(id INTEGER PRIMARY KEY, word TEXT);
+INSERT INTO entries(word) SELECT word FROM english;
+CREATE VIRTUAL TABLE temp.entries_fast USING bloom_skip(entries, substrings(word));
+.timer on
+SELECT '   LIKE:        ' || count(*) || ' rows' FROM entries WHERE word LIKE '%blossom%';
+SELECT '   substrings:  ' || count(*) || ' rows' FROM entries_fast('blossom');
+.timer off
+
+.print
+.print "6. Have we seen this word before?"
+CREATE VIRTUAL TABLE temp.seen USING bloom_set;
+INSERT OR IGNORE INTO seen SELECT word FROM searches WHERE hour % 700 < 100;
+SELECT printf('   new:         %d, in %.1f MB', changes(),
+              json_extract(bloom_table_info('seen', 'temp'), '$.bytes') / 1e6);
+SELECT printf('   distinct:    %d of %d', count(DISTINCT word), count(*)) FROM searches WHERE hour % 700 < 100;
 
 ROLLBACK TO demo;
 RELEASE demo;
