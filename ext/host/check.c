@@ -6,7 +6,9 @@
 #include "pin.h"
 #include "verified.h"
 
-/* The filter is the first argument. SQLite keeps auxiliary data there only while it is constant. */
+/* A bound filter cannot change while its statement runs, so a call that is given it as a constant
+ * keeps its record as auxiliary data. The record is still compared, because one of SQLite's
+ * constants can choose between filters by date('now'), which changes from one step to the next. */
 #define FILTER_ARGUMENT 0
 
 static inline void answer_from(sqlite3_context *context, const uint8_t *blob,
@@ -43,11 +45,11 @@ __attribute__((noinline, cold)) static void check_without_filter(sqlite3_context
     sqlite3_result_int(context, 1);
 }
 
-static bool keep_while_constant(sqlite3_context *context, const struct bloom_header *header) {
-  struct bloom_header *kept = sqlite3_malloc64(sizeof *kept);
+static bool keep_while_constant(sqlite3_context *context, const struct bloom_filter *filter) {
+  struct bloom_verified *kept = sqlite3_malloc64(sizeof *kept);
   if (!kept)
     return false;
-  *kept = *header;
+  bloom_verified_set(kept, filter, false);
   sqlite3_set_auxdata(context, FILTER_ARGUMENT, kept, sqlite3_free);
   return true;
 }
@@ -65,7 +67,7 @@ __attribute__((noinline)) static void check_in_full(sqlite3_context *context, sq
       bloom_verified_remove(list, known);
     check_without_filter(context, argv);
   } else if (list && (!bloom_verified_add(list, known, filter, is_pinned) ||
-                      (list->is_bound && !keep_while_constant(context, &filter->header)))) {
+                      (list->is_bound && !keep_while_constant(context, filter)))) {
     sqlite3_result_error_nomem(context);
   } else {
     answer_from(context, filter->blob, &filter->header, argv[1]);
@@ -74,6 +76,12 @@ __attribute__((noinline)) static void check_in_full(sqlite3_context *context, sq
 
 static inline void check_blob(sqlite3_context *context, sqlite3_value **argv,
                               struct bloom_filter *filter) {
+  const struct bloom_verified *constant = sqlite3_get_auxdata(context, FILTER_ARGUMENT);
+  if (constant && constant->address == (uintptr_t)filter->blob &&
+      bloom_verified_matches(constant, filter)) {
+    answer_from(context, filter->blob, &constant->header, argv[1]);
+    return;
+  }
   struct bloom_verified_list *list;
   struct bloom_verified *known = bloom_verified_find(context, argv[0], filter->blob, &list);
   if (known && known->is_pinned && known->size == filter->size)
@@ -86,15 +94,11 @@ static inline void check_blob(sqlite3_context *context, sqlite3_value **argv,
 __attribute__((flatten)) void bloom_sql_check(sqlite3_context *context, int argc,
                                               sqlite3_value **argv) {
   (void)argc;
-  const struct bloom_header *constant = sqlite3_get_auxdata(context, FILTER_ARGUMENT);
   struct bloom_value value;
-  if (!constant && sqlite3_value_type(argv[0]) != SQLITE_BLOB) {
+  if (sqlite3_value_type(argv[0]) != SQLITE_BLOB) {
     check_without_filter(context, argv);
   } else if (!bloom_read_typed(argv[0], SQLITE_BLOB, &value)) {
     sqlite3_result_error_nomem(context);
-  } else if (constant) {
-    BLOOM_ASSERT(value.size == bloom_filter_size(constant->shape));
-    answer_from(context, value.bytes, constant, argv[1]);
   } else {
     struct bloom_filter filter;
     filter.blob = value.bytes;

@@ -104,10 +104,6 @@ bool bloom_verified_add(struct bloom_verified_list *list, struct bloom_verified 
       append_verified(list, seen_before ? line_bytes_for(filter->size) : 0);
   if (!known)
     return false;
-  *known = (struct bloom_verified){.address = (uintptr_t)filter->blob,
-                                   .size = filter->size,
-                                   .header = filter->header,
-                                   .is_pinned = is_pinned};
-  memcpy(known->stored_header, filter->blob, BLOOM_HEADER_SIZE);
+  bloom_verified_set(known, filter, is_pinned);
   return !seen_before || record_lines(list, known, filter->blob);
 }

@@ -44,11 +44,21 @@ BLOOM_LOCAL bool bloom_verified_add(struct bloom_verified_list *list, struct blo
 BLOOM_LOCAL void bloom_verified_remove(struct bloom_verified_list *list,
                                        struct bloom_verified *known);
 
+static inline void bloom_verified_set(struct bloom_verified *known,
+                                      const struct bloom_filter *filter, bool is_pinned) {
+  *known = (struct bloom_verified){.address = (uintptr_t)filter->blob,
+                                   .size = filter->size,
+                                   .header = filter->header,
+                                   .is_pinned = is_pinned};
+  memcpy(known->stored_header, filter->blob, BLOOM_HEADER_SIZE);
+}
+
+/* Newest first, as the older bound filters are often long gone. */
 static inline struct bloom_verified *bloom_verified_at(const struct bloom_verified_list *list,
                                                        const uint8_t *blob) {
-  for (size_t i = 0; list && i < list->count; i++) {
-    if (list->filters[i].address == (uintptr_t)blob)
-      return &list->filters[i];
+  for (size_t i = list ? list->count : 0; i > 0; i--) {
+    if (list->filters[i - 1].address == (uintptr_t)blob)
+      return &list->filters[i - 1];
   }
   return NULL;
 }

@@ -123,6 +123,31 @@ static void read_copies(void) {
   sqlite3_finalize(check);
 }
 
+static void next_turn(sqlite3_context *context, int argc, sqlite3_value **argv) {
+  (void)argc, (void)argv;
+  static uint64_t seed = 1;
+  sqlite3_result_int(context, (int)random_below(&seed, 2));
+}
+
+/* SQLite takes date('now') for a constant, although it changes between steps, and in the ON of an
+ * outer join it computes constants for each row. turn() stands in for that clock. */
+static void change_a_constant(void) {
+  sqlite3_create_function(db, "turn", 0, SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL, next_turn, NULL,
+                          NULL);
+  sqlite3_stmt *source =
+      prepare(db, "SELECT bloom_build(i, 90000, 0.01), bloom_build(i), bloom_build(i, 9000, 0.1)"
+                  " FROM n");
+  CHECK(sqlite3_step(source) == SQLITE_ROW);
+  sqlite3_stmt *join =
+      prepare(db, "SELECT count(b.id) FROM n LEFT JOIN stored b ON b.id = 1 AND"
+                  " bloom_check(iif(turn(), iif(turn(), ?1, ?2), iif(turn(), ?3, NULL)), i)");
+  for (int i = 0; i < 3; i++)
+    sqlite3_bind_value(join, i + 1, sqlite3_column_value(source, i));
+  CHECK(sqlite3_step(join) == SQLITE_ROW && sqlite3_column_int(join, 0) == KEYS);
+  sqlite3_finalize(join);
+  sqlite3_finalize(source);
+}
+
 /* Each way of checking gives the same answers, also those that come from the header alone. */
 static void compare_ways(const char *filter) {
   run_sql(db, "DROP TABLE IF EXISTS one; CREATE TABLE one AS SELECT (%s) AS f", filter);
@@ -146,6 +171,7 @@ int main(void) {
   damage_each_byte_in_place();
   bind_copies();
   read_copies();
+  change_a_constant();
   compare_ways("SELECT bloom_build(i, 900, 0.3) FROM n WHERE i < 900");
   compare_ways("SELECT bloom_add(bloom_build(i), NULL, 0.5) FROM n WHERE i < 900");
   compare_ways("SELECT bloom_build(i) FROM n WHERE 0");
