@@ -1,7 +1,14 @@
 #include "format.h"
 
+#include "wide_hash.h"
+
 static uint64_t bits_checksum(const uint8_t *blob, struct bloom_shape shape) {
-  return XXH3_64bits(blob + BLOOM_HEADER_SIZE, (size_t)(shape.bits / 8));
+  size_t size = (size_t)(shape.bits / 8);
+#ifdef BLOOM_HAS_WIDE_HASH
+  if (__builtin_cpu_supports("avx2"))
+    return bloom_wide_hash(blob + BLOOM_HEADER_SIZE, size);
+#endif
+  return XXH3_64bits(blob + BLOOM_HEADER_SIZE, size);
 }
 
 void bloom_seal(uint8_t *blob, const struct bloom_header *header) {
