@@ -4,8 +4,10 @@
 
 /* Past either limit, filters are forgotten at random, so that speed falls off gradually. The
  * checksums take a sixteenth of their filters' size, and the newest filter always gets its own. */
-#define MAX_VERIFIED 256
+#define MAX_VERIFIED 32768
 #define MAX_LINE_BYTES ((size_t)64 << 20)
+
+#define FIRST_BUCKETS 8
 
 /* A bound filter is verified in full again after a check for each of its lines, and at least this
  * many. That costs a check no more than one line does, and the rest of a long scan needs neither.
@@ -17,20 +19,27 @@ static size_t line_bytes_for(size_t filter_size) {
 }
 
 void bloom_verified_remove(struct bloom_verified_list *list, struct bloom_verified *known) {
-  BLOOM_ASSERT(known >= list->filters && known < list->filters + list->count);
-  if (known->lines) {
+  struct bloom_verified **link = bloom_verified_bucket(list, known->address);
+  while (*link != known)
+    link = &(*link)->next;
+  *link = known->next;
+  list->count--;
+  if (known->lines)
     list->line_bytes -= line_bytes_for(known->size);
-    sqlite3_free(known->lines);
-  }
-  if (known != &list->filters[--list->count])
-    *known = list->filters[list->count];
+  sqlite3_free(known->lines);
+  sqlite3_free(known);
+}
+
+static void empty_bucket(struct bloom_verified_list *list, size_t bucket) {
+  while (list->buckets[bucket])
+    bloom_verified_remove(list, list->buckets[bucket]);
 }
 
 void bloom_verified_clear(struct bloom_verified_list *list) {
-  while (list->count > 0)
-    bloom_verified_remove(list, &list->filters[list->count - 1]);
-  BLOOM_ASSERT(list->line_bytes == 0);
-  sqlite3_free(list->filters);
+  for (size_t i = 0; i < list->bucket_count; i++)
+    empty_bucket(list, i);
+  BLOOM_ASSERT(list->count == 0 && list->line_bytes == 0);
+  sqlite3_free(list->buckets);
 }
 
 static void free_verified_list(void *list) {
@@ -50,22 +59,41 @@ struct bloom_verified_list *bloom_verified_start(sqlite3_context *context) {
   return sqlite3_get_auxdata(context, BLOOM_VERIFIED_INDEX); /* it may have been dropped at once */
 }
 
-static struct bloom_verified *append_verified(struct bloom_verified_list *list, size_t line_bytes) {
+static void link_verified(struct bloom_verified_list *list, struct bloom_verified *known) {
+  struct bloom_verified **bucket = bloom_verified_bucket(list, known->address);
+  known->next = *bucket;
+  *bucket = known;
+}
+
+static bool grow_buckets(struct bloom_verified_list *list) {
+  struct bloom_verified **old = list->buckets;
+  size_t old_count = list->bucket_count;
+  size_t count = old_count ? old_count * 2 : FIRST_BUCKETS;
+  size_t bytes = count * sizeof(struct bloom_verified *);
+  struct bloom_verified **buckets = sqlite3_malloc64(bytes);
+  if (!buckets)
+    return false;
+  list->buckets = memset(buckets, 0, bytes);
+  list->bucket_count = count;
+  for (size_t i = 0; i < old_count; i++) {
+    for (struct bloom_verified *known = old[i], *next; known; known = next) {
+      next = known->next;
+      link_verified(list, known);
+    }
+  }
+  sqlite3_free(old);
+  return true;
+}
+
+/* Makes room for one more filter, whose checksums take `line_bytes`. */
+static bool make_room_to_verify(struct bloom_verified_list *list, size_t line_bytes) {
   while (list->count == MAX_VERIFIED ||
          (list->count > 0 && list->line_bytes + line_bytes > MAX_LINE_BYTES)) {
     uint32_t lot;
     sqlite3_randomness(sizeof lot, &lot);
-    bloom_verified_remove(list, &list->filters[lot % list->count]);
+    empty_bucket(list, lot % list->bucket_count);
   }
-  if (list->count == list->capacity) {
-    size_t capacity = list->capacity ? list->capacity * 2 : 2;
-    struct bloom_verified *filters = sqlite3_realloc64(list->filters, capacity * sizeof *filters);
-    if (!filters)
-      return NULL;
-    list->filters = filters;
-    list->capacity = capacity;
-  }
-  return &list->filters[list->count++];
+  return list->count < list->bucket_count || grow_buckets(list);
 }
 
 static size_t checks_by_line(const struct bloom_verified_list *list, size_t filter_size) {
@@ -100,10 +128,13 @@ bool bloom_verified_add(struct bloom_verified_list *list, struct bloom_verified 
   }
   if (old)
     bloom_verified_remove(list, old);
-  struct bloom_verified *known =
-      append_verified(list, seen_before ? line_bytes_for(filter->size) : 0);
+  if (!make_room_to_verify(list, seen_before ? line_bytes_for(filter->size) : 0))
+    return false;
+  struct bloom_verified *known = sqlite3_malloc64(sizeof *known);
   if (!known)
     return false;
   bloom_verified_set(known, filter, is_pinned);
+  link_verified(list, known);
+  list->count++;
   return !seen_before || record_lines(list, known, filter->blob);
 }

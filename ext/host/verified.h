@@ -16,6 +16,7 @@
 #define BLOOM_VERIFIED_INDEX (-0x424C4D56)
 
 struct bloom_verified {
+  struct bloom_verified *next; /* in its bucket */
   uintptr_t address;
   size_t size;
   uint8_t stored_header[BLOOM_HEADER_SIZE];
@@ -25,11 +26,11 @@ struct bloom_verified {
   size_t checks_left; /* by line, before it is verified in full again */
 };
 
-/* Starts zeroed, but for `is_bound`. */
+/* A hash table by address. Starts zeroed, but for `is_bound`. */
 struct bloom_verified_list {
   bool is_bound; /* it is the connection's */
-  struct bloom_verified *filters;
-  size_t count, capacity;
+  struct bloom_verified **buckets;
+  size_t count, bucket_count;
   size_t line_bytes;
 };
 
@@ -53,14 +54,19 @@ static inline void bloom_verified_set(struct bloom_verified *known,
   memcpy(known->stored_header, filter->blob, BLOOM_HEADER_SIZE);
 }
 
-/* Newest first, as the older bound filters are often long gone. */
+static inline struct bloom_verified **bloom_verified_bucket(const struct bloom_verified_list *list,
+                                                            uintptr_t address) {
+  return &list->buckets[bloom_multiply_high(address * BLOOM_GOLDEN, list->bucket_count)];
+}
+
 static inline struct bloom_verified *bloom_verified_at(const struct bloom_verified_list *list,
                                                        const uint8_t *blob) {
-  for (size_t i = list ? list->count : 0; i > 0; i--) {
-    if (list->filters[i - 1].address == (uintptr_t)blob)
-      return &list->filters[i - 1];
-  }
-  return NULL;
+  if (!list || list->count == 0)
+    return NULL;
+  struct bloom_verified *known = *bloom_verified_bucket(list, (uintptr_t)blob);
+  while (known && known->address != (uintptr_t)blob)
+    known = known->next;
+  return known;
 }
 
 /* What is remembered at a BLOB's address, if anything. `*list` is where it belongs, or NULL. */

@@ -111,6 +111,34 @@ static double time_bound_steps(sqlite3 *db, const char *function) {
   return time_steps(statement, MILLION / 5);
 }
 
+/* A program that holds many filters, and binds the next of them for each step. */
+static double time_turns(sqlite3 *db, const char *function, size_t filters) {
+  sqlite3_stmt *source = prepare(db, "SELECT f FROM stored");
+  CHECK(sqlite3_step(source) == SQLITE_ROW);
+  size_t size = (size_t)sqlite3_column_bytes(source, 0);
+  char *copies = malloc(filters * size);
+  CHECK(copies);
+  for (size_t i = 0; i < filters; i++)
+    memcpy(copies + i * size, sqlite3_column_blob(source, 0), size);
+  sqlite3_finalize(source);
+
+  const int steps = 20000;
+  sqlite3_stmt *statement = prepare(db, "SELECT %s(?, ?)", function);
+  double times[STEP_ROUNDS];
+  for (size_t round = 0; round < COUNT(times); round++) {
+    double start = seconds_now();
+    for (int i = 0; i < steps; i++) {
+      sqlite3_bind_blob64(statement, 1, copies + (size_t)i % filters * size, size, SQLITE_STATIC);
+      sqlite3_bind_int(statement, 2, -i);
+      run_statement(statement);
+    }
+    times[round] = (seconds_now() - start) / steps;
+  }
+  sqlite3_finalize(statement);
+  free(copies);
+  return median(times, COUNT(times));
+}
+
 BENCH_PART(verifying) {
   time_rows();
 
@@ -128,6 +156,15 @@ BENCH_PART(verifying) {
     store_filter(db, keys);
     report(label, time_bound_steps(db, "bloom_check") * 1e9,
            time_bound_steps(db, "unverified_check") * 1e9, "ns", NO_GOAL, 0);
+  }
+
+  report_heading("The same for many filters of 100,000 keys, bound in turn without a copy");
+  store_filter(db, MILLION / 10);
+  for (size_t filters = 100; filters <= 1000; filters *= 10) {
+    char label[80];
+    snprintf(label, sizeof label, "%zu filters", filters);
+    report(label, time_turns(db, "bloom_check", filters) * 1e9,
+           time_turns(db, "unverified_check", filters) * 1e9, "ns", NO_GOAL, 0);
   }
   close_database(db);
 }

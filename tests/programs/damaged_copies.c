@@ -61,7 +61,7 @@ static void damage_each_byte_in_place(void) {
   sqlite3_finalize(source);
 }
 
-/* Elsewhere, the damage is an error at once. So it is among more filters than are remembered. */
+/* At another address, the damage is an error at once. */
 static void bind_copies(void) {
   enum { COPIES = 300 };
   sqlite3_stmt *source = prepare(db, "SELECT f FROM stored WHERE id = 1");
@@ -93,6 +93,27 @@ static void bind_copies(void) {
   sqlite3_finalize(scan);
   sqlite3_finalize(source);
   free(sound);
+}
+
+/* Binds a filter at more addresses than a connection remembers, and checks it twice at each. */
+static void outgrow_memory(int planned_keys, size_t copies, int64_t most_bytes) {
+  sqlite3 *own = open_database(":memory:");
+  sqlite3_stmt *source = prepare(own, "SELECT bloom_add(bloom_new(%d, 0.01), 1)", planned_keys);
+  CHECK(sqlite3_step(source) == SQLITE_ROW);
+  size = sqlite3_column_bytes(source, 0);
+  unsigned char *memory = calloc(1, copies + (size_t)size);
+  CHECK(memory);
+  sqlite3_stmt *check = prepare(own, "SELECT bloom_check(?1, ?2)");
+  int64_t before = sqlite3_memory_used();
+  for (size_t i = 0; i < copies; i++) {
+    bind_filter(check, memcpy(memory + i, sqlite3_column_blob(source, 0), (size_t)size));
+    CHECK(passes_keys(check, 1) && passes_keys(check, 1));
+    CHECK(sqlite3_memory_used() - before < most_bytes);
+  }
+  sqlite3_finalize(check);
+  sqlite3_finalize(source);
+  close_database(own);
+  free(memory);
 }
 
 /* Row 1 is sound and row 2 is its damaged copy. */
@@ -170,6 +191,8 @@ int main(void) {
           KEYS, DAMAGE_AT, DAMAGE_SIZE, DAMAGE_AT + DAMAGE_SIZE + 1);
   damage_each_byte_in_place();
   bind_copies();
+  outgrow_memory(10, 100000, 7 << 20);
+  outgrow_memory(1000000, 1000, 65 << 20);
   read_copies();
   change_a_constant();
   compare_ways("SELECT bloom_build(i, 900, 0.3) FROM n WHERE i < 900");
