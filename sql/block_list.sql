@@ -14,6 +14,7 @@ FROM up;
 
 -- 1. Read the list. The addresses are IPv4, in the first column. .import wants commas and line
 -- feeds, so it gets a copy. It warns about other columns unless you add them to this table.
+-- 420 is the file mode 0644. With a mode given, writefile reports a failure.
 CREATE TEMP TABLE blocked(address TEXT);
 CREATE TEMP TABLE copied AS SELECT writefile('example_block_list.tmp', replace(replace(replace(
   readfile('example_block_list.csv'), char(13, 10), char(10)), char(13), char(10)), ';', ','), 420);
@@ -38,7 +39,6 @@ WHERE address NOT GLOB '[0-9]*.[0-9]*.[0-9]*.[0-9]*' OR address GLOB '*[^0-9.]*'
 SELECT printf('row %d is not an address like 192.0.2.1: %.60Q', row, address) FROM mistakes LIMIT 10;
 
 -- 2. Write the filter. After a mistake there is an error, and the old file stays.
--- 420 is the file mode 0644. With a mode given, writefile reports a failure.
 CREATE TEMP TABLE built(filter BLOB, addresses, mistakes,
   CONSTRAINT "the list is missing or empty" CHECK (addresses > 0),
   CONSTRAINT "the list must be UTF-8 CSV with addresses in its first column" CHECK (mistakes = 0));

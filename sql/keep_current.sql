@@ -9,10 +9,13 @@ CREATE TEMP TABLE events(id INTEGER PRIMARY KEY, day INTEGER NOT NULL, typed TEX
 CREATE INDEX events_by_day ON events(day);
 INSERT INTO events VALUES (10, 1, 'ann'), (20, 2, 'bob'), (30, 3, 'cy');
 
--- This empty index makes SQLite refuse sqlite3_blob_write on the key, which no trigger would see.
+-- No trigger sees sqlite3_blob_write. This empty index makes SQLite refuse it. Put the index on your
+-- key's column or, if that is generated, on the columns that it comes from.
 CREATE INDEX events_guard ON events(typed) WHERE 0;
 
--- A plain table works too: day_filters(day INTEGER PRIMARY KEY, filter BLOB).
+-- With a bloom_index, a program that has not loaded bloom gets an error when it writes an event.
+-- If you have such writers, use a plain table: day_filters(day INTEGER PRIMARY KEY, filter BLOB),
+-- and search it with WHERE bloom_check(filter, key).
 CREATE VIRTUAL TABLE temp.day_filters USING bloom_index;
 INSERT INTO day_filters(rowid, filter) SELECT day, bloom_build(user) FROM events GROUP BY day;
 
