@@ -6,6 +6,7 @@ struct base_reader {
   struct bloom_base *base;
   struct bloom_shadow *shadow;
   const char *kind; /* what the name is, if not an ordinary table */
+  char *sql;
   bool is_strict;
   int key_columns;
 };
@@ -60,7 +61,8 @@ static int take_table(void *data, const char *const *fields) {
   else if (strcmp(fields[2], "0") == 0)
     reader->kind = "virtual table";
   reader->is_strict = declares_strict(fields[3]);
-  return reader->kind ? SQLITE_OK : bloom_copy_field(&reader->base->name, fields);
+  int rc = reader->kind ? SQLITE_OK : bloom_copy_field(&reader->base->name, fields);
+  return rc == SQLITE_OK ? bloom_copy_field(&reader->sql, fields + 3) : rc;
 }
 
 /* cid, name, type, notnull, dflt_value, pk, hidden */
@@ -83,7 +85,7 @@ static int take_column(void *data, const char *const *fields) {
   struct bloom_column *column = &columns[base->count++];
   *column = (struct bloom_column){sqlite3_mprintf("%s", fields[1]), sqlite3_mprintf("%s", type),
                                   sqlite3_mprintf("%s", collation), affinity_of(type),
-                                  strcmp(fields[6], "0") != 0};
+                                  strcmp(fields[6], "0") != 0,      false};
   return column->name && column->type && column->collation ? SQLITE_OK : SQLITE_NOMEM;
 }
 
@@ -91,6 +93,27 @@ static int take_column(void *data, const char *const *fields) {
 static int take_index(void *data, const char *const *fields) {
   if (strcmp(fields[3], "pk") == 0)
     ((struct bloom_base *)data)->id = -1;
+  return SQLITE_OK;
+}
+
+/* Each generated column has AS (expression). */
+static int mark_inputs(struct bloom_base *base, const char *sql) {
+  int depth = 0;
+  bool follows_as = false;
+  for (const char *at = sql; *at; at = bloom_next_token(at)) {
+    if (depth > 0 || follows_as)
+      depth += (*at == '(') - (*at == ')');
+    follows_as = bloom_token_is(at, "AS");
+    if (depth <= 0 || !bloom_token_is_name(at) || *at == '\'')
+      continue;
+    char *name = bloom_unquote(at, bloom_token_end(at));
+    if (!name)
+      return SQLITE_NOMEM;
+    int column = bloom_base_find(base, name);
+    if (column >= 0)
+      base->columns[column].is_input = true;
+    sqlite3_free(name);
+  }
   return SQLITE_OK;
 }
 
@@ -108,6 +131,9 @@ int bloom_base_read(struct bloom_base *base, struct bloom_shadow *shadow, const 
                           name);
   if (rc == SQLITE_OK && base->name)
     rc = bloom_ask_schema(shadow, take_index, base, "PRAGMA \"%w\".index_list(%Q)", schema, name);
+  if (rc == SQLITE_OK && base->name)
+    rc = mark_inputs(base, reader.sql);
+  sqlite3_free(reader.sql);
   if (rc == SQLITE_OK && base->count > 0)
     return rc;
   bloom_base_free(base);
@@ -156,6 +182,7 @@ char *bloom_base_declaration(const struct bloom_base *base, bool with_collations
     if (with_collations)
       sqlite3_str_appendf(sql, " COLLATE \"%w\"", it->collation);
   }
-  sqlite3_str_appendall(sql, base->count > 0 ? ")" : ", bloom_no_table)");
+  /* Plans depend on which column is the id, so a change in that is one of the declaration. */
+  sqlite3_str_appendf(sql, base->count > 0 ? " /* id %d */)" : ", bloom_no_table)", base->id);
   return sqlite3_str_finish(sql);
 }

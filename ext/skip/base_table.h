@@ -16,6 +16,7 @@ struct bloom_column {
   char *name, *type, *collation;
   enum bloom_affinity affinity;
   bool is_generated;
+  bool is_input; /* its name is in the expression of a generated column */
 };
 
 /* Starts zeroed. */

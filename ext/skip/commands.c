@@ -6,7 +6,7 @@
 #include "triggers.h"
 
 /* The tables come first, as the triggers name them. */
-static int build_from_nothing(struct bloom_skip *skip, bool has_triggers) {
+static int build_from_nothing(struct bloom_skip *skip) {
   int (*make_tables)(struct bloom_tables *) =
       skip->is_being_created ? bloom_tables_create : bloom_tables_clear;
   int rc = make_tables(&skip->zones);
@@ -16,9 +16,9 @@ static int build_from_nothing(struct bloom_skip *skip, bool has_triggers) {
     if (skip->stores[i])
       rc = (skip->is_being_created ? bloom_stripes_create : bloom_stripes_clear)(skip->stores[i]);
   }
-  if (rc == SQLITE_OK && !has_triggers && !skip->is_being_created)
+  if (rc == SQLITE_OK && !skip->is_being_created)
     rc = bloom_triggers_drop(skip);
-  if (rc == SQLITE_OK && !has_triggers)
+  if (rc == SQLITE_OK)
     rc = bloom_triggers_create(skip, bloom_skip_shadow(skip)->name);
   if (rc == SQLITE_OK)
     rc = bloom_markers_place(skip);
@@ -36,7 +36,7 @@ static int build_from_nothing(struct bloom_skip *skip, bool has_triggers) {
 }
 
 int bloom_skip_create(struct bloom_skip *skip) {
-  return build_from_nothing(skip, false);
+  return build_from_nothing(skip);
 }
 
 /* It mends any damage, but leaves a newer format alone. */
@@ -52,7 +52,7 @@ static int run_rebuild(struct bloom_skip *skip) {
                              skip->survey.unfit.text);
   if ((rc = bloom_scans_allowed(skip)) != SQLITE_OK)
     return rc;
-  rc = build_from_nothing(skip, skip->survey.problem.text[0] == '\0');
+  rc = build_from_nothing(skip);
   shadow->has_written = true;
   return rc;
 }

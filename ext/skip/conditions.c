@@ -183,10 +183,16 @@ int bloom_conditions_add(struct bloom_conditions *conditions, const struct bloom
   return SQLITE_OK;
 }
 
+/* Old versions of sqlite3_bind_value misread a whole REAL that is held as an integer. */
 int bloom_conditions_bind(const struct bloom_conditions *conditions, sqlite3_stmt *statement) {
   int rc = SQLITE_OK;
-  for (int i = 0; i < conditions->count && rc == SQLITE_OK; i++)
-    rc = sqlite3_bind_value(statement, BLOOM_FIRST_PARAMETER + i, conditions->parameters[i]);
+  for (int i = 0; i < conditions->count && rc == SQLITE_OK; i++) {
+    sqlite3_value *value = conditions->parameters[i];
+    rc =
+        sqlite3_value_type(value) == SQLITE_FLOAT
+            ? sqlite3_bind_double(statement, BLOOM_FIRST_PARAMETER + i, sqlite3_value_double(value))
+            : sqlite3_bind_value(statement, BLOOM_FIRST_PARAMETER + i, value);
+  }
   return rc;
 }
 

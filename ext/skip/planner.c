@@ -119,8 +119,7 @@ static char test_of(int operation) {
 }
 
 /* 0 for a collation that is not SQLite's own. */
-static char collation_letter(const struct planner *planner, int constraint) {
-  const char *name = sqlite3_vtab_collation(planner->info, constraint);
+static char collation_letter(const struct planner *planner, const char *name) {
   if (!name || (sqlite3_stricmp(name, "NOCASE") == 0 && planner->skip->survey.has_own_nocase))
     return 0;
   static const char *const built_in[] = {"BINARY", "NOCASE", "RTRIM"};
@@ -129,6 +128,17 @@ static char collation_letter(const struct planner *planner, int constraint) {
       return built_in[i][0];
   }
   return 0;
+}
+
+/* For each column of `(a, b) IN (...)`, SQLite reports the collation of the first. So an equality
+ * may really be under its column's own, and gets the one that covers both. */
+static char collation_of_term(const struct planner *planner, int constraint,
+                              const struct bloom_skip_term *term) {
+  char reported = collation_letter(planner, sqlite3_vtab_collation(planner->info, constraint));
+  char own = collation_letter(planner, planner->skip->survey.base.columns[term->column].collation);
+  if (term->test != BLOOM_TEST_EQUAL || own == 'B' || own == reported)
+    return reported;
+  return reported == 'B' ? own : 0;
 }
 
 static bool is_id_column(const struct bloom_skip *skip, int declared) {
@@ -152,7 +162,7 @@ static bool read_constraint(const struct planner *planner, int i, struct bloom_s
     return true;
   if (term->test == BLOOM_TEST_EQUAL && is_whole_list(planner->info, i, false))
     term->test = BLOOM_TEST_IN;
-  term->collation = collation_letter(planner, i);
+  term->collation = collation_of_term(planner, i, term);
   return term->collation != 0;
 }
 

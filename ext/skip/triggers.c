@@ -14,6 +14,7 @@ struct trigger_text {
   const struct bloom_skip *skip;
   const char *stem;   /* of the names of the triggers, the inbox and the backlog */
   const char *target; /* the skip table */
+  bool is_whole;      /* and not just the start that is checked */
 };
 
 static void append_name(const struct trigger_text *text, char letter) {
@@ -96,18 +97,34 @@ static void write_after_insert(const struct trigger_text *text) {
   write_report_after(text);
 }
 
-/* UPDATE OF would miss SET rowid and the inputs of a generated column. Nor can the new value of a
- * generated column be compared: in a BEFORE trigger it may be computed from NULLs. */
+/* UPDATE OF would miss SET rowid and the inputs of a generated column. An authorizer can make such
+ * a column read as NULL, and write_before_null cannot see that. */
 static void write_if_changed(const struct trigger_text *text) {
-  append_template(text, " UPDATE ON $b WHEN ");
-  if (bloom_skip_lists_generated(text->skip))
-    return;
-  append_template(text, "(new.$i <> old.$i OR ");
+  const struct bloom_survey *survey = &text->skip->survey;
+  append_template(text, " UPDATE ON $b WHEN (new.$i <> old.$i OR ");
   append_listed(text,
                 "new.\"%w\" IS NOT old.\"%w\" COLLATE BINARY OR "
                 "typeof(new.\"%w\") <> typeof(old.\"%w\")",
                 " OR ");
+  for (int i = 0; i < text->skip->definition.listed_count; i++) {
+    const struct bloom_column *column = &survey->base.columns[survey->listed[i]];
+    if (column->is_generated)
+      sqlite3_str_appendf(text->sql, " OR new.\"%w\" IS NULL", column->name);
+  }
   append_template(text, ") IS NOT 0 AND ");
+}
+
+/* For BEFORE UPDATE triggers, SQLite computes every generated column with NULL for each input that
+ * none of them names. That would give wrong values, or fail the UPDATE. So this one names them and
+ * never runs. Its list is not checked, as ADD COLUMN can make it fall short. */
+static void write_inputs(const struct trigger_text *text) {
+  const struct bloom_base *base = &text->skip->survey.base;
+  append_template(text, "BEFORE UPDATE ON $b WHEN 0 BEGIN SELECT 0");
+  for (int i = 0; i < base->count && text->is_whole; i++) {
+    if (base->columns[i].is_input && !base->columns[i].is_generated)
+      sqlite3_str_appendf(text->sql, ", new.\"%w\"", base->columns[i].name);
+  }
+  append_template(text, text->is_whole ? "; END" : "");
 }
 
 static void write_before_update(const struct trigger_text *text) {
@@ -166,6 +183,7 @@ static const struct trigger_part {
     {"TRIGGER", "before_update", write_before_update},
     {"TRIGGER", "after_update", write_after_update},
     {"TRIGGER", "before_null", write_before_null},
+    {"TRIGGER", "inputs", write_inputs},
 };
 #define PARTS BLOOM_COUNT(trigger_parts)
 
@@ -183,8 +201,8 @@ int bloom_triggers_create(struct bloom_skip *skip, const char *name) {
   struct bloom_shadow *shadow = bloom_skip_shadow(skip);
   int rc = SQLITE_OK;
   for (size_t i = 0; i < PARTS && rc == SQLITE_OK; i++) {
-    char *sql =
-        part_sql((struct trigger_text){NULL, skip, name, name}, &trigger_parts[i], shadow->schema);
+    char *sql = part_sql((struct trigger_text){NULL, skip, name, name, true}, &trigger_parts[i],
+                         shadow->schema);
     rc = sql ? bloom_shadow_execute(shadow, "%s", sql) : SQLITE_NOMEM;
     sqlite3_free(sql);
   }
@@ -211,7 +229,8 @@ struct trigger_census {
 static int take_trigger(void *data, const char *const *fields) {
   struct trigger_census *census = data;
   for (size_t i = 0; i < BLOOM_COUNT(census->expected); i++) {
-    if (census->expected[i] && sqlite3_stricmp(fields[1], census->expected[i]) == 0) {
+    const char *expected = census->expected[i];
+    if (expected && sqlite3_strnicmp(fields[1], expected, (int)strlen(expected)) == 0) {
       census->found++;
       return SQLITE_OK;
     }
@@ -227,7 +246,8 @@ int bloom_triggers_check(struct bloom_skip *skip, const char *new_name, const ch
   struct trigger_census census = {.base = skip->survey.base.name};
   int rc = SQLITE_OK;
   for (size_t i = 0; i < (new_name ? 2 : 1) * PARTS; i++) {
-    struct trigger_text text = {NULL, skip, shadow->name, i < PARTS ? shadow->name : new_name};
+    struct trigger_text text = {NULL, skip, shadow->name, i < PARTS ? shadow->name : new_name,
+                                false};
     census.expected[i] = part_sql(text, &trigger_parts[i % PARTS], NULL);
     rc = census.expected[i] ? rc : SQLITE_NOMEM;
   }
