@@ -31,14 +31,17 @@ bool bloom_block_parse(int64_t id, const uint8_t *bytes, size_t size, struct blo
   if (id < 0 || size < BLOCK_RUNS + BLOCK_CHECKSUM_SIZE)
     return false;
   size -= BLOCK_CHECKSUM_SIZE;
-  block->first = (uint64_t)id << 1;
   block->depth = bytes[BLOCK_DEPTH];
   block->collation = (enum bloom_collation)bytes[BLOCK_COLLATION];
   block->checksum = bloom_load64(bytes + size);
   block->keys = block->run_count = 0;
   if (block->checksum != block_checksum(id, bytes, size) ||
-      bytes[BLOCK_FORMAT] != BLOOM_SET_FORMAT || block->depth > BLOOM_BLOCK_MOST_DEPTH ||
-      block->first << block->depth != 0)
+      bytes[BLOCK_FORMAT] != BLOOM_SET_FORMAT || block->depth > BLOOM_BLOCK_MOST_DEPTH)
+    return false;
+  uint64_t span = UINT64_MAX >> block->depth;
+  block->last = (uint64_t)id << 1 | 1;
+  block->first = block->last & ~span;
+  if (block->last - block->first != span)
     return false;
   for (size_t at = BLOCK_RUNS, taken; at < size; at += taken) {
     taken = parse_run(bytes + at, size - at, block);
@@ -67,7 +70,7 @@ bool bloom_block_is_sorted(const struct bloom_block *block) {
 
 static void start_block(struct bloom_block_row *row, uint64_t first, unsigned depth,
                         enum bloom_collation collation) {
-  row->id = bloom_block_id(first);
+  row->id = bloom_block_id(first | UINT64_MAX >> depth);
   row->bytes[BLOCK_FORMAT] = BLOOM_SET_FORMAT;
   row->bytes[BLOCK_COLLATION] = (uint8_t)collation;
   row->bytes[BLOCK_DEPTH] = (uint8_t)depth;

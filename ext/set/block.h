@@ -17,7 +17,7 @@
 
 /* A block that was parsed. Its runs point into the bytes it came from. */
 struct bloom_block {
-  uint64_t first; /* the lowest hash of its range */
+  uint64_t first, last; /* the hashes of its range */
   unsigned depth;
   enum bloom_collation collation;
   unsigned keys;
@@ -33,14 +33,9 @@ struct bloom_block_row {
   uint8_t bytes[BLOOM_BLOCK_MOST_KEYS * 9 + BLOOM_MOST_LAYERS * 4 + 16];
 };
 
-/* A hash's block has the highest id that is not above this. */
+/* A hash's block has the lowest id that is not below this: its id is that of its highest hash. */
 static inline int64_t bloom_block_id(uint64_t hash) {
   return (int64_t)(hash >> 1);
-}
-
-/* The highest hash of its range. */
-static inline uint64_t bloom_block_last(const struct bloom_block *block) {
-  return block->first | UINT64_MAX >> block->depth;
 }
 
 static inline uint64_t bloom_block_row_checksum(const struct bloom_block_row *row) {
@@ -59,7 +54,8 @@ BLOOM_LOCAL void bloom_block_write_empty(enum bloom_collation collation,
                                          struct bloom_block_row *row);
 
 /* Writes the block with `bits` bits of a hash that is in its range and that it lacks. Returns the
- * number of rows: 1, 2 after a split, or 0 if no set could have come to hold this block. */
+ * number of rows: 1, 2 after a split, or 0 if no set could have come to hold this block. The last
+ * row has the block's id. */
 BLOOM_LOCAL unsigned bloom_block_add(const struct bloom_block *block, uint64_t hash, unsigned bits,
                                      struct bloom_block_row rows[2]);
 

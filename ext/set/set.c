@@ -16,7 +16,7 @@ enum set_query {
 };
 
 static const struct bloom_query set_queries[] = {
-    [SET_FIND_BLOCK] = {"SELECT id, data FROM {blocks} WHERE id <= ? ORDER BY id DESC", 1},
+    [SET_FIND_BLOCK] = {"SELECT id, data FROM {blocks} WHERE id >= ? ORDER BY id", 1},
     [SET_ALL_BLOCKS] = {"SELECT id, data FROM {blocks} ORDER BY id", 1},
     [SET_BLOCK_BYTES] = {"SELECT sum(length(data)) FROM {blocks}", 1},
     [SET_WRITE_BLOCK] = {"REPLACE INTO {blocks}(id, data) VALUES (?, ?)", 0},
@@ -141,7 +141,7 @@ static int take_block(void *data, const struct bloom_record *record) {
   int rc = parse_set_block(visit->set, record, &block);
   if (rc != SQLITE_OK)
     return rc;
-  visit->has_block = visit->hash >= block.first && visit->hash <= bloom_block_last(&block);
+  visit->has_block = visit->hash >= block.first && visit->hash <= block.last;
   visit->found = visit->has_block && bloom_block_has(&block, visit->hash);
   if (visit->has_block && !visit->found && visit->on_absent)
     rc = visit->on_absent(visit, &block);
@@ -201,7 +201,7 @@ static int prepare_addition(struct block_visit *visit, const struct bloom_block 
       bloom_block_add(block, visit->hash, layers.at[layers.count - 1].bits, addition->rows);
   if (addition->row_count == 0)
     return bloom_shadow_damaged(shadow, "block %lld does not agree with its state",
-                                (sqlite3_int64)bloom_block_id(block->first));
+                                (sqlite3_int64)bloom_block_id(block->last));
   state->keys++;
   state->ledger -= block->checksum;
   for (unsigned i = 0; i < addition->row_count; i++)
@@ -215,8 +215,9 @@ int bloom_set_add(struct bloom_key_set *set, uint64_t hash, bool *found) {
   addition.row_count = 0;
   int rc = visit_block(&addition.visit);
   *found = addition.visit.found;
-  for (unsigned i = 0; i < addition.row_count && rc == SQLITE_OK; i++)
-    rc = write_block(set, &addition.rows[i]);
+  /* After a split the old row shrinks first, which makes room in its page for the new one. */
+  for (unsigned i = addition.row_count; i > 0 && rc == SQLITE_OK; i--)
+    rc = write_block(set, &addition.rows[i - 1]);
   return rc == SQLITE_OK && !*found ? write_set_state(set, &addition.state) : rc;
 }
 
@@ -251,7 +252,7 @@ static int count_block(void *data, const struct bloom_record *record) {
   if (!bloom_block_is_sorted(&block))
     return bloom_shadow_damaged(census->set->tables.shadow, "block %lld is out of order",
                                 (sqlite3_int64)record->integers[0]);
-  census->next = bloom_block_last(&block) + 1;
+  census->next = block.last + 1;
   census->is_complete = census->next == 0;
   census->ledger += block.checksum;
   for (unsigned i = 0; i < block.run_count; i++)

@@ -29,11 +29,11 @@ static bool list_has(uint64_t hash) {
 static struct bloom_block_row *row_for(uint64_t hash, struct bloom_block *block) {
   struct bloom_block_row *best = &trial.rows[0];
   for (struct bloom_block_row *row = best; row < trial.rows + trial.row_count; row++) {
-    if (row->id <= bloom_block_id(hash) && row->id > best->id)
+    if (row->id >= bloom_block_id(hash) && row->id < best->id)
       best = row;
   }
   CHECK(bloom_block_parse(best->id, best->bytes, best->size, block));
-  CHECK(hash >= block->first && hash <= bloom_block_last(block));
+  CHECK(hash >= block->first && hash <= block->last);
   return best;
 }
 
@@ -63,9 +63,10 @@ static void add_hash(uint64_t hash, unsigned bits) {
   check_bytes(&block);
   unsigned count = bloom_block_add(&block, hash, bits, written);
   CHECK(count > 0 && trial.row_count < MOST_ROWS);
-  *row = written[0];
+  CHECK(written[count - 1].id == row->id);
+  *row = written[count - 1];
   if (count == 2)
-    trial.rows[trial.row_count++] = written[1];
+    trial.rows[trial.row_count++] = written[0];
   trial.keys[trial.key_count].hash = hash;
   trial.keys[trial.key_count++].bits = bits;
 }

@@ -4,9 +4,9 @@
 #include "up_to.h"
 
 #define KEYS 2000
-#define FIRST "0"
-#define MIDDLE "(1 << 62)"
-#define LAST "(7 << 60)"
+#define FIRST "0x0FFFFFFFFFFFFFFF"
+#define MIDDLE "0x4FFFFFFFFFFFFFFF"
+#define LAST "0x7FFFFFFFFFFFFFFF"
 #define FORGE_BLOCK(offset, bytes)                                                                 \
   "UPDATE x_blocks SET data = forged(data, id, " offset ", " bytes ") WHERE id = " MIDDLE
 #define REPLACE_BLOCK(bytes)                                                                       \
@@ -35,10 +35,11 @@ static const struct damage {
     /* Whole blocks in the wrong place. */
     {"UPDATE x_blocks SET id = id + 1 WHERE id = " MIDDLE, CALL, "has changed"},
     {"UPDATE x_blocks SET id = -1 WHERE id = " FIRST, CALL, "has changed"},
-    {"REPLACE INTO x_blocks SELECT " MIDDLE ", data FROM x_blocks WHERE id = 0", CALL, "changed"},
+    {"REPLACE INTO x_blocks SELECT " MIDDLE ", data FROM x_blocks WHERE id = " FIRST, CALL,
+     "changed"},
     {"REPLACE INTO x_blocks SELECT * FROM folded_blocks", CALL, "another collation"},
     /* Whole rows from an earlier time. */
-    {"REPLACE INTO x_blocks SELECT * FROM old_blocks WHERE id = 0", CHECK_ONLY, "overlaps"},
+    {"REPLACE INTO x_blocks SELECT * FROM old_blocks", CHECK_ONLY, "overlaps"},
     {"REPLACE INTO x_blocks SELECT * FROM recent_blocks", CHECK_ONLY, "not those that it last"},
     {"REPLACE INTO x_state SELECT * FROM old_state", INSERT, "not those that it last"},
 
@@ -104,7 +105,6 @@ static void call_with_every_key(sqlite3 *db, bool must_fail) {
 }
 
 static void try_damage(sqlite3 *db, const struct damage *damage) {
-
   run_sql(db, "BEGIN; %s", damage->sql);
   char *report = query_text(db, "SELECT bloom_index_check('x')");
   if (!strstr(report, "x is damaged: ") || !strstr(report, damage->report))
@@ -170,7 +170,7 @@ int main(void) {
   for (size_t i = 0; i < COUNT(damages); i++)
     try_damage(db, &damages[i]);
   run_sql(db, "INSERT INTO folded VALUES ('a'), ('b'), ('c')");
-  flip_every_byte(db, "folded_blocks", 0, "SELECT * FROM folded('a')");
+  flip_every_byte(db, "folded_blocks", INT64_MAX, "SELECT * FROM folded('a')");
   flip_every_byte(db, "folded_state", 1, "SELECT bloom_table_info('folded')");
   refuse_writes(db);
   fill_up(db);
