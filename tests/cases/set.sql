@@ -69,6 +69,20 @@ COMMIT;
 SELECT count(*), (SELECT count(*) FROM seen('kept')), bloom_index_check('seen') FROM numbers, seen(-i) WHERE i < 900;
 --> 0|1|ok
 
+-- So does a row that fails after its trigger has added the key.
+CREATE TABLE checked(url);
+CREATE TRIGGER note BEFORE INSERT ON checked BEGIN
+  INSERT INTO seen VALUES (new.url);
+  SELECT RAISE(ABORT, 'refused') WHERE new.url = 'bad';
+END;
+BEGIN;
+INSERT INTO checked VALUES ('good');
+INSERT INTO checked VALUES ('bad');
+--> Error: refused
+COMMIT;
+SELECT (SELECT count(*) FROM seen('good')), (SELECT count(*) FROM seen('bad')), bloom_index_check('seen');
+--> 1|0|ok
+
 -- Clearing is part of the transaction, and gives the bytes of a new set.
 BEGIN;
 INSERT INTO seen(bloom_command) VALUES ('CLEAR');
@@ -103,8 +117,31 @@ INSERT INTO offers SELECT * FROM equal_keys;
 SELECT sum(by_table IS NOT by_set), sum(by_set = 0) > 5, sum(by_set = 1) > 100 FROM verdicts;
 --> 0|1|1
 
--- Other collations take bloom_build's hash. Its "maybe" for numbers that may round to each other is
--- left out, as that would pass every such key.
+-- With another collation, keys that are equal in a column of no type and that collation are one key.
+CREATE VIRTUAL TABLE by_binary USING bloom_set(collation=binary);
+CREATE VIRTUAL TABLE by_nocase USING bloom_set(collation=nocase);
+CREATE VIRTUAL TABLE by_rtrim USING bloom_set(collation=rtrim);
+CREATE TEMP TABLE pairs(equal, found);
+CREATE TEMP VIEW alone AS SELECT v FROM equal_keys;
+CREATE TEMP TRIGGER add_alone INSTEAD OF INSERT ON alone BEGIN
+  INSERT INTO by_binary(key, bloom_command) VALUES (NULL, 'clear'), (new.v, NULL);
+  INSERT INTO by_nocase(key, bloom_command) VALUES (NULL, 'clear'), (new.v, NULL);
+  INSERT INTO by_rtrim(key, bloom_command) VALUES (NULL, 'clear'), (new.v, NULL);
+  INSERT INTO pairs
+  SELECT 'binary', EXISTS (SELECT 1 FROM by_binary(v)) FROM equal_keys WHERE v = new.v
+  UNION ALL
+  SELECT 'nocase', EXISTS (SELECT 1 FROM by_nocase(v)) FROM equal_keys WHERE v = new.v COLLATE NOCASE
+  UNION ALL
+  SELECT 'rtrim', EXISTS (SELECT 1 FROM by_rtrim(v)) FROM equal_keys WHERE v = new.v COLLATE RTRIM;
+END;
+INSERT INTO alone SELECT v FROM equal_keys;
+SELECT equal, min(found), count(*) > 100 FROM pairs GROUP BY equal;
+--> binary|1|1
+--> nocase|1|1
+--> rtrim|1|1
+
+-- They take bloom_build's hash. Its "maybe" for numbers that may round to each other is left out, as
+-- that would pass every such key.
 CREATE VIRTUAL TABLE folded USING bloom_set(collation = NOCASE);
 CREATE VIRTUAL TABLE numeric USING bloom_set(collation='binary');
 CREATE TEMP TABLE asked AS SELECT column1 AS k FROM (VALUES ('Ann'), ('ANN'), ('Ann '), (7), (7.0), ('007'), (0.5), ('0.5'), ('0.25'));
@@ -118,6 +155,9 @@ SELECT group_concat(quote(k)) FROM asked, numeric(k);
 --> 'Ann',7,7.0,'007',0.5
 SELECT group_concat(quote(k)) FROM asked, folded(k);
 --> 'Ann','ANN','Ann ',7,7.0,'007',0.5
+INSERT INTO numeric VALUES ('0.25');
+SELECT group_concat(quote(key)) FROM (VALUES ('.250'), (0.25), ('7.0')), numeric(column1);
+--> '.250','7.0'
 
 INSERT OR IGNORE INTO seen VALUES (bloom_key('Ann', 1)), (bloom_key('Ann', 1.0)), (bloom_key('Ann')),
   (bloom_key('ann', 1)), (bloom_key('Ann', '1')), (bloom_key('Ann', NULL));
