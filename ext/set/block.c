@@ -30,6 +30,7 @@ static size_t parse_run(const uint8_t *at, size_t room, struct bloom_block *bloc
 bool bloom_block_parse(int64_t id, const uint8_t *bytes, size_t size, struct bloom_block *block) {
   if (id < 0 || size < BLOCK_RUNS + BLOCK_CHECKSUM_SIZE)
     return false;
+  block->size = size;
   size -= BLOCK_CHECKSUM_SIZE;
   block->depth = bytes[BLOCK_DEPTH];
   block->collation = (enum bloom_collation)bytes[BLOCK_COLLATION];

@@ -21,6 +21,7 @@ struct bloom_block {
   unsigned depth;
   enum bloom_collation collation;
   unsigned keys;
+  size_t size; /* of its row */
   uint64_t checksum;
   unsigned run_count;
   struct bloom_set_run runs[BLOOM_MOST_LAYERS]; /* by ascending width, which is bits - depth */

@@ -30,20 +30,20 @@ static int audit_set(struct bloom_table *base) {
 
 static int describe_set(struct bloom_table *base, sqlite3_str *json) {
   struct bloom_set_table *table = bloom_set_table_of(base);
-  struct bloom_set_summary summary = {0};
+  struct bloom_set_state state = {0};
+  struct bloom_layers layers = {0};
   int rc = bloom_set_usable(table);
   if (rc == SQLITE_OK)
-    rc = bloom_set_summarize(&table->set, &summary);
+    rc = bloom_set_read_layers(&table->set, &state, &layers);
   if (rc != SQLITE_OK)
     return rc;
   sqlite3_str_appendf(json,
                       ",\"format\":%d,\"collation\":\"%s\",\"n\":%llu,\"fp\":", BLOOM_SET_FORMAT,
-                      bloom_collation_name(table->set.collation), (sqlite3_uint64)summary.state.n);
-  bloom_json_real(json, bloom_rate_to_real(summary.state.fp));
-  sqlite3_str_appendf(json, ",\"keys\":%llu,\"layers\":%u,\"bytes\":%lld,\"current_fp\":",
-                      (sqlite3_uint64)summary.state.keys, summary.layers.count,
-                      (sqlite3_int64)summary.bytes);
-  bloom_json_real(json, bloom_layers_rate(&summary.layers));
+                      bloom_collation_name(table->set.collation), (sqlite3_uint64)state.n);
+  bloom_json_real(json, bloom_rate_to_real(state.fp));
+  sqlite3_str_appendf(json, ",\"keys\":%llu,\"layers\":%u,\"bytes\":%llu,\"current_fp\":",
+                      (sqlite3_uint64)state.keys, layers.count, (sqlite3_uint64)state.bytes);
+  bloom_json_real(json, bloom_layers_rate(&layers));
   return SQLITE_OK;
 }
 

@@ -6,19 +6,11 @@ static const struct bloom_shadow_table set_tables[] = {
     {"state", "id INTEGER PRIMARY KEY, version INTEGER, data BLOB"},
 };
 
-enum set_query {
-  SET_FIND_BLOCK,
-  SET_ALL_BLOCKS,
-  SET_BLOCK_BYTES,
-  SET_WRITE_BLOCK,
-  SET_READ_STATE,
-  SET_WRITE_STATE
-};
+enum set_query { SET_FIND_BLOCK, SET_ALL_BLOCKS, SET_WRITE_BLOCK, SET_READ_STATE, SET_WRITE_STATE };
 
 static const struct bloom_query set_queries[] = {
     [SET_FIND_BLOCK] = {"SELECT id, data FROM {blocks} WHERE id >= ? ORDER BY id", 1},
     [SET_ALL_BLOCKS] = {"SELECT id, data FROM {blocks} ORDER BY id", 1},
-    [SET_BLOCK_BYTES] = {"SELECT sum(length(data)) FROM {blocks}", 1},
     [SET_WRITE_BLOCK] = {"REPLACE INTO {blocks}(id, data) VALUES (?, ?)", 0},
     [SET_READ_STATE] = {"SELECT version, data FROM {state} WHERE id = 1", 1},
     [SET_WRITE_STATE] = {"REPLACE INTO {state}(id, version, data) VALUES (1, ?, ?)", 0},
@@ -36,8 +28,9 @@ enum {
   SET_AT_N = 8,
   SET_AT_KEYS = 16,
   SET_AT_LEDGER = 24,
-  SET_AT_CHECKSUM = 32,
-  SET_STATE_SIZE = 40
+  SET_AT_BYTES = 32,
+  SET_AT_CHECKSUM = 40,
+  SET_STATE_SIZE = 48
 };
 
 static int write_set_state(struct bloom_key_set *set, const struct bloom_set_state *state) {
@@ -47,6 +40,7 @@ static int write_set_state(struct bloom_key_set *set, const struct bloom_set_sta
   bloom_store64(bytes + SET_AT_N, state->n);
   bloom_store64(bytes + SET_AT_KEYS, state->keys);
   bloom_store64(bytes + SET_AT_LEDGER, state->ledger);
+  bloom_store64(bytes + SET_AT_BYTES, state->bytes);
   bloom_store64(bytes + SET_AT_CHECKSUM, XXH3_64bits(bytes, SET_AT_CHECKSUM));
   struct bloom_parameters row = {1, {BLOOM_SET_FORMAT}, bytes, sizeof bytes};
   return bloom_tables_write(&set->tables, SET_WRITE_STATE, &row);
@@ -76,6 +70,7 @@ static int take_set_state(void *data, const struct bloom_record *record) {
   state->n = bloom_load64(bytes + SET_AT_N);
   state->keys = bloom_load64(bytes + SET_AT_KEYS);
   state->ledger = bloom_load64(bytes + SET_AT_LEDGER);
+  state->bytes = bloom_load64(bytes + SET_AT_BYTES);
   reading->is_sound =
       state->n >= 1 && state->n <= bloom_layers_most_n(state->fp) && state->keys < UINT64_MAX;
   return SQLITE_DONE;
@@ -90,8 +85,8 @@ static int read_set_state(struct bloom_key_set *set, struct bloom_set_state *sta
   return rc;
 }
 
-static int read_set_layers(struct bloom_key_set *set, struct bloom_set_state *state,
-                           struct bloom_layers *layers) {
+int bloom_set_read_layers(struct bloom_key_set *set, struct bloom_set_state *state,
+                          struct bloom_layers *layers) {
   int rc = read_set_state(set, state);
   if (rc == SQLITE_OK && !bloom_layers_plan(state->fp, state->n, state->keys, layers))
     return bloom_shadow_damaged(set->tables.shadow, "its state counts more keys than can fit");
@@ -106,7 +101,7 @@ static int write_block(struct bloom_key_set *set, const struct bloom_block_row *
 int bloom_set_start(struct bloom_key_set *set, struct bloom_rate fp, uint64_t n) {
   struct bloom_block_row row;
   bloom_block_write_empty(set->collation, &row);
-  struct bloom_set_state state = {fp, n, 0, bloom_block_row_checksum(&row)};
+  struct bloom_set_state state = {fp, n, 0, bloom_block_row_checksum(&row), row.size};
   int rc = write_block(set, &row);
   return rc == SQLITE_OK ? write_set_state(set, &state) : rc;
 }
@@ -171,7 +166,7 @@ int bloom_set_find(struct bloom_key_set *set, uint64_t hash, bool *found) {
 static int set_is_full(struct bloom_key_set *set) {
   struct bloom_set_state state;
   struct bloom_layers layers;
-  int rc = read_set_layers(set, &state, &layers);
+  int rc = bloom_set_read_layers(set, &state, &layers);
   if (rc != SQLITE_OK)
     return rc;
   return bloom_shadow_fail(set->tables.shadow, SQLITE_TOOBIG,
@@ -204,8 +199,11 @@ static int prepare_addition(struct block_visit *visit, const struct bloom_block 
                                 (sqlite3_int64)bloom_block_id(block->last));
   state->keys++;
   state->ledger -= block->checksum;
-  for (unsigned i = 0; i < addition->row_count; i++)
+  state->bytes -= block->size;
+  for (unsigned i = 0; i < addition->row_count; i++) {
     state->ledger += bloom_block_row_checksum(&addition->rows[i]);
+    state->bytes += addition->rows[i].size;
+  }
   return SQLITE_OK;
 }
 
@@ -221,20 +219,12 @@ int bloom_set_add(struct bloom_key_set *set, uint64_t hash, bool *found) {
   return rc == SQLITE_OK && !*found ? write_set_state(set, &addition.state) : rc;
 }
 
-int bloom_set_summarize(struct bloom_key_set *set, struct bloom_set_summary *summary) {
-  int rc = read_set_layers(set, &summary->state, &summary->layers);
-  if (rc != SQLITE_OK)
-    return rc;
-  return bloom_tables_read(&set->tables, SET_BLOCK_BYTES, NULL, bloom_take_integer,
-                           &summary->bytes);
-}
-
 /* The blocks so far, added up. */
 struct set_census {
   struct bloom_key_set *set;
   uint64_t next; /* the hash that the next block must start with */
   bool is_complete;
-  uint64_t ledger;
+  uint64_t ledger, bytes;
   uint64_t keys_by_bits[65];
 };
 
@@ -255,6 +245,7 @@ static int count_block(void *data, const struct bloom_record *record) {
   census->next = block.last + 1;
   census->is_complete = census->next == 0;
   census->ledger += block.checksum;
+  census->bytes += block.size;
   for (unsigned i = 0; i < block.run_count; i++)
     census->keys_by_bits[block.depth + block.runs[i].width] += block.runs[i].count;
   return SQLITE_OK;
@@ -264,7 +255,7 @@ int bloom_set_audit(struct bloom_key_set *set) {
   struct bloom_set_state state;
   struct bloom_layers layers = {0};
   struct set_census census = {.set = set};
-  int rc = read_set_layers(set, &state, &layers);
+  int rc = bloom_set_read_layers(set, &state, &layers);
   if (rc == SQLITE_OK)
     rc = bloom_tables_read(&set->tables, SET_ALL_BLOCKS, NULL, count_block, &census);
   if (rc != SQLITE_OK)
@@ -274,7 +265,8 @@ int bloom_set_audit(struct bloom_key_set *set) {
   uint64_t planned[BLOOM_COUNT(census.keys_by_bits)] = {0};
   for (unsigned i = 0; i < layers.count; i++)
     planned[layers.at[i].bits] = layers.at[i].keys;
-  if (census.ledger != state.ledger || memcmp(planned, census.keys_by_bits, sizeof planned) != 0)
+  if (census.ledger != state.ledger || census.bytes != state.bytes ||
+      memcmp(planned, census.keys_by_bits, sizeof planned) != 0)
     return bloom_shadow_damaged(set->tables.shadow, "its blocks are not those that it last wrote");
   return SQLITE_OK;
 }

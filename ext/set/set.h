@@ -18,6 +18,7 @@ struct bloom_set_state {
   uint64_t n;
   uint64_t keys;
   uint64_t ledger; /* the sum of the blocks' checksums */
+  uint64_t bytes;  /* the sum of their sizes */
 };
 
 /* Writes an empty set into tables that have no rows. */
@@ -27,13 +28,9 @@ BLOOM_LOCAL int bloom_set_find(struct bloom_key_set *set, uint64_t hash, bool *f
 /* A hash that is found changes nothing. */
 BLOOM_LOCAL int bloom_set_add(struct bloom_key_set *set, uint64_t hash, bool *found);
 
-struct bloom_set_summary {
-  struct bloom_set_state state;
-  struct bloom_layers layers;
-  int64_t bytes; /* of the blocks */
-};
-
-BLOOM_LOCAL int bloom_set_summarize(struct bloom_key_set *set, struct bloom_set_summary *summary);
+/* Reads the state, and plans the layers that it implies. */
+BLOOM_LOCAL int bloom_set_read_layers(struct bloom_key_set *set, struct bloom_set_state *state,
+                                      struct bloom_layers *layers);
 /* Reads everything. SQLITE_CORRUPT_VTAB gives the first damage found. */
 BLOOM_LOCAL int bloom_set_audit(struct bloom_key_set *set);
 

@@ -29,23 +29,26 @@ static const char *const forgeries[] = {
     "UPDATE x_blocks SET data = forged(substr(data, 1, 3), id, 3, ?2) WHERE id = " A_BLOCK,
     "REPLACE INTO x_blocks SELECT ?3, forged(substr(data, 1, 2), ?3, 2, ?2) FROM x_blocks LIMIT 1",
     "DELETE FROM x_blocks WHERE id = " A_BLOCK,
-    "UPDATE x_state SET data = forged(data, 0, ?1 % 32, ?2)",
+    "UPDATE x_state SET data = forged(data, 0, ?1 % 40, ?2)",
 };
 
-/* Forgeries get past the ledger too. */
-static void repair_ledger(sqlite3 *db) {
+/* Forgeries get past the state's two sums too. */
+static void repair_sums(sqlite3 *db) {
   sqlite3_stmt *checksums = statement_for(db, "SELECT substr(data, -8) FROM x_blocks");
-  uint8_t ledger[8] = {0};
+  uint8_t sums[16] = {0};
   while (sqlite3_step(checksums) == SQLITE_ROW) {
     const uint8_t *checksum = sqlite3_column_blob(checksums, 0);
-    for (unsigned i = 0, sum = 0; i < sizeof ledger; i++, sum >>= 8) {
-      sum += ledger[i] + checksum[i];
-      ledger[i] = (uint8_t)sum;
+    for (unsigned i = 0, sum = 0; i < 8; i++, sum >>= 8) {
+      sum += sums[i] + checksum[i];
+      sums[i] = (uint8_t)sum;
     }
   }
   sqlite3_reset(checksums);
+  int64_t bytes = query_integer(db, "SELECT ifnull(sum(length(data)), 0) FROM x_blocks");
+  for (unsigned i = 0; i < 8; i++)
+    sums[8 + i] = (uint8_t)(bytes >> 8 * i);
   sqlite3_stmt *write = statement_for(db, "UPDATE x_state SET data = forged(data, 0, 24, ?)");
-  sqlite3_bind_blob(write, 1, ledger, sizeof ledger, SQLITE_TRANSIENT);
+  sqlite3_bind_blob(write, 1, sums, sizeof sums, SQLITE_TRANSIENT);
   expect_true(write);
 }
 
@@ -58,7 +61,7 @@ static bool forge(struct input *input, sqlite3 *db) {
                     SQLITE_TRANSIENT);
   sqlite3_bind_int64(statement, 3, take_integer(input));
   expect_true(statement);
-  repair_ledger(db);
+  repair_sums(db);
   expect_true(statement_for(db, "DELETE FROM added"));
   return query_integer(db, "SELECT bloom_index_check('x') = 'ok'") == 1;
 }

@@ -44,7 +44,7 @@ static const struct damage {
     {"REPLACE INTO x_state SELECT * FROM old_state", INSERT, "not those that it last"},
 
     {"DELETE FROM x_state", INSERT, "its state"},
-    {"UPDATE x_state SET data = zeroblob(40)", INSERT, "its state"},
+    {"UPDATE x_state SET data = zeroblob(48)", INSERT, "its state"},
     {"UPDATE x_state SET data = substr(data, 2)", INSERT, "its state"},
     /* Right checksums over wrong contents. */
     {FORGE_STATE("0", "x'00000000'"), INSERT, "its state"},
@@ -55,6 +55,7 @@ static const struct damage {
     {FORGE_STATE("23", "x'7F'"), INSERT, "its state"},
     {FORGE_STATE("16", "x'FF'"), CHECK_ONLY, "not those that it last"},
     {FORGE_STATE("24", "x'0000'"), CHECK_ONLY, "not those that it last"},
+    {FORGE_STATE("39", "x'FF'"), CHECK_ONLY, "not those that it last"},
     {FORGE_BLOCK("0", "x'02'"), CALL, "has changed"},
     {FORGE_BLOCK("2", "x'40'"), CALL, "has changed"},
     {FORGE_BLOCK("3", "x'41'"), CALL, "has changed"},

@@ -1,4 +1,4 @@
-/* Every call of a set visits the same number of pages: one at each level of the B-tree. */
+/* A call of a set visits one page at each level of the B-tree. bloom_table_info reads no block. */
 #include "support.h"
 #include "up_to.h"
 
@@ -18,6 +18,8 @@ int main(void) {
     query_integer(db, "SELECT count(*) FROM seen(%d)", key);
     CHECK(pages_visited(db) == 2);
   }
+  query_integer(db, "SELECT length(bloom_table_info('seen'))");
+  CHECK(pages_visited(db) <= 3);
   close_database(db);
   return 0;
 }
