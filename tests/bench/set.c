@@ -1,15 +1,18 @@
 /* bloom_set against tables that do its job exactly or nearly so, as a crawler would use them: each
- * in a WAL database of its own, with the default cache, taking 1,000 new URLs a commit. */
+ * in a WAL database of its own, with the default cache, taking 1,000 new URLs a commit.
+ * To save time, that is timed at ten fills, and the URLs in between are added in bulk. */
 #include "bench.h"
 
 #define KEYS 3000000
 #define MANY_KEYS 30000000
 #define KEYS_A_COMMIT 1000
-#define KEYS_A_TURN 50000
+#define FILLS 10
+#define TIMED_KEYS 30000 /* at each fill */
 #define ABSENT_KEYS 100000
-#define CHECK_ROUNDS 7
+#define CHECK_ROUNDS 5
 #define DEFAULT_CACHE_KB 2000
 #define LARGE_CACHE_KB 16000
+#define BULK_CACHE_KB 300000
 
 enum { TABLE, HASHES, GROWN, SIZED, SIDES };
 
@@ -80,18 +83,33 @@ static void close_side(struct side *side) {
   remove_database(side->path);
 }
 
-/* Returns the seconds taken. */
-static double add_keys(struct side *side, int keys) {
-  double start = seconds_now();
-  for (int end = side->keys + keys; side->keys < end;) {
-    run_sql(side->db, "BEGIN");
-    for (int i = 0; i < KEYS_A_COMMIT; i++) {
-      bind_url(side->insert, side->keys++);
-      run_statement(side->insert);
-    }
-    run_sql(side->db, "COMMIT");
+static void set_caches(struct side *sides, size_t count, int kilobytes) {
+  for (size_t i = 0; i < count; i++)
+    run_sql(sides[i].db, "PRAGMA cache_size = -%d", kilobytes);
+}
+
+static void commit_keys(struct side *side, int keys) {
+  run_sql(side->db, "BEGIN");
+  for (int i = 0; i < keys; i++) {
+    bind_url(side->insert, side->keys++);
+    run_statement(side->insert);
   }
-  return seconds_now() - start;
+  run_sql(side->db, "COMMIT");
+}
+
+static void fill_to(struct side *side, int keys) {
+  set_caches(side, 1, BULK_CACHE_KB);
+  commit_keys(side, keys - side->keys);
+  run_sql(side->db, "PRAGMA wal_checkpoint(RESTART)");
+  set_caches(side, 1, DEFAULT_CACHE_KB);
+}
+
+/* Returns microseconds a key. */
+static double time_adding(struct side *side) {
+  double start = seconds_now();
+  for (int keys = 0; keys < TIMED_KEYS; keys += KEYS_A_COMMIT)
+    commit_keys(side, KEYS_A_COMMIT);
+  return (seconds_now() - start) * 1e6 / TIMED_KEYS;
 }
 
 /* A statement for each key, in one transaction. Returns the seconds taken. */
@@ -106,11 +124,6 @@ static double check_keys(struct side *side) {
   return seconds_now() - start;
 }
 
-static void set_caches(struct side *sides, size_t count, int kilobytes) {
-  for (size_t i = 0; i < count; i++)
-    run_sql(sides[i].db, "PRAGMA cache_size = -%d", kilobytes);
-}
-
 static void measure_sides(struct side *sides, size_t count) {
   sqlite3_stmt *batches[SIDES];
   double seconds[SIDES], cached[SIDES];
@@ -119,13 +132,13 @@ static void measure_sides(struct side *sides, size_t count) {
     run_sql(sides[i].db, "PRAGMA wal_checkpoint(TRUNCATE)");
     batches[i] = sides[i].find_batch;
   }
-  race(batches, seconds, count);
+  race_for(CHECK_ROUNDS, batches, seconds, count);
   for (size_t round = 0; round < CHECK_ROUNDS; round++) {
     for (size_t i = 0; i < count; i++)
       singly[i][round] = check_keys(&sides[i]);
   }
   set_caches(sides, count, LARGE_CACHE_KB);
-  race(batches, cached, count);
+  race_for(CHECK_ROUNDS, batches, cached, count);
   set_caches(sides, count, DEFAULT_CACHE_KB);
   for (size_t i = 0; i < count; i++) {
     struct side *side = &sides[i];
@@ -164,7 +177,7 @@ static double working_memory(struct side *side, double *add) {
   sqlite3_db_release_memory(side->db);
   int64_t before = sqlite3_memory_used();
   sqlite3_memory_highwater(1);
-  *add = add_keys(side, KEYS_A_TURN) * 1e6 / KEYS_A_TURN;
+  *add = time_adding(side);
   check_keys(side);
   return (double)(sqlite3_memory_highwater(0) - before) / 1e6;
 }
@@ -174,18 +187,18 @@ static double working_memory(struct side *side, double *add) {
 static void grow_tenfold(struct side *side) {
   struct side small = *side;
   double small_memory = working_memory(side, &small.add);
-  set_caches(side, 1, 200000);
+  set_caches(side, 1, BULK_CACHE_KB);
   run_sql(side->db,
           NUMBERS "INSERT INTO seen SELECT i FROM numbers; PRAGMA wal_checkpoint(TRUNCATE)",
-          MANY_KEYS - KEYS_A_TURN - side->keys);
-  side->keys = MANY_KEYS - KEYS_A_TURN;
+          MANY_KEYS - TIMED_KEYS - side->keys);
+  side->keys = MANY_KEYS - TIMED_KEYS;
   set_caches(side, 1, DEFAULT_CACHE_KB);
   double memory = working_memory(side, &side->add);
   measure_sides(side, 1);
 
   report_heading("bloom_set grown to 30M keys, against itself at 3M");
   report("bytes a key", side->bytes, small.bytes, "", NO_GOAL, 0);
-  report("adding the last 50,000 keys", side->add, small.add, "us", NO_GOAL, 0);
+  report("adding the last 30,000 keys", side->add, small.add, "us", NO_GOAL, 0);
   report("checking absent keys, in one query", side->check_batch, small.check_batch, "us", NO_GOAL,
          0);
   report("memory, with the page cache", memory, small_memory, "MB", AT_MOST, 1.1);
@@ -196,9 +209,11 @@ BENCH_PART(set) {
   struct side sides[SIDES];
   for (size_t i = 0; i < SIDES; i++)
     open_side(&sides[i], &designs[i]);
-  for (int keys = 0; keys < KEYS; keys += KEYS_A_TURN) {
-    for (size_t i = 0; i < SIDES; i++)
-      sides[i].add += add_keys(&sides[i], KEYS_A_TURN) * 1e6 / KEYS;
+  for (int fill = 1; fill <= FILLS; fill++) {
+    for (size_t i = 0; i < SIDES; i++) {
+      fill_to(&sides[i], KEYS / FILLS * fill - TIMED_KEYS);
+      sides[i].add += time_adding(&sides[i]) / FILLS;
+    }
   }
   measure_sides(sides, SIDES);
   compare("bloom_set grown to 3M URLs, against a table keyed on the URL", &sides[GROWN],
