@@ -95,8 +95,8 @@ sqlite3_stmt *prepare_insert(const struct sample *sample, sqlite3 *db) {
   return prepare(db, "INSERT INTO t(%s) VALUES (%z)", sample->columns, values_of(sample, "?1"));
 }
 
-double append_rows(const struct sample *sample, sqlite3 *db, enum statements statements,
-                   int commits) {
+static double time_appending(const struct sample *sample, sqlite3 *db, enum statements statements,
+                             int commits) {
   int step = statements == STATEMENT_A_ROW ? 1 : ROWS_A_COMMIT;
   sqlite3_stmt *insert = step == 1 ? prepare_insert(sample, db)
                                    : prepare(db, "INSERT INTO t(%s) SELECT %z FROM batch",
@@ -113,20 +113,29 @@ double append_rows(const struct sample *sample, sqlite3 *db, enum statements sta
   }
   double seconds = seconds_now() - start;
   sqlite3_finalize(insert);
-  return seconds / commits / ROWS_A_COMMIT;
+  return seconds;
+}
+
+double time_checkpoint(sqlite3 *db) {
+  double start = seconds_now();
+  run_sql(db, "PRAGMA main.wal_checkpoint");
+  return seconds_now() - start;
 }
 
 /* A mean, as checkpoints and merges fall in a few of the rounds and are part of the cost. */
 void race_appends(const struct sample *sample, const struct contender *sides,
                   enum statements statements, int commits, double *microseconds) {
+  const int commits_a_round = (commits + APPEND_ROUNDS - 1) / APPEND_ROUNDS;
+  double seconds[SIDES] = {0};
   for (int side = 0; side < SIDES; side++)
-    microseconds[side] = 0;
+    time_checkpoint(sides[side].db);
   for (int round = 0; round < APPEND_ROUNDS; round++) {
     for (int side = 0; side < SIDES; side++)
-      microseconds[side] += append_rows(sample, sides[side].db, statements,
-                                        (commits + APPEND_ROUNDS - 1) / APPEND_ROUNDS) *
-                            1e6 / APPEND_ROUNDS;
+      seconds[side] += time_appending(sample, sides[side].db, statements, commits_a_round);
   }
+  for (int side = 0; side < SIDES; side++)
+    microseconds[side] = (seconds[side] + time_checkpoint(sides[side].db)) * 1e6 /
+                         (APPEND_ROUNDS * commits_a_round * ROWS_A_COMMIT);
 }
 
 struct answer time_answer(sqlite3_stmt *query) {

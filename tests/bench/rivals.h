@@ -49,11 +49,10 @@ sqlite3_stmt *prepare_insert(const struct sample *sample, sqlite3 *db);
 
 enum statements { STATEMENT_A_ROW, STATEMENT_A_COMMIT };
 
-/* Appends the next rows, and returns the seconds for each. */
-double append_rows(const struct sample *sample, sqlite3 *db, enum statements statements,
-                   int commits);
+/* Timed writes start and end with a checkpoint, so that they pay for their own pages alone. */
+double time_checkpoint(sqlite3 *db);
 
-/* The same, with the sides taking turns. Gives each one's microseconds for a row. */
+/* Appends the next rows, with the sides taking turns. Gives each one's microseconds for a row. */
 void race_appends(const struct sample *sample, const struct contender *sides,
                   enum statements statements, int commits, double *microseconds);
 

@@ -141,6 +141,7 @@ static void time_updates(struct run *run, const char *what, const char *change) 
     sqlite3 *db = run->sides[side].db;
     sqlite3_stmt *update = prepare(db, "UPDATE t SET %s WHERE id = ?1", change);
     seed = run->seed;
+    time_checkpoint(db);
     double start = seconds_now();
     run_sql(db, "BEGIN");
     for (int i = 1; i <= count; i++) {
@@ -150,6 +151,7 @@ static void time_updates(struct run *run, const char *what, const char *change) 
         run_sql(db, "COMMIT; BEGIN");
     }
     run_sql(db, "COMMIT");
+    time_checkpoint(db);
     us[side] = (seconds_now() - start) * 1e6 / count;
     sqlite3_finalize(update);
   }

@@ -3,7 +3,7 @@
 #include "rivals.h"
 #include "texts.h"
 
-#define TEXTS 31
+#define TEXTS 21
 #define FIXED_TEXT_ROUNDS 5
 #define LONGEST_TEXT 16
 /* A rare text is in at most this many rows. */

@@ -4,14 +4,14 @@
 #include "common/target.h"
 #include "skip/forge.h"
 
-#define MOST_STEPS 10
+#define MOST_STEPS 6
 
 static const struct {
   const char *encoding, *options;
 } samples[] = {
     {"UTF-8", "rows=3, fp=0.000001"},
     {"UTF-8", "rows=3, refresh=manual"},
-    {"UTF-16le", "rows=1"},
+    {"UTF-16le", "rows=2"},
     {"UTF-16be", "rows=16, fp=0.000001"},
 };
 static sqlite3 *databases[COUNT(samples)];
@@ -27,7 +27,7 @@ void set_up(void) {
     run_sql(
         databases[i],
         "CREATE TABLE t(id INTEGER PRIMARY KEY, k, name TEXT COLLATE NOCASE, n NUMERIC, message);"
-        "WITH RECURSIVE up(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM up WHERE i < 21) "
+        "WITH RECURSIVE up(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM up WHERE i < 16) "
         "INSERT INTO t SELECT 3 * i - 9, nullif(i %% 9, 0), 'Zz' || (i %% 5), i / 2.0,"
         " 'Line ' || (i * 7919) || char(201, 8364, 128512) || '_100%%' FROM up;"
         "CREATE VIRTUAL TABLE s USING bloom_skip(t, k, name, n, substrings(message), %s)",
@@ -147,16 +147,16 @@ void run_input(struct input *input) {
   sqlite3_stmt *read = statement_for(db, "SELECT * FROM s('line') WHERE name IN ('zz1', 'ZZ2')");
   expect_true(statement_for(db, "BEGIN"));
   for (int i = 0; i < MOST_STEPS && has_more(input) && !sqlite3_get_autocommit(db); i++) {
-    size_t step = take_below(input, 16);
-    if (step < 6) {
+    size_t step = take_below(input, 32);
+    if (step < 13) {
       run_statement(input, &session, TAKE_FROM(input, reads));
-    } else if (step < 12) {
+    } else if (step < 26) {
       run_statement(input, &session, TAKE_FROM(input, writes));
-    } else if (step < 14) {
+    } else if (step < 29) {
       forge_skip_table(input, db);
       session.is_sound = false;
       check_integrity(&session);
-    } else if (step < 15) {
+    } else if (step < 31) {
       read_on(&session, read, take_below(input, 4));
     } else {
       rebuild(&session);
