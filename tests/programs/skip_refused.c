@@ -59,12 +59,6 @@ static int authorize(void *data, int action, const char *table, const char *colu
   return is_same_question(&question, &obstacle->question) ? obstacle->answer : SQLITE_OK;
 }
 
-static int allow_all(void *data, int action, const char *table, const char *column,
-                     const char *schema, const char *trigger) {
-  (void)data, (void)action, (void)table, (void)column, (void)schema, (void)trigger;
-  return SQLITE_OK;
-}
-
 static int add_row(void *text, int count, char **values, char **names) {
   (void)count, (void)names;
   sqlite3_str_appendf(text, "%s ", values[0]);
@@ -107,8 +101,7 @@ static struct outcome try_statement(const struct trial *trial, struct obstacle *
   int rc = sqlite3_exec(db, trial->sql, add_row, answer, NULL);
   char *after = sqlite3_mprintf("%s\nwith %s%s, which said: %s", trial->sql, obstacle->what,
                                 trial->is_first_use ? " at first use" : "", sqlite3_errmsg(db));
-  /* Taking an authorizer away would leave its marks on the statements that are prepared. */
-  sqlite3_set_authorizer(db, allow_all, NULL);
+  sqlite3_set_authorizer(db, NULL, NULL);
   sqlite3_limit(db, obstacle->limit, usual);
   if (rc == SQLITE_CORRUPT || strstr(after, "damaged"))
     die("%s", after);
@@ -148,7 +141,7 @@ static bool is_stopped(const struct trial *trial, struct obstacle *obstacle) {
 static bool may_be_ignored(const struct question *question) {
   int action = question->action;
   if (strcmp(question->table, "t") == 0)
-    return action == SQLITE_READ && strcmp(question->column, "id") != 0;
+    return action == SQLITE_READ;
   return (action == SQLITE_READ || action == SQLITE_INSERT || action == SQLITE_UPDATE) &&
          strncmp(question->table, "sqlite_", 7) != 0 && !question->is_from_trigger;
 }

@@ -13,7 +13,16 @@ static void zone_checksum(sqlite3_context *context, int argc, sqlite3_value **ar
   sqlite3_result_int64(context, (int64_t)XXH3_64bits(bytes, sizeof bytes));
 }
 
+static void first_word(sqlite3_context *context, int argc, sqlite3_value **argv) {
+  (void)argc;
+  const uint8_t *bytes = sqlite3_value_blob(argv[0]);
+  if (sqlite3_value_bytes(argv[0]) >= 8)
+    sqlite3_result_int64(context, (int64_t)load(bytes, 8));
+}
+
 void set_up_forging(sqlite3 *db) {
+  CHECK(sqlite3_create_function(db, "first_word", 1, SQLITE_UTF8, NULL, first_word, NULL, NULL) ==
+        SQLITE_OK);
   add_sealing_functions(db);
   CHECK(sqlite3_create_function(db, "zone_checksum", 4, SQLITE_UTF8, NULL, zone_checksum, NULL,
                                 NULL) == SQLITE_OK);
@@ -32,16 +41,29 @@ static sqlite3_stmt *bound(struct input *input, sqlite3 *db, const char *sql) {
   return statement;
 }
 
-#define MARKER "x'735f636f6c756d6e73'" /* s_columns */
-#define A_ZONE " WHERE last = (SELECT min(last) FROM s_zones WHERE last >= $from)"
+static bool should_seal(struct input *input) {
+  return take_below(input, 8) < 7;
+}
 
-static void forge_own_tables(struct input *input, sqlite3 *db) {
+static void forge_state(struct input *input, sqlite3 *db) {
   static const char *const changes[] = {
       "UPDATE s_state SET data = patch(data, $at, $width, $integer)",
       "UPDATE s_state SET data = patch(data, ($at & 3) * 8, 3, $integer)",
       "UPDATE s_state SET data = resize(data, $size)",
       "UPDATE s_state SET data = $value",
       "UPDATE s_state SET version = $value",
+  };
+  expect_true(bound(input, db, TAKE_FROM(input, changes)));
+  if (should_seal(input))
+    expect_true(statement_for(db, "UPDATE s_state SET data = seal_end(data, 0)"));
+  /* The names in the state are read again only when the schema changes. */
+  run_sql(db, "CREATE VIEW change AS SELECT 1; DROP VIEW change");
+}
+
+#define A_ZONE " WHERE last = (SELECT min(last) FROM s_zones WHERE last >= $from)"
+
+static void forge_zones_or_backlog(struct input *input, sqlite3 *db) {
+  static const char *const changes[] = {
       "UPDATE OR REPLACE s_zones SET last = $integer" A_ZONE,
       "UPDATE s_zones SET first = $value" A_ZONE,
       "UPDATE s_zones SET row_count = $value" A_ZONE,
@@ -56,13 +78,11 @@ static void forge_own_tables(struct input *input, sqlite3 *db) {
       "DELETE FROM s_waiting WHERE id >= $id",
   };
   expect_true(bound(input, db, TAKE_FROM(input, changes)));
-  if (take_below(input, 8) == 7)
-    return;
-  /* A connection reads the marker's name once for each schema, so it would outlast the input. */
-  expect_true(statement_for(db, "UPDATE s_state SET data = seal_end(data, 0) WHERE"
-                                " substr(data, 35, length(data) - 42) = " MARKER));
-  expect_true(statement_for(
-      db, "UPDATE s_zones SET checksum = zone_checksum(last, first, row_count, text_bytes)"));
+  if (should_seal(input))
+    expect_true(statement_for(
+        db, "UPDATE s_zones SET checksum = zone_checksum(last, first, row_count, text_bytes)"));
+  if (should_seal(input))
+    expect_true(statement_for(db, "UPDATE s_tail SET waiting = (SELECT count(*) FROM s_waiting)"));
 }
 
 #define COPY_TABLE(from, to) "DELETE FROM " to, "INSERT INTO " to " SELECT * FROM " from
@@ -78,6 +98,11 @@ static void copy_store(sqlite3 *db, const char *const *steps) {
     expect_true(statement_for(db, steps[i]));
 }
 
+/* The skip table's state has the first 8 bytes of each store's, at these offsets. */
+#define STAMP(offset)                                                                              \
+  "UPDATE s_state SET data = seal_end(patch(data, " offset                                         \
+  ", 3, (SELECT first_word(data) FROM x_state)), 0)"
+
 #define A_FILTER " WHERE rowid = (SELECT min(id) FROM x_rows WHERE id >= $from)"
 
 /* A store has the tables of a bloom_index. So it is copied to one, changed there by the index's
@@ -87,6 +112,7 @@ static void forge_store(struct input *input, sqlite3 *db) {
                                                 COPY_STORE("s_text", "x_")};
   static const char *const back[][COPY_STEPS] = {COPY_STORE("x_", "s_key"),
                                                  COPY_STORE("x_", "s_text")};
+  static const char *const stamps[] = {STAMP("16"), STAMP("24")};
   static const char *const writes[] = {
       "DELETE FROM x" A_FILTER,
       "UPDATE OR IGNORE x SET rowid = $id" A_FILTER,
@@ -104,11 +130,16 @@ static void forge_store(struct input *input, sqlite3 *db) {
   else if (finish(bound(input, db, TAKE_FROM(input, writes))) != SQLITE_OK)
     return; /* an earlier forgery stopped it */
   copy_store(db, back[which]);
+  if (should_seal(input))
+    expect_true(statement_for(db, stamps[which]));
 }
 
 void forge_skip_table(struct input *input, sqlite3 *db) {
-  if (take_below(input, 3))
-    forge_own_tables(input, db);
-  else
+  size_t part = take_below(input, 8);
+  if (part < 4)
+    forge_zones_or_backlog(input, db);
+  else if (part < 7)
     forge_store(input, db);
+  else
+    forge_state(input, db);
 }
