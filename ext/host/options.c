@@ -27,7 +27,7 @@ static bool is_in_word(char c) {
 static char closing_quote(char c) {
   if (c == '[')
     return ']';
-  return c == '"' || c == '\'' || c == '`' ? c : '\0';
+  return (char)(c == '"' || c == '\'' || c == '`' ? c : '\0');
 }
 
 const char *bloom_token_end(const char *at) {

@@ -4,6 +4,7 @@
 #include "keys.h"
 #include "scans.h"
 #include "survey.h"
+#include "triggers.h"
 
 struct skip_audit {
   struct bloom_skip *skip;
@@ -156,7 +157,8 @@ int bloom_skip_audit(struct bloom_table *table) {
   struct skip_audit audit = {.skip = skip};
   const char *problem;
   int rc = bloom_survey_state(skip, &audit.state, &problem);
-  if (rc == SQLITE_OK && problem)
+  bool is_idle = problem && strcmp(problem, BLOOM_RISKY_TRIGGERS) == 0;
+  if (rc == SQLITE_OK && problem && !is_idle)
     return bloom_shadow_fail(&table->shadow, SQLITE_CORRUPT_VTAB, "%!.40s " BLOOM_SCANS_AS,
                              table->shadow.name, problem);
   for (int i = 0; i < BLOOM_SKIP_STORES && rc == SQLITE_OK; i++)
@@ -165,7 +167,7 @@ int bloom_skip_audit(struct bloom_table *table) {
     rc = bloom_skip_state_verify(skip, &audit.state);
   if (rc == SQLITE_OK)
     rc = bloom_scans_allowed(skip);
-  if (rc == SQLITE_OK)
+  if (rc == SQLITE_OK && !is_idle)
     rc = audit_zones(&audit);
   for (int i = 0; i < BLOOM_SKIP_STORES; i++)
     bloom_search_close(audit.searches[i]);

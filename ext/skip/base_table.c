@@ -104,7 +104,7 @@ static int mark_inputs(struct bloom_base *base, const char *sql) {
     if (depth > 0 || follows_as)
       depth += (*at == '(') - (*at == ')');
     follows_as = bloom_token_is(at, "AS");
-    if (depth <= 0 || !bloom_token_is_name(at) || *at == '\'')
+    if (depth <= 0 || !bloom_token_is_name(at) || *at == '\'' || *bloom_next_token(at) == '(')
       continue;
     char *name = bloom_unquote(at, bloom_token_end(at));
     if (!name)

@@ -264,7 +264,9 @@ static void arrange_spans(struct bloom_candidates *candidates, struct bloom_rang
 
 static int fill_from_zones(struct filling *filling, const struct bloom_skip_state *state) {
   struct bloom_candidates *candidates = filling->candidates;
-  int rc = bloom_skip_state_verify(candidates->skip, state);
+  /* That counts the waiting rows, which is too much for each window. */
+  bool is_first = candidates->most_zones == FIRST_WINDOW_ZONES;
+  int rc = is_first ? bloom_skip_state_verify(candidates->skip, state) : SQLITE_OK;
   if (rc == SQLITE_OK)
     rc = bloom_waiting_read(candidates->skip, filling->ids, candidates->is_descending,
                             take_waiting_id, filling);

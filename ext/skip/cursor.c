@@ -3,6 +3,7 @@
 #include "../host/inspect.h"
 #include "clauses.h"
 #include "conditions.h"
+#include "scans.h"
 #include "survey.h"
 
 /* The last bit of colUsed stands for that column and all after it. */
@@ -16,6 +17,8 @@ struct skip_cursor {
   struct bloom_needles needles;
   struct bloom_candidates candidates;
   struct bloom_last_search search;
+  bool has_highest_id;
+  int64_t highest_id;
 
   /* Its columns are the id, those that the query uses, and for a call the text once more. */
   sqlite3_stmt *rows;
@@ -151,10 +154,8 @@ static void append_result_columns(struct skip_cursor *cursor, sqlite3_str *sql) 
                         base->columns[bloom_skip_text_column(cursor->skip)].name);
 }
 
-/* A scan has only the bounds that it needs, so that SQLite may use an index of the base table.
- * Without our triggers, SQLite would insert the rows of `INSERT INTO base SELECT * FROM skip` as
- * they come, so the scan must stop where the table now ends. */
-static void append_source(const struct skip_cursor *cursor, sqlite3_str *sql, bool has_triggers) {
+/* A scan has only the bounds that it needs, so that SQLite may use an index of the base table. */
+static void append_source(const struct skip_cursor *cursor, sqlite3_str *sql) {
   const struct bloom_base *base = &cursor->skip->survey.base;
   const char *schema = bloom_skip_shadow(cursor->skip)->schema;
   const char *id = bloom_base_id(base);
@@ -165,18 +166,14 @@ static void append_source(const struct skip_cursor *cursor, sqlite3_str *sql, bo
     sqlite3_str_appendf(sql, " AND t.\"%w\" >= ?1", id);
   if (prunes || cursor->search.ids.last != INT64_MAX)
     sqlite3_str_appendf(sql, " AND t.\"%w\" <= ?2", id);
-  if (!has_triggers)
-    sqlite3_str_appendf(sql, " AND +t.\"%w\" <= (SELECT max(u.\"%w\") FROM \"%w\".\"%w\" u)", id,
-                        id, schema, base->name);
 }
 
-static int prepare_rows(struct skip_cursor *cursor, const struct bloom_conditions *conditions,
-                        bool has_triggers) {
+static int prepare_rows(struct skip_cursor *cursor, const struct bloom_conditions *conditions) {
   if (sqlite3_str_errcode(conditions->sql) != SQLITE_OK)
     return SQLITE_NOMEM;
   sqlite3_str *sql = sqlite3_str_new(NULL);
   append_result_columns(cursor, sql);
-  append_source(cursor, sql, has_triggers);
+  append_source(cursor, sql);
   if (sqlite3_str_length(conditions->sql) > 0)
     sqlite3_str_appendall(sql, sqlite3_str_value(conditions->sql));
   if (cursor->plan.order != BLOOM_ANY_ORDER)
@@ -230,6 +227,20 @@ static void log_problem(struct bloom_skip *skip, const char *problem) {
   skip->survey.was_logged |= problem != NULL;
 }
 
+/* Without our triggers, SQLite inserts the rows of `INSERT INTO base SELECT ... FROM skip` as they
+ * come. So each search of this cursor stops where the table ended at the first. */
+static int stop_at_highest_id(struct skip_cursor *cursor) {
+  if (!cursor->has_highest_id) {
+    cursor->highest_id = INT64_MIN;
+    int rc = bloom_highest_id(cursor->skip, &cursor->highest_id);
+    if (rc != SQLITE_OK)
+      return rc;
+  }
+  cursor->has_highest_id = true;
+  cursor->candidates.left.last = cursor->highest_id;
+  return SQLITE_OK;
+}
+
 static int start_search(struct skip_cursor *cursor, sqlite3_value **argv) {
   struct bloom_skip *skip = cursor->skip;
   struct bloom_candidates *candidates = &cursor->candidates;
@@ -242,13 +253,15 @@ static int start_search(struct skip_cursor *cursor, sqlite3_value **argv) {
 
   struct bloom_conditions conditions = {.sql = sqlite3_str_new(NULL)};
   bloom_candidates_reset(candidates, cursor->plan.order == BLOOM_DESCENDING);
-  rc = take_terms(cursor, argv, &conditions);
+  rc = problem ? stop_at_highest_id(cursor) : SQLITE_OK;
+  if (rc == SQLITE_OK)
+    rc = take_terms(cursor, argv, &conditions);
   struct bloom_range ids = candidates->left;
   bool prunes = !problem && candidates->clause_count > 0 && ids.first != ids.last;
   cursor->search = (struct bloom_last_search){prunes ? BLOOM_PRUNED : BLOOM_SCANNED, ids, 0};
   skip->last_search = cursor->search;
   if (rc == SQLITE_OK)
-    rc = ids.first <= ids.last ? prepare_rows(cursor, &conditions, !problem) : SQLITE_DONE;
+    rc = ids.first <= ids.last ? prepare_rows(cursor, &conditions) : SQLITE_DONE;
   sqlite3_free(sqlite3_str_finish(conditions.sql));
   bloom_conditions_free(&conditions);
 

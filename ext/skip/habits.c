@@ -19,8 +19,8 @@ int bloom_habits_note(struct bloom_habits *habits, const char *sql, const char *
     next = bloom_next_token(at);
     /* A REPLACE runs DELETE triggers before it writes its row. */
     runs_after |= bloom_token_is(at, "AFTER") && !bloom_token_is(next, "DELETE");
-    habits->skips_after |= is_on_base && runs_after && bloom_token_is(at, "RAISE") &&
-                           is_one_of(bloom_next_token(next), skips);
+    habits->may_stop_ours |= is_on_base && runs_after && bloom_token_is(at, "RAISE") &&
+                             is_one_of(bloom_next_token(next), skips);
     if ((*at != ';' && !bloom_token_is(at, "BEGIN")) || !is_one_of(next, verbs))
       continue;
     do
@@ -29,8 +29,13 @@ int bloom_habits_note(struct bloom_habits *habits, const char *sql, const char *
     char *table = bloom_unquote(next, bloom_token_end(next));
     if (!table)
       return SQLITE_NOMEM;
-    habits->writes_before |= is_on_base && !runs_after;
-    habits->writes_base |= sqlite3_stricmp(table, base) == 0;
+    bool is_base = sqlite3_stricmp(table, base) == 0;
+    if (!is_on_base)
+      habits->other_writes_base |= is_base;
+    else if (runs_after)
+      habits->may_stop_ours = true;
+    else
+      *(is_base ? &habits->early_writes_base : &habits->early_writes_other) = true;
     sqlite3_free(table);
   }
   return SQLITE_OK;

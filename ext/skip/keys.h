@@ -26,7 +26,7 @@ static inline struct bloom_key bloom_column_key(const struct bloom_value *value,
       value->type == BLOOM_TEXT ? bloom_cut_text_key(value, rule) : bloom_value_key(value, rule);
   uint64_t kinds = value->type == BLOOM_BLOB ? 0 : key.flags & BLOOM_NUMBER_FLAGS & 0xFF;
   return (struct bloom_key){key.hash + (uint64_t)(slot + 1) * BLOOM_GOLDEN,
-                            kinds << 8 * (slot % 8)};
+                            kinds << 8 * ((unsigned)slot % 8)};
 }
 
 #endif

@@ -2,14 +2,20 @@
  * of them again, but for the call's. */
 #include "plan.h"
 
-/* Without ANALYZE, SQLite takes any table for a million rows. A scan is priced above a search for
- * each of those, so that a join gives us its keys. */
-#define COST_OF_SCAN 1e10
-#define COST_OF_ID_RANGE 5000.0
-#define COST_OF_TEXT 1000.0
-#define COST_OF_KEY 200.0
+/* Rough costs, beside about 3 for a row of a plain table. */
+struct search_costs {
+  double scan, id_range, text, key;
+};
+
+/* A join scans us once if it has more than a few hundred keys. */
+static const struct search_costs analyzed_costs = {5e6, 2e5, 1e5, 5e4};
+/* Without ANALYZE, SQLite takes any table for a million rows. A scan is then priced above a search
+ * for each of those, so that a join still gives us its keys. */
+static const struct search_costs unanalyzed_costs = {1e10, 5000, 1000, 200};
+
 #define COST_OF_ID 30.0
 #define ROWS_OF_SCAN 1e6
+#define ROWS_OF_ID_RANGE 5000.0
 #define BOUND_SAVES 2.0
 /* An equality that cannot prune may be one value of an IN, or come from a join, and each value
  * would be a scan. At this price SQLite gives us such a term only when it is a constant. */
@@ -171,7 +177,7 @@ static bool read_constraint(const struct planner *planner, int i, struct bloom_s
 static bool is_worth_passing_on(const struct planner *planner, const struct bloom_skip_term *term) {
   if (term->test == BLOOM_TEST_IN)
     return planner->skip->survey.base.columns[term->column].affinity == BLOOM_NUMERIC_AFFINITY;
-  return term->test != BLOOM_TEST_EQUAL || !(planner->has_key || planner->has_id);
+  return term->test != BLOOM_TEST_EQUAL || !planner->has_key;
 }
 
 static void count_term(struct planner *planner, const struct bloom_skip_term *term, bool prunes) {
@@ -186,11 +192,23 @@ static void count_term(struct planner *planner, const struct bloom_skip_term *te
     *(is_equality ? &planner->has_key : &planner->has_text) = true;
 }
 
+/* Each id is a search of its own, which would go through a whole list again. */
+static bool seeks_one_id(const struct planner *planner) {
+  for (int i = 0; i < planner->info->nConstraint; i++) {
+    const struct sqlite3_index_constraint *it = &planner->info->aConstraint[i];
+    if (it->usable && is_id_column(planner->skip, it->iColumn) &&
+        bloom_bound_of(it->op) == BLOOM_BOUND_EQUAL)
+      return true;
+  }
+  return false;
+}
+
 static void use_constraints(struct planner *planner, bool that_prune) {
   struct bloom_shadow *shadow = bloom_skip_shadow(planner->skip);
+  bool only_ids = seeks_one_id(planner);
   for (int i = 0; i < planner->info->nConstraint && planner->plan.count < BLOOM_MOST_TERMS; i++) {
     struct bloom_skip_term term;
-    if (!read_constraint(planner, i, &term) ||
+    if (!read_constraint(planner, i, &term) || (only_ids && term.column != BLOOM_ID_COLUMN) ||
         bloom_term_prunes(planner->skip, &term) != that_prune ||
         (!that_prune && !is_worth_passing_on(planner, &term)) ||
         (bloom_tests_pattern(term.test) &&
@@ -214,12 +232,20 @@ static bool lacks_arguments(const struct bloom_skip_plan *plan) {
   return lacking != 0;
 }
 
+static bool is_analyzed(struct bloom_skip *skip) {
+  const struct bloom_shadow *shadow = bloom_skip_shadow(skip);
+  return sqlite3_table_column_metadata(shadow->db, shadow->schema, "sqlite_stat1", NULL, NULL, NULL,
+                                       NULL, NULL, NULL) == SQLITE_OK;
+}
+
 static void estimate_search(const struct planner *planner) {
   bool is_call = planner->plan.count > 0 && planner->plan.terms[0].test == BLOOM_TEST_CONTAINS;
-  double cost = planner->bounds >= 2 ? COST_OF_ID_RANGE : COST_OF_SCAN;
-  double rows = planner->bounds >= 2 ? COST_OF_ID_RANGE : ROWS_OF_SCAN;
+  const struct search_costs *costs =
+      is_analyzed(planner->skip) ? &analyzed_costs : &unanalyzed_costs;
+  double cost = planner->bounds >= 2 ? costs->id_range : costs->scan;
+  double rows = planner->bounds >= 2 ? ROWS_OF_ID_RANGE : ROWS_OF_SCAN;
   if (planner->has_key || planner->has_text) {
-    cost = planner->has_key ? COST_OF_KEY : COST_OF_TEXT;
+    cost = planner->has_key ? costs->key : costs->text;
     rows = planner->has_key ? 10 : 100;
   }
   for (int i = 0; i < planner->bounds && i < 2; i++) {

@@ -70,3 +70,17 @@ int bloom_count_rows(struct bloom_skip *skip, struct bloom_range ids, int64_t mo
   bloom_statement_give_back(&skip->statements, statement);
   return rc == SQLITE_ROW || rc == SQLITE_DONE ? SQLITE_OK : rc;
 }
+
+int bloom_highest_id(struct bloom_skip *skip, int64_t *id) {
+  sqlite3_stmt *statement;
+  sqlite3_str *sql = sqlite3_str_new(NULL);
+  sqlite3_str_appendf(sql, "SELECT t.\"%w\"", bloom_base_id(&skip->survey.base));
+  append_id_range(skip, sql);
+  sqlite3_str_appendall(sql, " ORDER BY 1 DESC");
+  int rc = take_with_range(skip, sql, BLOOM_ALL_ROWIDS, &statement);
+  if (rc == SQLITE_OK &&
+      (rc = bloom_statement_step(bloom_skip_shadow(skip), statement)) == SQLITE_ROW)
+    *id = sqlite3_column_int64(statement, 0);
+  bloom_statement_give_back(&skip->statements, statement);
+  return rc == SQLITE_ROW || rc == SQLITE_DONE ? SQLITE_OK : rc;
+}

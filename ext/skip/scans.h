@@ -17,4 +17,7 @@ BLOOM_LOCAL int bloom_listed_scan(struct bloom_skip *skip, struct bloom_range id
 BLOOM_LOCAL int bloom_count_rows(struct bloom_skip *skip, struct bloom_range ids, int64_t most,
                                  int64_t *count);
 
+/* Leaves `*id` alone if there are no rows. */
+BLOOM_LOCAL int bloom_highest_id(struct bloom_skip *skip, int64_t *id);
+
 #endif

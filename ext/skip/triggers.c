@@ -17,11 +17,19 @@ struct trigger_text {
   bool is_whole;      /* and not just the start that is checked */
 };
 
+/* How many ids into the tail upkeep is first called for. Text can end a zone at any row, and the
+ * text of these rows stays within four zones' worth. */
+static int64_t quiet_ids(const struct bloom_definition *definition) {
+  const int64_t most_with_text = 1024;
+  bool is_capped = bloom_has_substrings(definition) && definition->zone_rows > most_with_text;
+  return is_capped ? most_with_text : definition->zone_rows;
+}
+
 static void append_name(const struct trigger_text *text, char letter) {
   const struct bloom_base *base = &text->skip->survey.base;
   const char *suffix = letter == 't' ? "tail" : letter == 'w' ? "waiting" : "inbox";
   if (letter == 'r')
-    sqlite3_str_appendf(text->sql, "%lld", (sqlite3_int64)text->skip->definition.zone_rows);
+    sqlite3_str_appendf(text->sql, "%lld", (sqlite3_int64)quiet_ids(&text->skip->definition));
   else if (letter == 'c')
     sqlite3_str_appendf(text->sql, "\"%w\"",
                         base->columns[bloom_skip_text_column(text->skip)].name);
@@ -33,7 +41,7 @@ static void append_name(const struct trigger_text *text, char letter) {
     sqlite3_str_appendf(text->sql, "\"%w_%s\"", text->stem, suffix);
 }
 
-/* Appends a template, in which $r is the rows of a zone, and each of these a quoted name:
+/* Appends a template, in which $r is that number, and each of these a quoted name:
  *   $b the base table   $i its id     $c its substrings column
  *   $x the skip table   $t its tail   $w its waiting rows        $v its inbox */
 static void append_template(const struct trigger_text *text, const char *template) {
@@ -71,11 +79,18 @@ static bool is_auto(const struct trigger_text *text) {
 /* A report has the row's id, the id that SQLite may choose, and after the write its text's size. */
 #define REPORT(next_id, size) " BEGIN INSERT INTO $v VALUES (new.$i, " next_id ", " size "); END"
 
-/* In `auto`, a tail of two zones means that the AFTER trigger is being skipped. */
+#define SAME_AS_NEW(row)                                                                           \
+  row ".\"%w\" IS new.\"%w\" COLLATE BINARY AND typeof(" row ".\"%w\") = typeof(new.\"%w\")"
+
+/* In `auto`, a tail of two zones means that the AFTER trigger is being skipped. An upsert or an
+ * INSERT OR IGNORE comes here too, and need not wait if its row is there with the same values. */
 static void write_before_insert(const struct trigger_text *text) {
   append_template(text, "BEFORE INSERT ON $b WHEN (SELECT CASE new.$i WHEN -1 THEN " NEXT_ID);
   append_template(text, is_auto(text) ? " - start NOT BETWEEN 0 AND 2 * $r" : " < start");
-  append_template(text, " ELSE new.$i < start END FROM $t) IS NOT 0" REPORT(NEXT_ID, "NULL"));
+  append_template(text, " ELSE new.$i < start END FROM $t) IS NOT 0 AND "
+                        "NOT EXISTS (SELECT 1 FROM $b was WHERE was.$i = nullif(new.$i, -1) AND ");
+  append_listed(text, SAME_AS_NEW("was"), " AND ");
+  append_template(text, ")" REPORT(NEXT_ID, "NULL"));
 }
 
 /* The ids that would not quite fill the next zone need no upkeep, which spares most appends. Long
@@ -101,17 +116,14 @@ static void write_after_insert(const struct trigger_text *text) {
  * a column read as NULL, and write_before_null cannot see that. */
 static void write_if_changed(const struct trigger_text *text) {
   const struct bloom_survey *survey = &text->skip->survey;
-  append_template(text, " UPDATE ON $b WHEN (new.$i <> old.$i OR ");
-  append_listed(text,
-                "new.\"%w\" IS NOT old.\"%w\" COLLATE BINARY OR "
-                "typeof(new.\"%w\") <> typeof(old.\"%w\")",
-                " OR ");
+  append_template(text, " UPDATE ON $b WHEN (new.$i = old.$i AND ");
+  append_listed(text, SAME_AS_NEW("old"), " AND ");
   for (int i = 0; i < text->skip->definition.listed_count; i++) {
     const struct bloom_column *column = &survey->base.columns[survey->listed[i]];
     if (column->is_generated)
-      sqlite3_str_appendf(text->sql, " OR new.\"%w\" IS NULL", column->name);
+      sqlite3_str_appendf(text->sql, " AND new.\"%w\" IS NOT NULL", column->name);
   }
-  append_template(text, ") IS NOT 0 AND ");
+  append_template(text, ") IS NOT 1 AND ");
 }
 
 /* For BEFORE UPDATE triggers, SQLite computes every generated column with NULL for each input that
@@ -226,6 +238,14 @@ struct trigger_census {
 };
 
 /* tbl_name, sql */
+static int take_habits_of(void *data, const char *const *fields) {
+  struct trigger_census *census = data;
+  if (strstr(fields[1], "_inbox\" VALUES (new."))
+    return SQLITE_OK; /* another skip table's */
+  return bloom_habits_note(&census->habits, fields[1], census->base,
+                           sqlite3_stricmp(fields[0], census->base) == 0);
+}
+
 static int take_trigger(void *data, const char *const *fields) {
   struct trigger_census *census = data;
   for (size_t i = 0; i < BLOOM_COUNT(census->expected); i++) {
@@ -235,10 +255,7 @@ static int take_trigger(void *data, const char *const *fields) {
       return SQLITE_OK;
     }
   }
-  if (strstr(fields[1], "_inbox\" VALUES (new."))
-    return SQLITE_OK; /* another skip table's */
-  return bloom_habits_note(&census->habits, fields[1], census->base,
-                           sqlite3_stricmp(fields[0], census->base) == 0);
+  return take_habits_of(data, fields);
 }
 
 int bloom_triggers_check(struct bloom_skip *skip, const char *new_name, const char **problem) {
@@ -256,12 +273,15 @@ int bloom_triggers_check(struct bloom_skip *skip, const char *new_name, const ch
         shadow, take_trigger, &census,
         "SELECT tbl_name, sql FROM \"%w\".sqlite_master WHERE type IN ('trigger', 'view')",
         shadow->schema);
+  if (rc == SQLITE_OK && sqlite3_stricmp(shadow->schema, "temp") != 0 &&
+      bloom_habits_may_chain(census.habits))
+    rc = bloom_ask_schema(shadow, take_habits_of, &census,
+                          "SELECT tbl_name, sql FROM temp.sqlite_master WHERE type = 'trigger'");
   for (size_t i = 0; i < BLOOM_COUNT(census.expected); i++)
     sqlite3_free(census.expected[i]);
   if (census.found != PARTS)
     *problem = "its triggers are gone or changed";
   else if (bloom_habits_hide_rows(census.habits))
-    *problem = "a BEFORE trigger may write its table while an AFTER trigger raises IGNORE or "
-               "FAIL, which can hide a row from it (change one of them first)";
+    *problem = BLOOM_RISKY_TRIGGERS;
   return rc;
 }

@@ -8,6 +8,10 @@
 /* The command that they send in `auto`, with the row's id and the size of its text. */
 #define BLOOM_UPKEEP "upkeep"
 
+/* The one problem that is not ours to mend. */
+#define BLOOM_RISKY_TRIGGERS                                                                       \
+  "a BEFORE trigger may write its table, which can hide a row (first make that an AFTER trigger)"
+
 /* These need a survey that has found the base table fit. `name` is the skip table's. */
 BLOOM_LOCAL int bloom_triggers_create(struct bloom_skip *skip, const char *name);
 /* Says what is wrong with them, or leaves `*problem` alone. While the skip table is being renamed,

@@ -46,3 +46,43 @@ CREATE TABLE odd(id INTEGER PRIMARY KEY, "q""\	t");
 CREATE VIRTUAL TABLE odd_fast USING bloom_skip(odd, "q""\	t");
 SELECT json_extract(bloom_table_info('odd_fast'), '$.columns[0]') = 'q"\' || char(9) || 't';
 --> 1
+
+-- An upsert or an ignored insert that leaves the listed columns alone leaves no row waiting.
+CREATE TABLE s(id INTEGER PRIMARY KEY, k, n UNIQUE);
+INSERT INTO s VALUES (1, 'a', 1), (2, 'b', 2), (3, 'c', 3), (4, 'd', 4);
+CREATE VIRTUAL TABLE sx USING bloom_skip(s, k);
+INSERT INTO s VALUES (1, 'a', 5) ON CONFLICT (id) DO UPDATE SET n = excluded.n;
+INSERT OR IGNORE INTO s VALUES (2, 'b', 6);
+SELECT json_extract(bloom_table_info('sx'), '$.waiting_rows');
+--> 0
+
+-- A BEFORE trigger frees the top id after ours has run, and a conflict in an AFTER trigger stops our
+-- other one. The table scans, which is no damage.
+DROP TABLE sx;
+CREATE TRIGGER frees BEFORE INSERT ON s BEGIN DELETE FROM s WHERE id = 4; END;
+CREATE VIRTUAL TABLE sx USING bloom_skip(s, k);
+CREATE TABLE once(n UNIQUE);
+INSERT INTO once VALUES (1);
+CREATE TEMP TRIGGER fails AFTER INSERT ON s BEGIN INSERT INTO once VALUES (1); END;
+INSERT OR FAIL INTO s(k) VALUES ('new');
+--> Error: UNIQUE constraint failed: once.n
+SELECT id, json_extract(bloom_table_info('sx'), '$.intact'), bloom_index_check('sx') FROM sx WHERE k = 'new';
+--> 4|0|ok
+
+-- With its triggers gone, a statement does not read the rows that it inserts.
+DROP TRIGGER x_before_insert;
+DROP TRIGGER x_after_insert;
+INSERT INTO w VALUES ('y', 'bob');
+INSERT INTO t(a) SELECT a FROM w CROSS JOIN x;
+SELECT count(*) FROM t;
+--> 3
+
+-- A zone of many rows is still ended by their text.
+CREATE TABLE long(id INTEGER PRIMARY KEY, line TEXT);
+CREATE VIRTUAL TABLE long_fast USING bloom_skip(long, substrings(line), rows=16384);
+INSERT INTO long VALUES (0, 'first');
+INSERT INTO long_fast(bloom_command) VALUES ('refresh');
+WITH RECURSIVE up(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM up WHERE i < 3000)
+INSERT INTO long SELECT i, hex(zeroblob(1500)) FROM up;
+SELECT json_extract(bloom_table_info('long_fast'), '$.tail_rows') <= 1024;
+--> 1
