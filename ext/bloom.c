@@ -57,7 +57,9 @@ int sqlite3_bloom_init(sqlite3 *db, char **error, const sqlite3_api_routines *ap
   int rc = bloom_register_functions(db, registry);
   if (rc == SQLITE_OK && HOST_HAS_VIRTUAL_TABLES)
     rc = bloom_register_tables(db);
-  if (rc != SQLITE_OK)
+  if (rc == SQLITE_OK)
+    bloom_registry_try_host(db, registry);
+  else
     rc = fail_to_load(db, registry, rc, error);
   bloom_registry_release(registry);
   return rc;

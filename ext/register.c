@@ -103,9 +103,11 @@ int bloom_register_functions(sqlite3 *db, struct bloom_registry *registry) {
     rc = remove_function(db, i);
   for (size_t i = 0; i < BLOOM_COUNT(definitions) && rc == SQLITE_OK; i++)
     rc = define_function(db, registry, i);
-  if (rc == SQLITE_OK)
-    bloom_pin_try_host(db, &registry->pin_host);
   return rc;
+}
+
+void bloom_registry_try_host(sqlite3 *db, struct bloom_registry *registry) {
+  bloom_pin_try_host(db, &registry->pin_host);
 }
 
 bool bloom_unregister_functions(sqlite3 *db, struct bloom_registry *registry) {

@@ -11,6 +11,10 @@ BLOOM_LOCAL void bloom_registry_release(struct bloom_registry *registry);
 
 BLOOM_LOCAL int bloom_register_functions(sqlite3 *db, struct bloom_registry *registry);
 
+/* Runs the pinning trial. Call it last: from SQLite 3.52 it reads the schema, and SQLite then marks
+ * the shadow tables of only those modules that it already has. */
+BLOOM_LOCAL void bloom_registry_try_host(sqlite3 *db, struct bloom_registry *registry);
+
 /* False if SQLite keeps any, as it does while a statement runs. */
 BLOOM_LOCAL bool bloom_unregister_functions(sqlite3 *db, struct bloom_registry *registry);
 

@@ -52,6 +52,18 @@ static void load_under_authorizer(int answer) {
   close_database(db);
 }
 
+/* SQLite marks shadow tables when it reads the schema, which from 3.52 any SELECT makes it do. */
+static void keep_shadow_tables_protected(void) {
+  sqlite3 *db = open_database("shadows.db");
+  run_sql(db, "CREATE VIRTUAL TABLE x USING bloom_index");
+  close_database(db);
+  db = open_database("shadows.db");
+  sqlite3_db_config(db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+  CHECK(try_sql(db, "DELETE FROM x_state") == SQLITE_ERROR);
+  CHECK(strstr(sqlite3_errmsg(db), "may not be modified"));
+  close_database(db);
+}
+
 static void own_check(sqlite3_context *context, int argc, sqlite3_value **argv) {
   (void)argc, (void)argv;
   sqlite3_result_text(context, "own", -1, SQLITE_STATIC);
@@ -104,6 +116,7 @@ int main(void) {
   init = open_library();
   refused_load_leaves_nothing();
   open_during_ddl();
+  keep_shadow_tables_protected();
   load_under_authorizer(SQLITE_DENY);
   load_under_authorizer(SQLITE_IGNORE);
   run_out_of_memory_midway();
