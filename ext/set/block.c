@@ -82,7 +82,7 @@ static void start_block(struct bloom_block_row *row, uint64_t first, unsigned de
 static uint8_t *start_run(struct bloom_block_row *row, unsigned width, unsigned count) {
   uint8_t *at = row->bytes + row->size;
   row->size += RUN_BYTES + bloom_set_run_size(width, count);
-  BLOOM_ASSERT(row->size + BLOCK_CHECKSUM_SIZE <= sizeof row->bytes);
+  BLOOM_ASSERT(row->size + BLOCK_CHECKSUM_SIZE <= BLOOM_BLOCK_MOST_BYTES);
   at[RUN_BITS] = (uint8_t)(width + row->bytes[BLOCK_DEPTH]);
   at[RUN_COUNT_LOW] = (uint8_t)count;
   at[RUN_COUNT_HIGH] = (uint8_t)(count >> 8);

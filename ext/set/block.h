@@ -28,10 +28,11 @@ struct bloom_block {
 };
 
 /* A block's row. A key takes at most 66 bits, and a run 4 bytes more. */
+#define BLOOM_BLOCK_MOST_BYTES (BLOOM_BLOCK_MOST_KEYS * 9 + BLOOM_MOST_LAYERS * 4 + 16)
 struct bloom_block_row {
   int64_t id;
   size_t size;
-  uint8_t bytes[BLOOM_BLOCK_MOST_KEYS * 9 + BLOOM_MOST_LAYERS * 4 + 16];
+  uint8_t bytes[BLOOM_BLOCK_MOST_BYTES];
 };
 
 /* A hash's block has the lowest id that is not below this: its id is that of its highest hash. */
