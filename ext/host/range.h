@@ -21,4 +21,8 @@ BLOOM_LOCAL char bloom_bound_of(int operation);
 /* SQLITE_OK or SQLITE_NOMEM. */
 BLOOM_LOCAL int bloom_range_narrow(struct bloom_range *range, char bound, sqlite3_value *from);
 
+/* Reads a new rowid by a table's rule: it must be an integer, however it is written. SQLITE_OK,
+ * SQLITE_MISMATCH or SQLITE_NOMEM. */
+BLOOM_LOCAL int bloom_read_rowid(sqlite3_value *from, int64_t *rowid);
+
 #endif

@@ -1,37 +1,28 @@
 /* INSERT, UPDATE and DELETE: reading their values, and when to merge. */
-#include "../core/number.h"
 #include "module.h"
 
 /* xUpdate gets the old rowid or NULL and, unless it deletes, the new rowid and the columns. */
 enum { INDEX_OLD_ROWID, INDEX_NEW_ROWID, INDEX_NEW_COLUMNS };
 
-/* Reads the new rowid by a table's rule: it must be an integer, however it is written. */
-static int read_rowid(struct bloom_shadow *shadow, sqlite3_value *from, int64_t *rowid) {
-  struct bloom_value value;
-  struct bloom_number number;
-  if (!bloom_read_value(from, &value))
-    return SQLITE_NOMEM;
-  if (value.type == BLOOM_INTEGER)
-    *rowid = value.integer;
-  else if (value.type == BLOOM_REAL && bloom_real_is_integer(value.real))
-    *rowid = (int64_t)value.real;
-  else if (value.type == BLOOM_TEXT && bloom_parse_number(value.bytes, value.size, &number) &&
-           number.is_integer)
-    *rowid = number.integer;
-  else
-    return bloom_shadow_fail(shadow, SQLITE_MISMATCH, "rowid must be an integer, got %s",
-                             bloom_show(from).text);
-  return SQLITE_OK;
+/* The name "rowid" sets the declared column, and "oid" and "_rowid_" the rowid itself. */
+static bool sets_rowid(const struct bloom_edit *edit, sqlite3_value *value) {
+  int type = sqlite3_value_type(value);
+  return edit->removes ? type != SQLITE_INTEGER || sqlite3_value_int64(value) != edit->old_rowid
+                       : type != SQLITE_NULL;
 }
 
-/* The name "rowid" sets the declared column, and "oid" and "_rowid_" the rowid itself. */
-static sqlite3_value *new_rowid_value(const struct bloom_edit *edit, sqlite3_value **argv) {
-  sqlite3_value *column = argv[INDEX_NEW_COLUMNS + BLOOM_INDEX_ROWID];
-  int type = sqlite3_value_type(column);
-  bool is_unset = edit->removes
-                      ? type == SQLITE_INTEGER && sqlite3_value_int64(column) == edit->old_rowid
-                      : type == SQLITE_NULL;
-  return is_unset ? argv[INDEX_NEW_ROWID] : column;
+static int read_new_rowid(struct bloom_shadow *shadow, sqlite3_value **argv,
+                          struct bloom_edit *edit) {
+  sqlite3_value *from = argv[INDEX_NEW_COLUMNS + BLOOM_INDEX_ROWID];
+  if (!sets_rowid(edit, from))
+    from = argv[INDEX_NEW_ROWID];
+  else if (sets_rowid(edit, argv[INDEX_NEW_ROWID]))
+    return bloom_shadow_fail(shadow, SQLITE_ERROR, "the rowid is given twice, under two names");
+  edit->picks_rowid = !edit->removes && sqlite3_value_type(from) == SQLITE_NULL;
+  int rc = edit->picks_rowid ? SQLITE_OK : bloom_read_rowid(from, &edit->rowid);
+  return rc == SQLITE_MISMATCH ? bloom_shadow_fail(shadow, rc, "rowid must be an integer, got %s",
+                                                   bloom_show(from).text)
+                               : rc;
 }
 
 static int read_edit(struct bloom_shadow *shadow, int argc, sqlite3_value **argv,
@@ -51,9 +42,7 @@ static int read_edit(struct bloom_shadow *shadow, int argc, sqlite3_value **argv
     return rc;
   edit->filter = filter.blob;
   edit->replaces = sqlite3_vtab_on_conflict(shadow->db) == SQLITE_REPLACE;
-  sqlite3_value *rowid = new_rowid_value(edit, argv);
-  edit->picks_rowid = !edit->removes && sqlite3_value_type(rowid) == SQLITE_NULL;
-  return edit->picks_rowid ? SQLITE_OK : read_rowid(shadow, rowid, &edit->rowid);
+  return read_new_rowid(shadow, argv, edit);
 }
 
 int bloom_index_update(sqlite3_vtab *base, int argc, sqlite3_value **argv, sqlite3_int64 *rowid) {

@@ -114,6 +114,17 @@ UPDATE named SET _rowid_ = 9 WHERE oid = 5;
 UPDATE named SET rowid = rowid + 1 WHERE _rowid_ = 1;
 SELECT group_concat(rowid || '=' || oid) FROM named;
 --> 2=2,7=7,9=9
+UPDATE named SET rowid = 3, oid = 4 WHERE rowid = 2;
+--> Error: bloom_index: the rowid is given twice, under two names
+INSERT INTO named(rowid, oid) VALUES (3, 4);
+--> Error: bloom_index: the rowid is given twice, under two names
+-- As in a table, text with a point is read as a REAL, and so is found by the same text.
+INSERT INTO named(rowid) VALUES ('9007199254740993.0');
+DELETE FROM named WHERE rowid = '9007199254740993.0';
+SELECT changes();
+--> 1
+INSERT OR IGNORE INTO named(rowid) VALUES ('-9223372036854775809');
+--> Error: bloom_index: rowid must be an integer, got '-9223372036854775809'
 SELECT *, 'end' FROM named('any') LIMIT 1;
 --> |end
 SELECT count(*) FROM named('any') NATURAL JOIN (SELECT 1 AS key, 2 AS rowid);
