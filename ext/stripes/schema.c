@@ -7,6 +7,7 @@
 #define AS_PARAMETER(column) ", ?"
 #define SUMMARY "id" BLOOM_SUMMARY_COLUMNS(AS_NAME)
 #define IN_RANGE " WHERE id BETWEEN ? AND ?"
+#define ROWS_IN_RANGE "SELECT id, group_id FROM {rows}" IN_RANGE
 
 /* No table has a constraint beyond its rowid: that spares each write a statement journal. Every
  * reader reads the first. */
@@ -20,8 +21,8 @@ static const struct bloom_shadow_table stripes_tables[] = {
 static const struct bloom_query stripes_queries[] = {
     [BLOOM_READ_MANIFEST] = {"SELECT id, version, data FROM {state}", 2},
     [BLOOM_READ_ROW] = {"SELECT group_id FROM {rows} WHERE id = ?", 1},
-    [BLOOM_READ_LOWEST_ROW] = {"SELECT id FROM {rows}" IN_RANGE " ORDER BY id LIMIT 1", 1},
-    [BLOOM_READ_HIGHEST_ROW] = {"SELECT id FROM {rows}" IN_RANGE " ORDER BY id DESC LIMIT 1", 1},
+    [BLOOM_READ_LOWEST_ROW] = {ROWS_IN_RANGE " ORDER BY id LIMIT 1", 2},
+    [BLOOM_READ_HIGHEST_ROW] = {ROWS_IN_RANGE " ORDER BY id DESC LIMIT 1", 2},
     [BLOOM_LIST_GROUPS] = {"SELECT " SUMMARY " FROM {groups}", BLOOM_SUMMARY_FIELDS},
     [BLOOM_READ_SUMMARY] = {"SELECT " SUMMARY " FROM {groups} WHERE id = ?", BLOOM_SUMMARY_FIELDS},
     [BLOOM_READ_GROUP] = {"SELECT " SUMMARY ", directory FROM {groups} WHERE id = ?",

@@ -1,4 +1,5 @@
 /* A search: where its next row comes from, and what it does when the store changes under it. */
+#include "gap.h"
 #include "readback.h"
 
 /* A walk starts by listing the groups. So a search with no key that may stop early takes this many
@@ -74,25 +75,28 @@ static int find_summary(struct bloom_search *search, struct bloom_summary *summa
              : rc;
 }
 
-/* Looks the current row up, and tests its filter. */
-static int test_row(struct bloom_search *search, bool *matches) {
+/* Tests the current row's filter, in the group that it is listed under. */
+static int test_listed_row(struct bloom_search *search, const struct bloom_summary *summary,
+                           bool *matches) {
   struct bloom_tables *tables = &search->stripes->tables;
   struct bloom_walk *walk = &search->walk;
-  struct bloom_summary summary;
   struct bloom_member *member;
-  *matches = false;
-  int rc = find_summary(search, &summary);
-  if (rc != SQLITE_OK || summary.id == 0)
-    return rc;
   struct bloom_criteria row = search->criteria;
   row.range = (struct bloom_range){search->rowid, search->rowid};
-  rc = bloom_cache_read(&search->stripes->cache, tables, &summary, &walk->group);
+  int rc = bloom_cache_read(&search->stripes->cache, tables, summary, &walk->group);
   if (rc == SQLITE_OK)
     rc = bloom_group_find_member(tables, &walk->group, search->rowid, &member);
   if (rc == SQLITE_OK)
     rc = bloom_match_group(tables, &walk->group, &row, &walk->matches);
   *matches = rc == SQLITE_OK && walk->matches.count > 0;
   return rc;
+}
+
+static int test_row(struct bloom_search *search, bool *matches) {
+  struct bloom_summary summary;
+  *matches = false;
+  int rc = find_summary(search, &summary);
+  return rc == SQLITE_OK && summary.id != 0 ? test_listed_row(search, &summary, matches) : rc;
 }
 
 /* Makes the walk's row the search's. */
@@ -144,6 +148,16 @@ static int take_head_row(void *data, const struct bloom_record *record) {
   return SQLITE_DONE;
 }
 
+/* The current row is listed as the first in `ahead`. */
+static int check_rows_passed(struct bloom_search *search, struct bloom_range ahead) {
+  bool is_descending = search->criteria.is_descending;
+  if (search->rowid == (is_descending ? ahead.last : ahead.first))
+    return SQLITE_OK;
+  struct bloom_range gap = {is_descending ? search->rowid + 1 : ahead.first,
+                            is_descending ? ahead.last : search->rowid - 1};
+  return bloom_gap_check(search->stripes, gap, &search->walk.group);
+}
+
 /* When the table of rows has no more, the walk confirms that. */
 static int step_head_start(struct bloom_search *search, struct bloom_range ahead) {
   struct bloom_parameters range = {2, {ahead.first, ahead.last}, NULL, 0};
@@ -153,7 +167,22 @@ static int step_head_start(struct bloom_search *search, struct bloom_range ahead
   int rc = bloom_tables_read(&search->stripes->tables, query, &range, take_head_row, search);
   if (rc == SQLITE_OK && search->head_rows > rows)
     rc = test_row(search, &is_there);
-  return rc == SQLITE_OK && !is_there ? start_walk(search) : rc;
+  if (rc != SQLITE_OK)
+    return rc;
+  return is_there ? check_rows_passed(search, ahead) : start_walk(search);
+}
+
+static int find_one_row(struct bloom_search *search) {
+  struct bloom_summary summary;
+  bool matches = false;
+  search->rowid = search->criteria.range.first;
+  int rc = find_summary(search, &summary);
+  if (rc == SQLITE_OK)
+    rc = summary.id != 0
+             ? test_listed_row(search, &summary, &matches)
+             : bloom_gap_check(search->stripes, search->criteria.range, &search->walk.group);
+  search->phase = matches ? SEARCH_ONE_ROW : SEARCH_ENDED;
+  return rc;
 }
 
 static int find_first(struct bloom_search *search) {
@@ -161,13 +190,8 @@ static int find_first(struct bloom_search *search) {
   int rc = bloom_stripes_stamp(search->stripes, &search->stamp);
   if (rc != SQLITE_OK || criteria->range.first > criteria->range.last)
     return rc;
-  if (criteria->range.first == criteria->range.last) {
-    bool matches;
-    search->rowid = criteria->range.first;
-    rc = test_row(search, &matches);
-    search->phase = matches ? SEARCH_ONE_ROW : SEARCH_ENDED;
-    return rc;
-  }
+  if (criteria->range.first == criteria->range.last)
+    return find_one_row(search);
   if (criteria->key_count > 0 || !criteria->may_stop_early)
     return start_walk(search);
   search->phase = SEARCH_HEAD_START;

@@ -20,6 +20,9 @@ static const char *const searches[] = {
     "SELECT sum(rowid) FROM x('all')",
     "SELECT sum(rowid) FROM x(70)",
     "SELECT sum(rowid) FROM (SELECT rowid FROM x ORDER BY rowid DESC LIMIT 100)",
+    "SELECT max(rowid) FROM x",
+    "SELECT min(rowid) FROM x",
+    "SELECT count(*) FROM x('all') WHERE rowid IN (1, 5, 77)",
     "SELECT sum(filter = bloom_add(bloom_new(rowid * 3, 0.01), rowid, 'all')) FROM x",
 };
 static int64_t answers[COUNT(searches)];
@@ -93,6 +96,30 @@ static void damage_table(const char *table, const char *const *columns) {
   DAMAGE("DROP TABLE x_%s; CREATE TABLE x_%s(other)", table, table);
 }
 
+/* Lookups and the first rows in order go by x_rows. Rows 1 to 768 fill two groups, and each of the
+ * last three has an open one. */
+static void lose_listed_rows(void) {
+  static const char *const cases[][2] = {
+      {"id = 771", "SELECT max(rowid) FROM y"},
+      {"id = 1", "SELECT min(rowid) FROM y"},
+      {"id > 500", "SELECT max(rowid) FROM y WHERE rowid < 700"},
+      {"id = 770", "SELECT sum(rowid) FROM (SELECT rowid FROM y ORDER BY rowid DESC LIMIT 2)"},
+      {"id = 384", "SELECT 1 FROM y('any') WHERE rowid = 384"},
+      {"id = 385", "SELECT 1 FROM y WHERE rowid = 385"},
+      {"1", "SELECT 1 FROM y WHERE rowid = 9"},
+  };
+  run_sql(db, "CREATE VIRTUAL TABLE y USING bloom_index;"
+              "WITH RECURSIVE up(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM up WHERE i < 771) "
+              "INSERT INTO y(rowid) SELECT i FROM up");
+  for (size_t i = 0; i < COUNT(cases); i++) {
+    run_sql(db, "%s; BEGIN; DELETE FROM y_rows WHERE %s", cases[i][1], cases[i][0]);
+    if (try_sql(db, "%s", cases[i][1]) != SQLITE_CORRUPT_VTAB)
+      die("without %s\n%s gave no error", cases[i][0], cases[i][1]);
+    run_sql(db, "ROLLBACK");
+  }
+  run_sql(db, "DROP TABLE y");
+}
+
 int main(void) {
   db = open_database(":memory:");
   sqlite3_extended_result_codes(db, 1);
@@ -117,6 +144,7 @@ int main(void) {
   DAMAGE("DROP TABLE x_state; CREATE VIEW x_state AS SELECT rowid AS id, 1 AS version, "
          "filter AS data FROM x");
   CHECK(damages > 500);
+  lose_listed_rows();
 
   expect_text(db, "ok", "SELECT bloom_index_check('x')");
   run_sql(db, "DROP TABLE x_state; DROP TABLE x");
