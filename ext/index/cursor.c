@@ -97,8 +97,8 @@ static int return_argument(struct index_cursor *cursor, sqlite3_context *context
   if (!cursor->argument || sqlite3_value_type(cursor->argument) == SQLITE_NULL)
     return bloom_shadow_fail(
         shadow, SQLITE_ERROR,
-        "SQLite cannot pass the key to %!.40s in this join order or kind of "
-        "join; put the index after the key's table, or use bloom_check(filter, key)",
+        "SQLite cannot pass the key to %!.40s in this query; CROSS JOIN the call after the "
+        "key's table, put it in a subquery, or use bloom_check(filter, key)",
         shadow->name);
   sqlite3_result_value(context, cursor->argument);
   return SQLITE_OK;

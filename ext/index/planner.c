@@ -5,6 +5,8 @@
 /* Older versions offer a function in the ON of a LEFT JOIN to a table on the left, as if it could
  * remove rows, and nothing tells it from one in WHERE. */
 #define FIRST_HOST_FOR_CHECKS 3051000
+/* Older versions leave a call's column out of colUsed. */
+#define FIRST_HOST_TO_SHOW_CALLS 3038000
 
 /* Rough costs, beside about 3 for a row of a plain table. Reading filters back is dear enough that
  * a join always looks its keys up instead. */
@@ -70,14 +72,16 @@ static void add_index_term(sqlite3_index_info *info, int constraint, char term) 
   info->aConstraintUsage[constraint].omit = term == BLOOM_INDEX_CALL || term == BLOOM_INDEX_CHECK;
 }
 
-/* Rowid terms never halve the estimate for a call. So SQLite does not split an OR of them into
- * several searches, after which it would test the argument itself. */
+/* SQLite must not split an OR of rowid terms into several searches, after which it would test the
+ * argument itself. So such terms never halve the estimate for a call. Before 3.38, a branch of the
+ * OR looks like a query with no call, so there a call must also undercut two lookups. */
 static void estimate_call(sqlite3_index_info *info) {
   const char *plan = info->idxStr;
   bool has_bound = strchr(plan, BLOOM_BOUND_LOWER) || strchr(plan, BLOOM_BOUND_UPPER);
   int tenths = strchr(plan, BLOOM_BOUND_EQUAL) ? 6 : 10 - 2 * has_bound;
-  info->estimatedRows = ROWS_FOR_KEY * tenths / 10;
-  info->estimatedCost = COST_OF_LOOKUP * tenths / 10;
+  bool undercuts = sqlite3_libversion_number() < FIRST_HOST_TO_SHOW_CALLS;
+  info->estimatedRows = undercuts ? 1 : ROWS_FOR_KEY * tenths / 10;
+  info->estimatedCost = (undercuts ? COST_OF_ROW : COST_OF_LOOKUP) * tenths / 10;
 }
 
 static void estimate_scan(sqlite3_index_info *info) {

@@ -136,7 +136,7 @@ INSERT INTO named(bloom_search_key) VALUES (1);
 SELECT rowid FROM named('a', 'b');
 --> Error: bloom_index: named takes one key; for a key of several parts, use bloom_key
 SELECT count(*) FROM named(user) CROSS JOIN wanted;
---> Error: bloom_index: SQLite cannot pass the key to named in this join order or kind of join; put the index after the key's table, or use bloom_check(filter, key)
+--> Error: bloom_index: SQLite cannot pass the key to named in this query; CROSS JOIN the call after the key's table, put it in a subquery, or use bloom_check(filter, key)
 
 -- Each filter is searched under its own collation.
 DELETE FROM named;

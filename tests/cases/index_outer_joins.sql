@@ -79,6 +79,13 @@ SELECT name, x.rowid FROM wanted LEFT JOIN x(name);
 SELECT x.rowid, user FROM x(NULL) LEFT JOIN events ON day = x.rowid + 1;
 --> 1|bob
 
+-- An OR of rowids must not cost a call its key.
+SELECT rowid FROM x(NULL) WHERE rowid = 1 OR (rowid = 2 AND rowid > 0);
+--> 1
+SELECT count(*) FROM (SELECT name FROM wanted UNION ALL SELECT NULL) CROSS JOIN x(name)
+WHERE x.rowid = 1 OR (x.rowid = 3 AND x.rowid > 0);
+--> 3
+
 -- Views and triggers.
 CREATE VIEW joined AS SELECT user FROM x LEFT JOIN events ON day = x.rowid AND bloom_check(filter, 'ann');
 CREATE TABLE counts AS SELECT count(*) AS n FROM joined;

@@ -201,13 +201,15 @@ static char *run_query(const char *sql, int values) {
   return rows;
 }
 
-/* SQLite before 3.42 may keep the argument from a call that is on the right of a RIGHT JOIN, and
- * before 3.40 from one with an OR of rowids. */
+/* Some versions keep the argument from a call that is on the right of a RIGHT JOIN, or that has an
+ * OR of rowids and takes its key from a table. */
 static bool is_excused(const char *sql, const char *rows) {
   int version = sqlite3_libversion_number();
   bool is_on_right = strstr(sql, "RIGHT JOIN x(") || strstr(sql, "FULL JOIN x(");
+  bool may_take_column = strstr(sql, "x(t") || strstr(sql, "x((");
   return strstr(rows, "cannot pass the key") &&
-         ((version < 3042000 && is_on_right) || (version < 3040000 && strstr(sql, " OR ")));
+         ((version >= 3040000 && version < 3041002 && is_on_right) ||
+          (version < 3038000 && may_take_column && strstr(sql, " OR ")));
 }
 
 /* Says whether the query found anything. */
