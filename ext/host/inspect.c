@@ -32,30 +32,46 @@ bool bloom_table_serve(sqlite3_vtab *base, int argc, sqlite3_value **argv) {
   return true;
 }
 
-/* Runs and frees SQL from sqlite3_mprintf. Returns SQLITE_ROW, SQLITE_DONE or an error. */
-static int step_with_request(sqlite3 *db, char *sql, struct request *request) {
-  sqlite3_stmt *statement = NULL;
-  int rc = sql ? sqlite3_prepare_v2(db, sql, -1, &statement, NULL) : SQLITE_NOMEM;
-  if (rc == SQLITE_OK && sqlite3_bind_parameter_count(statement) > 0)
-    rc = sqlite3_bind_pointer(statement, 1, request, REQUEST_TYPE, NULL);
+/* Prepares, steps and frees SQL from sqlite3_mprintf. True if it gives a row. Finalize the
+ * statement whatever this returns. */
+static bool step_with_request(sqlite3 *db, char *sql, struct request *request,
+                              sqlite3_stmt **statement) {
+  *statement = NULL;
+  int rc = sql ? sqlite3_prepare_v2(db, sql, -1, statement, NULL) : SQLITE_NOMEM;
+  if (rc == SQLITE_OK && sqlite3_bind_parameter_count(*statement) > 0)
+    rc = sqlite3_bind_pointer(*statement, 1, request, REQUEST_TYPE, NULL);
   if (rc == SQLITE_OK)
-    rc = sqlite3_step(statement);
+    rc = sqlite3_step(*statement);
   if (rc != SQLITE_ROW && rc != SQLITE_DONE) {
     request->rc = rc;
     sqlite3_snprintf(sizeof request->why.text, request->why.text, "%s", sqlite3_errmsg(db));
   }
-  sqlite3_finalize(statement);
   sqlite3_free(sql);
-  return rc;
+  return rc == SQLITE_ROW;
+}
+
+/* Another module's table would answer a call with an error of its own. */
+static bool may_be_ours(sqlite3 *db, const char *schema, const char *name,
+                        struct request *request) {
+  sqlite3_stmt *statement;
+  char *find = sqlite3_mprintf("SELECT sql FROM \"%w\".sqlite_master WHERE type = 'table' AND "
+                               "name = %Q COLLATE NOCASE AND rootpage = 0",
+                               schema, name);
+  bool is_virtual = step_with_request(db, find, request, &statement);
+  const char *sql = is_virtual ? (const char *)sqlite3_column_text(statement, 0) : NULL;
+  bool is_foreign = sql && sqlite3_strlike("%using%bloom%", sql, 0) != 0;
+  sqlite3_finalize(statement);
+  return is_virtual && !is_foreign;
 }
 
 static void send_request(sqlite3 *db, const char *schema, const char *name,
                          struct request *request) {
-  char *find = sqlite3_mprintf("SELECT 1 FROM \"%w\".sqlite_master WHERE type = 'table' AND "
-                               "name = %Q COLLATE NOCASE AND rootpage = 0",
-                               schema, name);
-  if (step_with_request(db, find, request) == SQLITE_ROW)
-    step_with_request(db, sqlite3_mprintf("SELECT 1 FROM \"%w\".\"%w\"(?)", schema, name), request);
+  if (may_be_ours(db, schema, name, request)) {
+    sqlite3_stmt *call;
+    step_with_request(db, sqlite3_mprintf("SELECT 1 FROM \"%w\".\"%w\"(?)", schema, name), request,
+                      &call);
+    sqlite3_finalize(call);
+  }
   if (!request->was_served && request->rc == SQLITE_OK) {
     request->rc = SQLITE_ERROR;
     sqlite3_snprintf(sizeof request->why.text, request->why.text,

@@ -180,6 +180,9 @@ CREATE VIRTUAL TABLE wrong USING bloom_index(day, filter);
 --> Error: bloom_index: takes no arguments (its columns are rowid and filter), got day
 SELECT bloom_index_check('events');
 --> Error: bloom_index_check: schema main has no bloom table named events
+CREATE VIRTUAL TABLE words USING fts5(word);
+SELECT bloom_index_check('words');
+--> Error: bloom_index_check: schema main has no bloom table named words
 SELECT bloom_index_check('days', 'nowhere');
 --> Error: bloom_index_check: no such table: nowhere.sqlite_master
 SELECT bloom_index_check(NULL);
