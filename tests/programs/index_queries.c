@@ -161,7 +161,10 @@ static void say_query(struct query *query) {
   int form = pick(6);
   int first = pick(tables);
   if (form == 0) {
-    say(query, "SELECT t%d.rowid", first);
+    /* Before 3.39, SQLite can skip rows of a plain table under LEFT JOIN, ORDER BY rowid and LIMIT.
+     */
+    say_each(query, "SELECT +", "SELECT ");
+    say(query, "t%d.rowid", first);
   } else if (form == 1) {
     say(query, "SELECT %s(t%d.rowid)", pick(2) ? "min" : "max", first);
   } else {
