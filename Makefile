@@ -4,8 +4,11 @@ CFLAGS ?= -O2
 PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
-BUILD ?= .build
 SQLITE3 ?= sqlite3
+
+# Only the command line overrides BUILD and LIBRARY. `make clean` removes them, and other tools put
+# both names in the environment.
+BUILD = .build
 
 # -ffp-contract=off keeps plans the same on CPUs that can fuse a multiply and an add.
 BLOOM_CFLAGS = -std=c11 -fPIC -fvisibility=hidden -ffp-contract=off
@@ -25,7 +28,7 @@ SUFFIX = so
 # nodelete keeps our code mapped if a load fails and SQLite cannot take back what it registered.
 BLOOM_LDFLAGS = -shared -Wl,-z,defs -Wl,-z,nodelete
 endif
-LIBRARY ?= bloom.$(SUFFIX)
+LIBRARY = bloom.$(SUFFIX)
 
 SOURCES = $(sort $(wildcard ext/*.c ext/*/*.c))
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o)

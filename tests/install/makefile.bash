@@ -26,6 +26,15 @@ test_flags_come_from_the_command_line_or_the_environment() {
   grep '^clang -Os -shared .*-Lmine -o bloom.so .* -lm$' from_arguments
 }
 
+test_clean_ignores_paths_in_the_environment() {
+  unpack_archive
+  mkdir .build my_build my_library
+  touch bloom.so
+  BUILD=my_build LIBRARY=my_library make clean
+  prints $'my_build\nmy_library' ls -d my_build my_library
+  [[ ! -e .build && ! -e bloom.so ]]
+}
+
 test_only_changed_flags_rebuild() {
   unpack_archive
   local object=.build/ext/core/filter.o
