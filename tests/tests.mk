@@ -71,6 +71,7 @@ test-hosts: test-programs ## run the tests, with assertions on, on four SQLites 
 	done
 
 bench: $(LIBRARY) $(BUILD)/bench ## measure speed and memory; HOST=prefix adds a run on that SQLite
+	$(if $(HOST),$(if $(wildcard $(HOST)/lib/libsqlite3.so.0),,$(error HOST has no lib/libsqlite3.so.0)))
 	@ext/deps install bench
 	$(BUILD)/bench ./$(LIBRARY) $(BUILD) $(ONLY)
 	$(if $(HOST),LD_LIBRARY_PATH=$(HOST)/lib $(BUILD)/bench ./$(LIBRARY) $(BUILD) $(ONLY))
