@@ -149,6 +149,58 @@ int bloom_base_read(struct bloom_base *base, struct bloom_shadow *shadow, const 
   return rc;
 }
 
+int bloom_base_guess(struct bloom_base *base, struct bloom_shadow *shadow, const char *name) {
+  sqlite3_stmt *statement = NULL;
+  char *sql = sqlite3_mprintf("SELECT * FROM \"%w\".\"%w\"", shadow->schema, name);
+  int rc = sql ? sqlite3_prepare_v3(shadow->db, sql, -1, SQLITE_PREPARE_NO_VTAB, &statement, NULL)
+               : SQLITE_NOMEM;
+  int count = sqlite3_column_count(statement);
+  if (count > 0 &&
+      (base->columns = sqlite3_malloc64((size_t)count * sizeof *base->columns)) == NULL)
+    rc = SQLITE_NOMEM;
+  while (rc == SQLITE_OK && base->count < count) {
+    const char *column = sqlite3_column_name(statement, base->count);
+    char *copy = column ? sqlite3_mprintf("%s", column) : NULL;
+    base->columns[base->count++] = (struct bloom_column){.name = copy};
+    rc = copy ? SQLITE_OK : SQLITE_NOMEM;
+  }
+  sqlite3_finalize(statement);
+  sqlite3_free(sql);
+  return rc == SQLITE_NOMEM ? rc : SQLITE_OK;
+}
+
+struct mirror_check {
+  const struct bloom_base *base;
+  struct bloom_shadow *shadow;
+  int count;
+  bool differs;
+};
+
+/* cid, name, type. The hidden columns are not among these. */
+static int take_mirrored(void *data, const char *const *fields) {
+  struct mirror_check *check = data;
+  const char *collation = "";
+  if (check->count++ >= check->base->count)
+    return SQLITE_OK;
+  const struct bloom_column *column = &check->base->columns[check->count - 1];
+  int rc =
+      sqlite3_table_column_metadata(check->shadow->db, check->shadow->schema, check->shadow->name,
+                                    fields[1], NULL, &collation, NULL, NULL, NULL);
+  check->differs |= rc != SQLITE_OK || strcmp(fields[1], column->name) != 0 ||
+                    affinity_of(fields[2]) != column->affinity ||
+                    sqlite3_stricmp(collation, column->collation) != 0;
+  return rc == SQLITE_OK ? rc : bloom_shadow_refused(check->shadow, rc);
+}
+
+int bloom_base_is_mirrored(const struct bloom_base *base, struct bloom_shadow *shadow,
+                           bool *is_mirrored) {
+  struct mirror_check check = {.base = base, .shadow = shadow};
+  int rc = bloom_ask_schema(shadow, take_mirrored, &check, "PRAGMA \"%w\".table_info(%Q)",
+                            shadow->schema, shadow->name);
+  *is_mirrored = rc == SQLITE_OK && !check.differs && check.count == base->count;
+  return rc;
+}
+
 void bloom_base_free(struct bloom_base *base) {
   for (int i = 0; i < base->count; i++) {
     sqlite3_free(base->columns[i].name);
@@ -177,7 +229,7 @@ char *bloom_base_declaration(const struct bloom_base *base, bool with_collations
   for (const struct bloom_column *it = base->columns; it && it < base->columns + base->count;
        it++) {
     sqlite3_str_appendf(sql, ", \"%w\"", it->name);
-    if (*it->type)
+    if (it->type && *it->type)
       sqlite3_str_appendf(sql, " \"%w\"", it->type);
     if (with_collations)
       sqlite3_str_appendf(sql, " COLLATE \"%w\"", it->collation);

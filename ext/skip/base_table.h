@@ -39,6 +39,16 @@ static inline const char *bloom_base_id(const struct bloom_base *base) {
   return base->id < 0 ? "_rowid_" : base->columns[base->id].name;
 }
 
+/* Only the names of a table's columns, from a schema that is out of date and so cannot be queried.
+ * Leaves the base without columns if that fails. */
+BLOOM_LOCAL int bloom_base_guess(struct bloom_base *base, struct bloom_shadow *shadow,
+                                 const char *name);
+
+/* Whether the skip table has the base's columns. In a shared cache it keeps those that the first
+ * connection declared, whatever the later ones say. */
+BLOOM_LOCAL int bloom_base_is_mirrored(const struct bloom_base *base, struct bloom_shadow *shadow,
+                                       bool *is_mirrored);
+
 /* The skip table's CREATE TABLE, from sqlite3_malloc. */
 BLOOM_LOCAL char *bloom_base_declaration(const struct bloom_base *base, bool with_collations);
 

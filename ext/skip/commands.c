@@ -5,6 +5,9 @@
 #include "survey.h"
 #include "triggers.h"
 
+/* Every search reads the waiting rows, so those with more text than this do not wait. */
+#define HEAVY_TEXT 16384
+
 /* The tables come first, as the triggers name them. */
 static int build_from_nothing(struct bloom_skip *skip) {
   int (*make_tables)(struct bloom_tables *) =
@@ -62,8 +65,7 @@ static int run_refresh(struct bloom_skip *skip) {
   const char *problem;
   int rc = bloom_survey_state(skip, &state, &problem);
   if (rc == SQLITE_OK && problem)
-    return bloom_shadow_fail(bloom_skip_shadow(skip), SQLITE_ERROR,
-                             "%!.40s needs 'rebuild', not 'refresh', as %s",
+    return bloom_shadow_fail(bloom_skip_shadow(skip), SQLITE_ERROR, "%!.40s " BLOOM_SCANS_AS,
                              bloom_skip_shadow(skip)->name, problem);
   return rc == SQLITE_OK ? bloom_refresh_all(skip, &state) : rc;
 }
@@ -81,17 +83,18 @@ static int run_upkeep(struct bloom_skip *skip) {
   return bloom_skip_state_write(skip, &state);
 }
 
-/* Sparse ids make a trigger call for every row. Within a transaction, most such calls end here. */
+/* Sparse ids make a trigger call for every row, and most such calls end here. A transaction's first
+ * goes on, to learn what other writers have done. */
 static bool needs_upkeep(struct bloom_skip *skip, sqlite3_value *id, sqlite3_value *text_size) {
   struct bloom_pace *pace = &skip->pace;
   bool is_in_tail = sqlite3_value_int64(id) >= pace->tail_start;
-  if (!skip->table.has_lock) {
-    pace->rows_left = 0;
-  } else if (is_in_tail && !bloom_pace_is_due(pace)) {
+  pace->has_heavy_row = sqlite3_value_int(text_size) > HEAVY_TEXT;
+  pace->heavy_id = sqlite3_value_int64(id);
+  if (is_in_tail && !bloom_pace_is_due(pace)) {
     pace->rows_left--;
     pace->bytes_left -= sqlite3_value_int(text_size);
   }
-  return !is_in_tail || bloom_pace_is_due(pace);
+  return !skip->table.has_lock || !is_in_tail || bloom_pace_is_due(pace);
 }
 
 static int refuse_write(struct bloom_skip *skip) {

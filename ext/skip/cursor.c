@@ -247,7 +247,9 @@ static int start_search(struct skip_cursor *cursor, sqlite3_value **argv) {
   struct bloom_skip_state state;
   const char *problem;
   int rc = bloom_survey_state(skip, &state, &problem);
-  if (rc != SQLITE_OK || !skip->survey.is_as_declared)
+  if (rc == SQLITE_OK && skip->survey.is_as_declared && !skip->is_mirrored)
+    rc = bloom_base_is_mirrored(&skip->survey.base, bloom_skip_shadow(skip), &skip->is_mirrored);
+  if (rc != SQLITE_OK || !skip->survey.is_as_declared || !skip->is_mirrored)
     return rc == SQLITE_OK ? refuse_other_columns(skip) : rc;
   log_problem(skip, problem);
 

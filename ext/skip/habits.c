@@ -2,10 +2,34 @@
 
 #include "../host/options.h"
 
+enum trigger_timing { ON_OTHER_TABLE, BEFORE_WRITE, AFTER_WRITE, ON_DELETE };
+
 static bool is_one_of(const char *token, const char *const *words) {
   while (*words && !bloom_token_is(token, *words))
     words++;
   return *words != NULL;
+}
+
+/* SQLite stores CREATE TRIGGER, the name, the timing if one was given, and the event. */
+static enum trigger_timing timing_of(const char *sql) {
+  const char *at = bloom_next_token(bloom_next_token(bloom_next_token(sql)));
+  bool is_after = bloom_token_is(at, "AFTER");
+  if (is_after || bloom_token_is(at, "BEFORE"))
+    at = bloom_next_token(at);
+  if (bloom_token_is(at, "DELETE"))
+    return ON_DELETE;
+  return is_after ? AFTER_WRITE : BEFORE_WRITE;
+}
+
+static void note_write(struct bloom_habits *habits, enum trigger_timing timing, bool is_of_base) {
+  if (timing == ON_OTHER_TABLE)
+    habits->other_writes_base |= is_of_base;
+  else if (timing == AFTER_WRITE)
+    habits->after_writes = true;
+  else if (timing == ON_DELETE)
+    *(is_of_base ? &habits->delete_writes_base : &habits->delete_writes_other) = true;
+  else
+    *(is_of_base ? &habits->before_writes_base : &habits->before_writes_other) = true;
 }
 
 int bloom_habits_note(struct bloom_habits *habits, const char *sql, const char *base,
@@ -13,14 +37,12 @@ int bloom_habits_note(struct bloom_habits *habits, const char *sql, const char *
   static const char *const verbs[] = {"INSERT", "REPLACE", "UPDATE", "DELETE", NULL};
   static const char *const fillers[] = {"OR",     "ROLLBACK", "ABORT", "REPLACE", "FAIL",
                                         "IGNORE", "INTO",     "FROM",  NULL};
-  static const char *const skips[] = {"IGNORE", "FAIL", NULL};
-  bool runs_after = false;
-  for (const char *at = sql, *next; *at; at = next) {
-    next = bloom_next_token(at);
-    /* A REPLACE runs DELETE triggers before it writes its row. */
-    runs_after |= bloom_token_is(at, "AFTER") && !bloom_token_is(next, "DELETE");
-    habits->may_stop_ours |= is_on_base && runs_after && bloom_token_is(at, "RAISE") &&
-                             is_one_of(bloom_next_token(next), skips);
+  enum trigger_timing timing = is_on_base ? timing_of(sql) : ON_OTHER_TABLE;
+  for (const char *at = sql; *at; at = bloom_next_token(at)) {
+    const char *next = bloom_next_token(at);
+    habits->after_raises |=
+        timing == AFTER_WRITE &&
+        (bloom_token_is(next, "FAIL") || (*at == '(' && bloom_token_is(next, "IGNORE")));
     if ((*at != ';' && !bloom_token_is(at, "BEGIN")) || !is_one_of(next, verbs))
       continue;
     do
@@ -29,13 +51,7 @@ int bloom_habits_note(struct bloom_habits *habits, const char *sql, const char *
     char *table = bloom_unquote(next, bloom_token_end(next));
     if (!table)
       return SQLITE_NOMEM;
-    bool is_base = sqlite3_stricmp(table, base) == 0;
-    if (!is_on_base)
-      habits->other_writes_base |= is_base;
-    else if (runs_after)
-      habits->may_stop_ours = true;
-    else
-      *(is_base ? &habits->early_writes_base : &habits->early_writes_other) = true;
+    note_write(habits, timing, sqlite3_stricmp(table, base) == 0);
     sqlite3_free(table);
   }
   return SQLITE_OK;

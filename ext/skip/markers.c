@@ -173,7 +173,7 @@ static int place_witness(struct bloom_skip *skip) {
   if (rc == SQLITE_OK)
     rc = bloom_shadow_execute(shadow, "CREATE TABLE \"%w\".\"" WITNESS "\"(bloom_witness)",
                               shadow->schema, shadow->name, count + 1);
-  if (rc == SQLITE_OK && !skip->survey.is_as_declared)
+  if (rc == SQLITE_OK)
     rc = bloom_shadow_execute(shadow, "ALTER TABLE \"%w\".\"" WITNESS "\" ADD COLUMN unused",
                               shadow->schema, shadow->name, count + 1);
   return rc;

@@ -40,6 +40,18 @@ static int declare_columns(struct bloom_skip *skip) {
   return (rc & 0xFF) == SQLITE_ERROR ? declare_as(skip, &(struct bloom_base){0}, false) : rc;
 }
 
+/* Another connection has changed the schema, so SQLite will prepare its statement again, and
+ * connect again, before it runs. An error would serve as well, except that SQLite then fails to
+ * reload the schema if it came to us through a trigger. */
+static int declare_for_old_schema(struct bloom_skip *skip) {
+  struct bloom_base guess = {0};
+  int rc = bloom_base_guess(&guess, bloom_skip_shadow(skip), skip->definition.table);
+  if (rc == SQLITE_OK && ((rc = declare_as(skip, &guess, false)) & 0xFF) == SQLITE_ERROR)
+    rc = declare_as(skip, &(struct bloom_base){0}, false);
+  bloom_base_free(&guess);
+  return rc;
+}
+
 static int open_skip(struct bloom_table *table, bool create, int argc, const char *const *argv) {
   struct bloom_skip *skip = bloom_skip_of(&table->base);
   skip->statements.shadow = &table->shadow;
@@ -50,6 +62,8 @@ static int open_skip(struct bloom_table *table, bool create, int argc, const cha
     rc = open_stores(skip);
   if (rc == SQLITE_OK)
     rc = bloom_survey_update(skip);
+  if (rc == SQLITE_SCHEMA && !create)
+    return declare_for_old_schema(skip);
   if (rc == SQLITE_OK && create && skip->survey.unfit.text[0])
     rc = bloom_shadow_fail(&table->shadow, SQLITE_ERROR, "%s", skip->survey.unfit.text);
   if (rc == SQLITE_OK)

@@ -2,17 +2,12 @@
  * of them again, but for the call's. */
 #include "plan.h"
 
-/* Rough costs, beside about 3 for a row of a plain table. */
-struct search_costs {
-  double scan, id_range, text, key;
-};
-
-/* A join scans us once if it has more than a few hundred keys. */
-static const struct search_costs analyzed_costs = {5e6, 2e5, 1e5, 5e4};
-/* Without ANALYZE, SQLite takes any table for a million rows. A scan is then priced above a search
- * for each of those, so that a join still gives us its keys. */
-static const struct search_costs unanalyzed_costs = {1e10, 5000, 1000, 200};
-
+/* SQLite takes a table that it has no statistics for, such as a TEMP one, for a million rows. A
+ * scan is priced above a search for each of those, so that a join gives us its keys. */
+#define COST_OF_SCAN 1e10
+#define COST_OF_ID_RANGE 5000.0
+#define COST_OF_TEXT 1000.0
+#define COST_OF_KEY 200.0
 #define COST_OF_ID 30.0
 #define ROWS_OF_SCAN 1e6
 #define ROWS_OF_ID_RANGE 5000.0
@@ -162,7 +157,7 @@ static bool read_constraint(const struct planner *planner, int i, struct bloom_s
     term->column = BLOOM_ID_COLUMN;
     return bloom_bound_of(it->op) != 0;
   }
-  if (term->column < 0)
+  if (term->column < 0 || term->column >= planner->skip->survey.base.count)
     return false;
   if (term->test == BLOOM_TEST_IS_NULL || bloom_tests_pattern(term->test))
     return true;
@@ -232,20 +227,12 @@ static bool lacks_arguments(const struct bloom_skip_plan *plan) {
   return lacking != 0;
 }
 
-static bool is_analyzed(struct bloom_skip *skip) {
-  const struct bloom_shadow *shadow = bloom_skip_shadow(skip);
-  return sqlite3_table_column_metadata(shadow->db, shadow->schema, "sqlite_stat1", NULL, NULL, NULL,
-                                       NULL, NULL, NULL) == SQLITE_OK;
-}
-
 static void estimate_search(const struct planner *planner) {
   bool is_call = planner->plan.count > 0 && planner->plan.terms[0].test == BLOOM_TEST_CONTAINS;
-  const struct search_costs *costs =
-      is_analyzed(planner->skip) ? &analyzed_costs : &unanalyzed_costs;
-  double cost = planner->bounds >= 2 ? costs->id_range : costs->scan;
+  double cost = planner->bounds >= 2 ? COST_OF_ID_RANGE : COST_OF_SCAN;
   double rows = planner->bounds >= 2 ? ROWS_OF_ID_RANGE : ROWS_OF_SCAN;
   if (planner->has_key || planner->has_text) {
-    cost = planner->has_key ? costs->key : costs->text;
+    cost = planner->has_key ? COST_OF_KEY : COST_OF_TEXT;
     rows = planner->has_key ? 10 : 100;
   }
   for (int i = 0; i < planner->bounds && i < 2; i++) {

@@ -8,6 +8,8 @@
 #define FEWEST_WAITING 2
 #define MOST_WAITING 128
 
+#define LOOKS_FOR_A_ZONE 16
+
 /* What one write does at most. */
 #define ZONES_MADE_BY_WRITE 2
 #define ZONES_SWEPT_BY_WRITE 2
@@ -113,16 +115,21 @@ static int build_again(struct refresher *it, struct bloom_zone first, int64_t la
   return rc == SQLITE_OK && last + 1 >= it->state.zones_end ? find_zones_end(it, &below) : rc;
 }
 
-static int take_in_waiting_row(struct refresher *it, int64_t position) {
-  int64_t waiting = it->state.waiting;
-  int64_t id = INT64_MAX;
+static int take_in_row(struct refresher *it, int64_t id) {
   struct bloom_zone zone;
-  int rc = bloom_waiting_at(it->skip, position, &id);
-  if (rc == SQLITE_OK)
-    rc = bloom_zone_from(it->skip, id, &zone);
+  int rc = bloom_zone_from(it->skip, id, &zone);
   it->has_changed = true;
   if (rc == SQLITE_OK)
     rc = zone.rows > 0 ? build_again(it, zone, zone.last) : find_zones_end(it, &zone);
+  return rc;
+}
+
+static int take_in_waiting_row(struct refresher *it, int64_t position) {
+  int64_t waiting = it->state.waiting;
+  int64_t id = INT64_MAX;
+  int rc = bloom_waiting_at(it->skip, position, &id);
+  if (rc == SQLITE_OK)
+    rc = take_in_row(it, id);
   if (rc == SQLITE_OK && it->state.waiting >= waiting)
     return bloom_shadow_fail(bloom_skip_shadow(it->skip), SQLITE_ERROR,
                              "something keeps row %lld waiting", (sqlite3_int64)id);
@@ -271,6 +278,9 @@ static int measure_tail(struct refresher *it) {
   int64_t rows;
   int rc = bloom_count_rows(skip, tail, skip->definition.zone_rows, &rows);
   pace->rows_left = skip->definition.zone_rows - rows;
+  /* An UPDATE in the tail counts as a row too, and must not lead to a look each time. */
+  if (pace->rows_left > 0 && pace->rows_left < skip->definition.zone_rows / LOOKS_FOR_A_ZONE)
+    pace->rows_left = skip->definition.zone_rows / LOOKS_FOR_A_ZONE;
   pace->bytes_left = BLOOM_ZONE_TEXT;
   if (rc != SQLITE_OK || pace->rows_left == 0 || rows == 0 ||
       !bloom_has_substrings(&skip->definition))
@@ -319,9 +329,12 @@ static int keep_waiting_few(struct refresher *it) {
 
 int bloom_refresh_some(struct bloom_skip *skip, const struct bloom_skip_state *state) {
   struct refresher it;
+  if (skip->pace.tail_start != state->tail_start)
+    skip->pace.rows_left = 0;
   skip->pace.tail_start = state->tail_start;
-  bool has_work = bloom_pace_is_due(&skip->pace) || state->waiting > most_waiting(skip) ||
-                  state->tail_start != state->zones_end;
+  skip->pace.has_heavy_row &= skip->pace.heavy_id < state->tail_start;
+  bool has_work = skip->pace.has_heavy_row || bloom_pace_is_due(&skip->pace) ||
+                  state->waiting > most_waiting(skip) || state->tail_start != state->zones_end;
   int rc = has_work ? bloom_scans_allowed(skip) : SQLITE_OK;
   if (!has_work || rc != SQLITE_OK)
     return rc == SQLITE_AUTH ? SQLITE_OK : rc; /* this writer leaves the work to the next one */
@@ -332,7 +345,10 @@ int bloom_refresh_some(struct bloom_skip *skip, const struct bloom_skip_state *s
     skip->pace.rows_left = 0;
     return end_refresh(&it, rc);
   }
-  rc = keep_waiting_few(&it);
+  if (skip->pace.has_heavy_row)
+    rc = take_in_row(&it, skip->pace.heavy_id);
+  if (rc == SQLITE_OK)
+    rc = keep_waiting_few(&it);
   if (rc == SQLITE_OK &&
       (bloom_pace_is_due(&skip->pace) || it.state.tail_start != state->tail_start))
     rc = keep_tail_short(&it);

@@ -34,6 +34,8 @@ struct bloom_survey {
 /* When the triggers' next call is worth a look at the tail. Only speed depends on it. */
 struct bloom_pace {
   int64_t tail_start, rows_left, bytes_left;
+  bool has_heavy_row; /* the one just written has so much text that it should not wait */
+  int64_t heavy_id;
 };
 
 static inline bool bloom_pace_is_due(const struct bloom_pace *pace) {
@@ -50,6 +52,7 @@ struct bloom_skip {
   struct bloom_table table;
   struct bloom_definition definition;
   char *declaration;               /* NULL if SQLite could not be told the base's columns */
+  bool is_mirrored;                /* SQLite has been seen to hold those columns */
   struct bloom_message undeclared; /* why not */
   bool is_being_created;
   struct bloom_survey survey;

@@ -2,13 +2,13 @@
 
 #include <stdarg.h>
 
-/* NO_VTAB: a view in the base table's place must not call back into us. */
 static int prepare_text(struct bloom_shadow *shadow, const char *sql, unsigned flags,
                         sqlite3_stmt **statement) {
-  int rc = sqlite3_prepare_v3(shadow->db, sql, -1, flags | SQLITE_PREPARE_NO_VTAB, statement, NULL);
+  int rc = sqlite3_prepare_v3(shadow->db, sql, -1, flags, statement, NULL);
   return rc == SQLITE_OK ? rc : bloom_shadow_refused(shadow, rc);
 }
 
+/* NO_VTAB: a view in the base table's place must not call back into us. */
 int bloom_statement_take(struct bloom_statements *statements, sqlite3_str *text,
                          sqlite3_stmt **statement) {
   sqlite3_stmt **kept = statements->kept;
@@ -23,7 +23,8 @@ int bloom_statement_take(struct bloom_statements *statements, sqlite3_str *text,
     }
   }
   int rc = *statement ? SQLITE_OK
-                      : prepare_text(statements->shadow, sql, SQLITE_PREPARE_PERSISTENT, statement);
+                      : prepare_text(statements->shadow, sql,
+                                     SQLITE_PREPARE_PERSISTENT | SQLITE_PREPARE_NO_VTAB, statement);
   sqlite3_free(sql);
   return rc;
 }

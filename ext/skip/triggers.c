@@ -274,7 +274,7 @@ int bloom_triggers_check(struct bloom_skip *skip, const char *new_name, const ch
         "SELECT tbl_name, sql FROM \"%w\".sqlite_master WHERE type IN ('trigger', 'view')",
         shadow->schema);
   if (rc == SQLITE_OK && sqlite3_stricmp(shadow->schema, "temp") != 0 &&
-      bloom_habits_may_chain(census.habits))
+      (census.habits.other_writes_base || census.habits.delete_writes_base))
     rc = bloom_ask_schema(shadow, take_habits_of, &census,
                           "SELECT tbl_name, sql FROM temp.sqlite_master WHERE type = 'trigger'");
   for (size_t i = 0; i < BLOOM_COUNT(census.expected); i++)

@@ -86,3 +86,28 @@ WITH RECURSIVE up(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM up WHERE i < 3000)
 INSERT INTO long SELECT i, hex(zeroblob(1500)) FROM up;
 SELECT json_extract(bloom_table_info('long_fast'), '$.tail_rows') <= 1024;
 --> 1
+
+-- A cascade made by hand is no reason to scan, but a BEFORE trigger is, whatever its columns' names.
+CREATE TABLE tree(id INTEGER PRIMARY KEY, parent, after);
+CREATE VIRTUAL TABLE tree_fast USING bloom_skip(tree, parent);
+CREATE TRIGGER cascades AFTER DELETE ON tree BEGIN DELETE FROM tree WHERE parent = old.id; END;
+CREATE TRIGGER stamps AFTER UPDATE OF parent ON tree BEGIN UPDATE tree SET after = 1 WHERE id = new.id; END;
+SELECT json_extract(bloom_table_info('tree_fast'), '$.intact');
+--> 1
+CREATE TRIGGER trims INSERT ON tree BEGIN SELECT after FROM tree; DELETE FROM tree WHERE id > 9; END;
+SELECT json_extract(bloom_table_info('tree_fast'), '$.intact');
+--> 0
+
+-- A row that is given much text does not wait.
+UPDATE long SET line = hex(zeroblob(20000)) WHERE id = 5;
+SELECT json_extract(bloom_table_info('long_fast'), '$.waiting_rows'), bloom_index_check('long_fast');
+--> 0|ok
+
+-- After ANALYZE, a table of keys with no statistics still drives the join.
+ANALYZE;
+CREATE TEMP TABLE texts AS SELECT 'first' AS text;
+CREATE VIRTUAL TABLE long_keys USING bloom_skip(long, line, rows=100);
+SELECT id FROM texts JOIN long_keys ON line = text;
+--> 0
+SELECT json_extract(bloom_table_info('long_keys'), '$.zones_read');
+--> 1
