@@ -1,5 +1,6 @@
 /* Threads with a connection each load the extension at once, build and check filters, and read
- * and write one index. `make test-threads` runs this under ThreadSanitizer. */
+ * and write an index, a skip table and a set. `make test-threads` runs this under ThreadSanitizer.
+ */
 #include "support.h"
 
 #include <pthread.h>
@@ -40,6 +41,16 @@ static void use_index(sqlite3 *db, int row) {
               "SELECT count(*) %% 2, sum(rowid) FROM x WHERE bloom_check(filter, 'all')");
 }
 
+static void use_skip_table_and_set(sqlite3 *db, int row) {
+  run_sql(db,
+          "BEGIN IMMEDIATE; INSERT INTO log(line) VALUES ('row %d.'); INSERT INTO seen VALUES (%d);"
+          "COMMIT",
+          row, row);
+  expect_text(db, "1,1",
+              "SELECT count(*), (SELECT count(*) FROM seen(%d)) FROM log_fast('row %d.')", row,
+              row);
+}
+
 static void *work(void *data) {
   int row = 1 + *(const int *)data * ROUNDS * ROWS_A_ROUND;
   pthread_mutex_lock(&gate);
@@ -48,8 +59,10 @@ static void *work(void *data) {
   for (int round = 0; round < ROUNDS; round++) {
     sqlite3 *db = open_shared();
     use_functions(db);
-    for (int i = 0; i < ROWS_A_ROUND; i++)
-      use_index(db, row++);
+    for (int i = 0; i < ROWS_A_ROUND; i++, row++) {
+      use_index(db, row);
+      use_skip_table_and_set(db, row);
+    }
     expect_text(db, "ok", "SELECT bloom_index_check('x')");
     close_database(db);
   }
@@ -61,7 +74,11 @@ int main(void) {
   /* SQLite's locks around its statistics would order the threads, and so hide races. */
   CHECK(sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0) == SQLITE_OK);
   sqlite3 *db = open_shared();
-  run_sql(db, "PRAGMA journal_mode = WAL; CREATE VIRTUAL TABLE x USING bloom_index");
+  run_sql(
+      db,
+      "PRAGMA journal_mode = WAL; CREATE VIRTUAL TABLE x USING bloom_index;"
+      "CREATE VIRTUAL TABLE seen USING bloom_set; CREATE TABLE log(id INTEGER PRIMARY KEY, line);"
+      "CREATE VIRTUAL TABLE log_fast USING bloom_skip(log, substrings(line), rows=8)");
 
   pthread_t threads[THREADS];
   int numbers[THREADS];
@@ -77,7 +94,8 @@ int main(void) {
   int64_t rows =
       query_integer(db, "SELECT count(*) FROM x WHERE filter = bloom_add(" EMPTY ", rowid, 'all')");
   CHECK(rows == INT64_C(2) * THREADS * ROUNDS * ROWS_A_ROUND);
-  expect_text(db, "ok", "SELECT bloom_index_check('x')");
+  expect_text(db, "ok,ok,ok",
+              "SELECT bloom_index_check(column1) FROM (VALUES ('x'), ('seen'), ('log_fast'))");
   close_database(db);
   return 0;
 }
