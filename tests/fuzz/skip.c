@@ -1,10 +1,11 @@
 /* A skip table s whose base table is written, and whose own tables are forged, between searches
  * and during them. Any statement may report damage, unless the integrity check has found none: then
  * each must succeed, agree with the base table and leave the skip table sound. */
-#include "common/target.h"
+#include "common/session.h"
 #include "skip/forge.h"
 
 #define MOST_STEPS 6
+#define SMALL_BOUND 32
 
 static const struct {
   const char *encoding, *options;
@@ -15,11 +16,6 @@ static const struct {
     {"UTF-16be", "rows=16, fp=0.000001"},
 };
 static sqlite3 *databases[COUNT(samples)];
-
-struct session {
-  sqlite3 *db;
-  bool is_sound;
-};
 
 void set_up(void) {
   for (size_t i = 0; i < COUNT(databases); i++) {
@@ -34,30 +30,6 @@ void set_up(void) {
         samples[i].options);
     set_up_forging(databases[i]);
   }
-}
-
-static bool reports_damage(sqlite3 *db, int rc) {
-  const char *message = sqlite3_errmsg(db);
-  return rc == SQLITE_CORRUPT_VTAB || (rc == SQLITE_ERROR && strstr(message, "newer bloom")) ||
-         (rc == SQLITE_IOERR && strstr(message, "is damaged")) ||
-         (rc == SQLITE_FULL && strstr(message, "no more writes"));
-}
-
-static void judge(const struct session *session, sqlite3_stmt *statement, int rc) {
-  bool is_bad_id = rc == SQLITE_CONSTRAINT_PRIMARYKEY || rc == SQLITE_MISMATCH;
-  if (rc != SQLITE_OK && !is_bad_id && (session->is_sound || !reports_damage(session->db, rc)))
-    fail(statement, sqlite3_errmsg(session->db));
-}
-
-static void check_integrity(struct session *session) {
-  sqlite3_stmt *check = statement_for(session->db, "SELECT bloom_index_check('s')");
-  const char *report =
-      sqlite3_step(check) == SQLITE_ROW ? (const char *)sqlite3_column_text(check, 0) : "";
-  bool is_sound = strcmp(report, "ok") == 0;
-  if (session->is_sound && !is_sound)
-    fail(check, report);
-  judge(session, check, sqlite3_reset(check));
-  session->is_sound = is_sound;
 }
 
 #define IDS(from) "(SELECT group_concat(id) FROM (SELECT id FROM " from "))"
@@ -104,26 +76,8 @@ static const char *const writes[] = {
     "INSERT INTO s(bloom_command) VALUES ('refresh')",
 };
 
-/* A parameter's name says what it is given: $small is below 32, $id is any integer, and $value is
- * of any type. */
-static void run_statement(struct input *input, const struct session *session, const char *sql) {
-  sqlite3_stmt *statement = statement_for(session->db, sql);
-  for (int i = 1; i <= sqlite3_bind_parameter_count(statement); i++) {
-    char kind = sqlite3_bind_parameter_name(statement, i)[1];
-    if (kind == 'v')
-      bind_value(input, statement, i);
-    else
-      sqlite3_bind_int64(statement, i,
-                         kind == 's' ? (int64_t)take_below(input, 32) : take_integer(input));
-  }
-  if (sqlite3_step(statement) == SQLITE_ROW && session->is_sound &&
-      sqlite3_column_int(statement, 0) != 1)
-    fail(statement, "the skip table gave a wrong answer");
-  judge(session, statement, sqlite3_reset(statement));
-}
-
 /* It mends all but a newer format. */
-static void rebuild(struct session *session) {
+static void rebuild(struct fuzz_session *session) {
   sqlite3_stmt *command =
       statement_for(session->db, "INSERT INTO s(bloom_command) VALUES ('rebuild')");
   int rc = finish(command);
@@ -132,39 +86,31 @@ static void rebuild(struct session *session) {
   session->is_sound = rc == SQLITE_OK;
 }
 
-/* The open read may have seen damage that is now undone, so it is never held to be sound. */
-static void read_on(const struct session *session, sqlite3_stmt *read, size_t rows) {
-  int rc = SQLITE_ROW;
-  for (size_t i = 0; i <= rows && rc == SQLITE_ROW; i++)
-    rc = sqlite3_step(read);
-  if (rc != SQLITE_ROW)
-    judge(&(struct session){session->db, false}, read, sqlite3_reset(read));
-}
-
 void run_input(struct input *input) {
-  struct session session = {TAKE_FROM(input, databases), true};
+  struct fuzz_session session = {TAKE_FROM(input, databases), "SELECT bloom_index_check('s')",
+                                 true};
   sqlite3 *db = session.db;
   sqlite3_stmt *read = statement_for(db, "SELECT * FROM s('line') WHERE name IN ('zz1', 'ZZ2')");
   expect_true(statement_for(db, "BEGIN"));
   for (int i = 0; i < MOST_STEPS && has_more(input) && !sqlite3_get_autocommit(db); i++) {
     size_t step = take_below(input, 32);
     if (step < 13) {
-      run_statement(input, &session, TAKE_FROM(input, reads));
+      run_in_session(&session, bind_by_name(input, db, TAKE_FROM(input, reads), SMALL_BOUND));
     } else if (step < 26) {
-      run_statement(input, &session, TAKE_FROM(input, writes));
+      run_in_session(&session, bind_by_name(input, db, TAKE_FROM(input, writes), SMALL_BOUND));
     } else if (step < 29) {
       forge_skip_table(input, db);
       session.is_sound = false;
-      check_integrity(&session);
+      check_session(&session);
     } else if (step < 31) {
-      read_on(&session, read, take_below(input, 4));
+      read_on_in_session(&session, read, take_below(input, 4));
     } else {
       rebuild(&session);
     }
   }
   sqlite3_reset(read);
   if (!sqlite3_get_autocommit(db)) {
-    check_integrity(&session);
+    check_session(&session);
     expect_true(statement_for(db, "ROLLBACK"));
   }
 }

@@ -2,7 +2,7 @@
 
 #include "../common/forge_index.h"
 #include "../common/seal_index.h"
-#include "../common/target.h"
+#include "../common/session.h"
 #include "seal.h"
 
 /* zone_checksum(last, first, row_count, text_bytes) */
@@ -29,18 +29,6 @@ void set_up_forging(sqlite3 *db) {
   run_sql(db, "CREATE VIRTUAL TABLE x USING bloom_index");
 }
 
-/* A parameter named $value is of any type, and any other is an integer. */
-static sqlite3_stmt *bound(struct input *input, sqlite3 *db, const char *sql) {
-  sqlite3_stmt *statement = statement_for(db, sql);
-  for (int i = 1; i <= sqlite3_bind_parameter_count(statement); i++) {
-    if (strcmp(sqlite3_bind_parameter_name(statement, i), "$value") == 0)
-      bind_value(input, statement, i);
-    else
-      sqlite3_bind_int64(statement, i, take_integer(input));
-  }
-  return statement;
-}
-
 static bool should_seal(struct input *input) {
   return take_below(input, 8) < 7;
 }
@@ -53,7 +41,7 @@ static void forge_state(struct input *input, sqlite3 *db) {
       "UPDATE s_state SET data = $value",
       "UPDATE s_state SET version = $value",
   };
-  expect_true(bound(input, db, TAKE_FROM(input, changes)));
+  expect_true(bind_by_name(input, db, TAKE_FROM(input, changes), 1));
   if (should_seal(input))
     expect_true(statement_for(db, "UPDATE s_state SET data = seal_end(data, 0)"));
   /* The names in the state are read again only when the schema changes. */
@@ -77,7 +65,7 @@ static void forge_zones_or_backlog(struct input *input, sqlite3 *db) {
       "REPLACE INTO s_waiting VALUES ($id)",
       "DELETE FROM s_waiting WHERE id >= $id",
   };
-  expect_true(bound(input, db, TAKE_FROM(input, changes)));
+  expect_true(bind_by_name(input, db, TAKE_FROM(input, changes), 1));
   if (should_seal(input))
     expect_true(statement_for(
         db, "UPDATE s_zones SET checksum = zone_checksum(last, first, row_count, text_bytes)"));
@@ -127,7 +115,7 @@ static void forge_store(struct input *input, sqlite3 *db) {
   copy_store(db, out[which]);
   if (take_below(input, 2))
     forge_index(input, db);
-  else if (finish(bound(input, db, TAKE_FROM(input, writes))) != SQLITE_OK)
+  else if (finish(bind_by_name(input, db, TAKE_FROM(input, writes), 1)) != SQLITE_OK)
     return; /* an earlier forgery stopped it */
   copy_store(db, back[which]);
   if (should_seal(input))
