@@ -39,6 +39,8 @@ static void test_strict_settings(void) {
               "CREATE VIEW recent AS SELECT * FROM fast");
   churn(db, &first_names);
   expect_text(db, "9", "SELECT id FROM recent WHERE user = 'user9'");
+  expect_error(db, "may not be modified", "DELETE FROM fast_zones");
+  expect_error(db, "may not be modified", "DELETE FROM fast_keystripes");
   command(db, "fast", "refresh");
   expect_healthy(db, &first_names);
   command(db, "fast", "rebuild");
@@ -88,6 +90,25 @@ static void test_wal(void) {
   close_database(reader);
   close_database(writers[0]);
   close_database(writers[1]);
+}
+
+/* The writer first meets the skip table while its copy of the schema is out of date. */
+static void test_stale_schema(void) {
+  static const char *const firsts[] = {"INSERT INTO events(user, message) VALUES ('late', 'late')",
+                                       "UPDATE events SET user = 'late' WHERE id = 7",
+                                       "SELECT * FROM events JOIN fast USING (id) LIMIT 1",
+                                       "INSERT INTO fast(bloom_command) VALUES ('refresh')"};
+  sqlite3 *db = open_sample();
+  for (size_t i = 0; i < COUNT(firsts); i++) {
+    set_scenario("after another connection changed the schema: %s", firsts[i]);
+    sqlite3 *writer = open_database(PATH);
+    run_sql(writer, "PRAGMA synchronous = OFF; SELECT count(*) FROM events");
+    run_sql(db, "CREATE TABLE unrelated%d(a)", (int)i);
+    run_sql(writer, "%s", firsts[i]);
+    expect_healthy(writer, &first_names);
+    close_database(writer);
+  }
+  close_database(db);
 }
 
 static int write_in_place(sqlite3 *db, const char *column) {
@@ -169,6 +190,7 @@ void test_writers(void) {
   test_strict_settings();
   test_reader_that_cannot_write();
   test_wal();
+  test_stale_schema();
   test_blob_write();
   test_triggers_switched_off();
   test_random_ids();
