@@ -22,7 +22,7 @@ void check_soundness(void) {
 
 void check_backlog(void) {
   /* Once the largest id is taken, SQLite may choose any other, and the tail can start anew. */
-  if (model.is_manual || model.may_skip_upkeep || model.has_extreme_ids)
+  if (model.is_manual || model.must_scan || model.may_skip_upkeep || model.has_extreme_ids)
     return;
   int64_t tail = info("tail_rows"), waiting = info("waiting_rows");
   if (tail > 2 * model.zone_rows + 16 || waiting > model.zone_rows / 8 + 16)

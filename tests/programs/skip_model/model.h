@@ -28,12 +28,12 @@ struct model {
   double fp;
   bool is_manual, is_strict, is_utf8, has_parents;
   bool has_extreme_ids; /* then no id is left to SQLite, which would choose it at random */
-  bool may_skip_upkeep; /* one of the user's triggers can stop those that follow it */
   bool has_dense_text;  /* with so many distinct runs of bytes that zones choose longer ones */
-  bool has_writing_trigger;
-  bool must_scan; /* such triggers together could hide a row, so the skip table does not prune */
-  bool may_refresh_in_triggers, has_temp_triggers;
-  bool has_own_patterns; /* the program has replaced like() and glob() */
+  bool may_refresh_in_triggers;
+  bool may_skip_upkeep;    /* one of the user's triggers can stop those that follow it */
+  bool writes_before_rows; /* one of them can write while a row is on its way */
+  bool must_scan;          /* and for that reason the skip table does not prune */
+  bool has_own_patterns;   /* the program has replaced like() and glob() */
   int savepoints;
 };
 

@@ -186,15 +186,10 @@ static const char *trigger_definition(void) {
   const char *value = new_value(&model.columns[0]);
   const char *event = ONE_OF("INSERT", "UPDATE");
   const char *when = text("ON %s WHEN length(new.%s) %% 3 = %d", t, column, pick(3));
-  /* What a TEMP trigger does is not in the file, so no skip table can know that it must scan. */
-  int kind = pick(model.may_refresh_in_triggers ? 11 : 8);
-  if (model.has_temp_triggers && model.may_skip_upkeep)
-    kind = 0;
-  else if (kind < 2 && (model.may_refresh_in_triggers ||
-                        (model.has_temp_triggers && model.has_writing_trigger)))
-    kind += 2;
+  int kind = pick(8);
+  kind += model.may_refresh_in_triggers && kind >= 4 ? 4 : 0; /* a table that scans refuses those */
   model.may_skip_upkeep |= kind < 2;
-  model.has_writing_trigger |= kind >= 2;
+  model.writes_before_rows |= kind >= 4;
   switch (kind) {
   case 0:
   case 1:
@@ -231,9 +226,8 @@ static const char *trigger_definition(void) {
 
 static void create_triggers(const char *prefix) {
   for (int i = one_in(3) ? 1 + pick(2) : 0; i > 0; i--) {
-    run_on_both(text("CREATE %sTRIGGER %s%d %s",
-                     model.has_temp_triggers && one_in(2) ? "TEMP " : "", prefix, i,
-                     trigger_definition()));
+    run_on_both(text("CREATE %sTRIGGER %s%d %s", !model.other && one_in(3) ? "TEMP " : "", prefix,
+                     i, trigger_definition()));
   }
 }
 
@@ -280,7 +274,7 @@ void open_model(void) {
   model.has_dense_text = one_in(20);
   model.may_refresh_in_triggers = !model.is_manual && one_in(3);
   open_connections();
-  model.has_temp_triggers = !model.other && one_in(3);
+
   choose_names();
   create_base_table();
   append_rows(one_in(6) ? 0 : pick(150));
@@ -288,7 +282,7 @@ void open_model(void) {
   create_triggers("earlier");
   create_skip_table();
   create_triggers("later");
-  model.must_scan = model.may_skip_upkeep && model.has_writing_trigger && !info("intact");
+  model.must_scan = model.writes_before_rows && !info("intact");
 }
 
 void close_model(void) {
