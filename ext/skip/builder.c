@@ -4,7 +4,8 @@
 
 /* A search needs all of its grams to pass, so each may pass often: one in three does with these. */
 #define GRAM_HASHES 2U
-#define BITS_FOR_TEN_GRAMS 24U
+#define BITS_FOR_TEN_SHORT_GRAMS 24U
+#define BITS_FOR_TEN_LONG_GRAMS 23U
 /* A filter costs its header anyway, so a small one gets more bits than its grams need. */
 #define FEWEST_GRAM_WORDS 16U
 
@@ -153,15 +154,17 @@ static uint8_t *make_key_filter(struct bloom_builder *builder) {
   return filter;
 }
 
-static struct bloom_shape shape_for_grams(size_t grams) {
-  uint64_t words = (uint64_t)grams * BITS_FOR_TEN_GRAMS / 10 / BLOOM_WORD_BITS;
+static struct bloom_shape shape_for_grams(size_t grams, enum bloom_gram_size size) {
+  unsigned bits_for_ten =
+      size == BLOOM_SHORT_GRAM ? BITS_FOR_TEN_SHORT_GRAMS : BITS_FOR_TEN_LONG_GRAMS;
+  uint64_t words = (uint64_t)grams * bits_for_ten / 10 / BLOOM_WORD_BITS;
   return (struct bloom_shape){
       (words < FEWEST_GRAM_WORDS ? FEWEST_GRAM_WORDS : words) * BLOOM_WORD_BITS, GRAM_HASHES};
 }
 
 static uint8_t *make_text_filter(struct bloom_builder *builder) {
   size_t count = builder->gram_count;
-  struct bloom_header header = {.shape = shape_for_grams(count),
+  struct bloom_header header = {.shape = shape_for_grams(count, builder->gram_size),
                                 .collation = BLOOM_BINARY,
                                 .flags = builder->flags[BLOOM_TEXT_STORE] |
                                          bloom_gram_flag(builder->gram_size)};
