@@ -1,5 +1,6 @@
 #include "json.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,7 +32,7 @@ static struct rounded_real round_real(double magnitude) {
 }
 
 void bloom_json_real(sqlite3_str *json, double real) {
-  if (!isfinite(real)) {
+  if (!(fabs(real) <= DBL_MAX)) { /* MinGW's isfinite gives a conversion warning */
     sqlite3_str_appendall(json, "null");
     return;
   }
