@@ -3,18 +3,13 @@
  * give the right answer and leave the index sound. */
 #include "common/forge_index.h"
 #include "common/seal_index.h"
-#include "common/target.h"
+#include "common/session.h"
 
 #define MOST_STEPS 8
 
 /* One more row makes the first merge once and the second twice. */
 static const int row_counts[] = {15, 63};
 static sqlite3 *databases[COUNT(row_counts)];
-
-struct session {
-  sqlite3 *db;
-  bool is_sound;
-};
 
 void set_up(void) {
   for (size_t i = 0; i < COUNT(databases); i++) {
@@ -33,30 +28,6 @@ void set_up(void) {
         "DELETE FROM x WHERE rowid = 10; COMMIT",
         row_counts[i]);
   }
-}
-
-static bool reports_damage(sqlite3 *db, int rc) {
-  const char *message = sqlite3_errmsg(db);
-  return rc == SQLITE_CORRUPT_VTAB || (rc == SQLITE_ERROR && strstr(message, "newer bloom")) ||
-         (rc == SQLITE_IOERR && strstr(message, "is damaged"));
-}
-
-static void judge(const struct session *session, sqlite3_stmt *statement, int rc) {
-  bool is_refused = rc == SQLITE_CONSTRAINT_ROWID || rc == SQLITE_MISMATCH ||
-                    (rc == SQLITE_FULL && strstr(sqlite3_errmsg(session->db), "no more writes"));
-  if (rc != SQLITE_OK && !is_refused && (session->is_sound || !reports_damage(session->db, rc)))
-    fail(statement, sqlite3_errmsg(session->db));
-}
-
-static void check_integrity(struct session *session) {
-  sqlite3_stmt *check = statement_for(session->db, "SELECT bloom_index_check('x')");
-  const char *report =
-      sqlite3_step(check) == SQLITE_ROW ? (const char *)sqlite3_column_text(check, 0) : "";
-  bool is_sound = strcmp(report, "ok") == 0;
-  if (session->is_sound && !is_sound)
-    fail(check, report);
-  judge(session, check, sqlite3_reset(check));
-  session->is_sound = is_sound;
 }
 
 /* A unary plus or a CAST keeps a term from the index, so each read has its plain answer beside it.
@@ -85,27 +56,17 @@ static const char *const writes[] = {
     "DELETE FROM x WHERE rowid BETWEEN ? AND ?",
 };
 
-static void run_statement(struct input *input, const struct session *session, const char *sql) {
+static void run_statement(struct input *input, const struct fuzz_session *session,
+                          const char *sql) {
   sqlite3_stmt *statement = statement_for(session->db, sql);
   for (int i = 1; i <= sqlite3_bind_parameter_count(statement); i++)
     bind_value(input, statement, i);
-  if (sqlite3_step(statement) == SQLITE_ROW && session->is_sound &&
-      sqlite3_column_int(statement, 0) != 1)
-    fail(statement, "the index gave a wrong answer");
-  judge(session, statement, sqlite3_reset(statement));
-}
-
-/* The open read may have seen damage that is now undone, so it is never held to be sound. */
-static void read_on(const struct session *session, sqlite3_stmt *read, size_t rows) {
-  int rc = SQLITE_ROW;
-  for (size_t i = 0; i <= rows && rc == SQLITE_ROW; i++)
-    rc = sqlite3_step(read);
-  if (rc != SQLITE_ROW)
-    judge(&(struct session){session->db, false}, read, sqlite3_reset(read));
+  run_in_session(session, statement);
 }
 
 void run_input(struct input *input) {
-  struct session session = {TAKE_FROM(input, databases), true};
+  struct fuzz_session session = {TAKE_FROM(input, databases), "SELECT bloom_index_check('x')",
+                                 true};
   sqlite3 *db = session.db;
   sqlite3_stmt *read = statement_for(db, "SELECT filter FROM x(0)");
   expect_true(statement_for(db, "BEGIN"));
@@ -114,7 +75,7 @@ void run_input(struct input *input) {
     case 0:
       forge_index(input, db);
       session.is_sound = false;
-      check_integrity(&session);
+      check_session(&session);
       break;
     case 1:
       run_statement(input, &session, TAKE_FROM(input, reads));
@@ -123,12 +84,12 @@ void run_input(struct input *input) {
       run_statement(input, &session, TAKE_FROM(input, writes));
       break;
     default:
-      read_on(&session, read, take_below(input, 8));
+      read_on_in_session(&session, read, take_below(input, 8));
     }
   }
   sqlite3_reset(read);
   if (!sqlite3_get_autocommit(db)) {
-    check_integrity(&session);
+    check_session(&session);
     expect_true(statement_for(db, "ROLLBACK"));
   }
 }
