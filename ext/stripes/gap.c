@@ -1,5 +1,9 @@
 #include "gap.h"
 
+/* Between statements, each of three tiers has at most eight open groups. A statement that is adding
+ * rows has hundreds more, and each of its lookups would read them all again. */
+#define OLDEST_OPEN_GROUPS 24U
+
 struct gap_check {
   struct bloom_stripes *stripes;
   struct bloom_range gap;
@@ -52,8 +56,10 @@ static int look_in_open_groups(struct gap_check *check, const struct bloom_manif
   if (spans->stamp != manifest->groups_checksum)
     spans->count = 0;
   spans->stamp = manifest->groups_checksum;
+  unsigned count =
+      manifest->open_count < OLDEST_OPEN_GROUPS ? manifest->open_count : OLDEST_OPEN_GROUPS;
   int rc = SQLITE_OK;
-  for (; spans->count < manifest->open_count; spans->count++) {
+  for (; spans->count < count; spans->count++) {
     struct bloom_summary summary;
     rc = bloom_group_read_summary(&check->stripes->tables, manifest->open[spans->count].id,
                                   &summary);
@@ -61,7 +67,7 @@ static int look_in_open_groups(struct gap_check *check, const struct bloom_manif
       return rc;
     spans->of[spans->count] = span_of(&summary);
   }
-  for (unsigned i = 0; i < manifest->open_count && rc == SQLITE_OK; i++) {
+  for (unsigned i = 0; i < count && rc == SQLITE_OK; i++) {
     if (ranges_meet(spans->of[i], check->gap))
       rc = look_in_group(check, manifest->open[i].id);
   }

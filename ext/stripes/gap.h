@@ -1,8 +1,9 @@
 /* Checking a gap in the table of rows, which has no checksum.
  *
  * Only a walk over all groups can prove that a row is absent. This looks in a bounded number of
- * them instead: those of the rows on either side of the gap, and those that are still open. When
- * rows were added in order, that finds any lost row unless a full group has lost all of its own. */
+ * them instead: those of the rows on either side of the gap, and the oldest that are still open.
+ * When rows were added in order, that finds any row lost between statements, unless a full group
+ * has lost all of its own. */
 #ifndef BLOOM_STRIPES_GAP_H
 #define BLOOM_STRIPES_GAP_H
 

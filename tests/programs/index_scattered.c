@@ -92,6 +92,24 @@ static void many_rows(void) {
   close_database(db);
 }
 
+/* One statement adds rows, and a trigger first looks for each. Its open groups pile up. */
+static void look_up_while_adding(void) {
+  const int rows = 1000;
+  db = open_database(":memory:");
+  run_sql(db, "CREATE VIRTUAL TABLE x USING bloom_index; CREATE TABLE days(day);"
+              "CREATE TRIGGER renew AFTER INSERT ON days BEGIN "
+              "DELETE FROM x WHERE rowid = new.day; INSERT INTO x(rowid) VALUES (new.day); END");
+  sqlite3_progress_handler(db, 1, count_step, NULL);
+  steps = 0;
+  run_sql(db,
+          "WITH RECURSIVE up(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM up WHERE i < %d) "
+          "INSERT INTO days SELECT i FROM up",
+          rows);
+  CHECK(steps < 1000 * (int64_t)rows);
+  expect_rows("SELECT rowid, 1 FROM x", 1, 1, rows);
+  close_database(db);
+}
+
 /* 60 MB, in several groups. */
 static void large_filters(void) {
   const int rows = 1008;
@@ -122,6 +140,7 @@ int main(void) {
   vfs.xOpen = open_file;
   CHECK(sqlite3_vfs_register(&vfs, 1) == SQLITE_OK);
   many_rows();
+  look_up_while_adding();
   large_filters();
   return 0;
 }
