@@ -158,7 +158,9 @@ int bloom_skip_audit(struct bloom_table *table) {
   const char *problem;
   int rc = bloom_survey_state(skip, &audit.state, &problem);
   bool is_idle = problem && strcmp(problem, BLOOM_RISKY_TRIGGERS) == 0;
-  if (rc == SQLITE_OK && problem && !is_idle)
+  /* Stale filters may be right all the same, which the rows will show. */
+  if (rc == SQLITE_OK && !is_idle && problem &&
+      (skip->survey.problem.text[0] || !audit.state.is_stale))
     return bloom_shadow_fail(&table->shadow, SQLITE_CORRUPT_VTAB, "%!.40s " BLOOM_SCANS_AS,
                              table->shadow.name, problem);
   for (int i = 0; i < BLOOM_SKIP_STORES && rc == SQLITE_OK; i++)

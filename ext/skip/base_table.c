@@ -38,10 +38,13 @@ static enum bloom_affinity affinity_of(const char *type) {
   return strcmp(plain, "TEXT") == 0 ? BLOOM_TEXT_AFFINITY : BLOOM_NUMERIC_AFFINITY;
 }
 
-/* Two types would mean something else on a virtual table. */
+/* Three types would mean something else on a virtual table. NULL is no type, and "" an empty name.
+ */
 static const char *type_to_declare(const char *type, bool is_strict) {
-  if (is_strict && sqlite3_stricmp(type, "ANY") == 0)
+  if (!type || (is_strict && sqlite3_stricmp(type, "ANY") == 0))
     return "";
+  if (*type == '\0')
+    return "NUMERIC";
   return type_has(type, "HIDDEN") ? plain_type(type) : type;
 }
 
@@ -53,6 +56,14 @@ static bool declares_strict(const char *sql) {
   return is_strict;
 }
 
+static bool declares_set_on_delete(const char *sql) {
+  for (const char *at = sql; *at; at = bloom_next_token(at)) {
+    if (bloom_token_is(at, "DELETE") && bloom_token_is(bloom_next_token(at), "SET"))
+      return true;
+  }
+  return false;
+}
+
 /* name, type, rootpage, sql */
 static int take_table(void *data, const char *const *fields) {
   struct base_reader *reader = data;
@@ -61,6 +72,7 @@ static int take_table(void *data, const char *const *fields) {
   else if (strcmp(fields[2], "0") == 0)
     reader->kind = "virtual table";
   reader->is_strict = declares_strict(fields[3]);
+  reader->base->is_set_on_delete = declares_set_on_delete(fields[3]);
   int rc = reader->kind ? SQLITE_OK : bloom_copy_field(&reader->base->name, fields);
   return rc == SQLITE_OK ? bloom_copy_field(&reader->sql, fields + 3) : rc;
 }
@@ -69,9 +81,10 @@ static int take_table(void *data, const char *const *fields) {
 static int take_column(void *data, const char *const *fields) {
   struct base_reader *reader = data;
   struct bloom_base *base = reader->base;
+  const char *given_type;
   const char *collation;
   int rc = sqlite3_table_column_metadata(reader->shadow->db, reader->shadow->schema, base->name,
-                                         fields[1], NULL, &collation, NULL, NULL, NULL);
+                                         fields[1], &given_type, &collation, NULL, NULL, NULL);
   if (rc != SQLITE_OK)
     return bloom_shadow_refused(reader->shadow, rc);
   struct bloom_column *columns =
@@ -81,7 +94,7 @@ static int take_column(void *data, const char *const *fields) {
   base->columns = columns;
   if (strcmp(fields[5], "0") != 0)
     base->id = reader->key_columns++ == 0 ? base->count : -1;
-  const char *type = type_to_declare(fields[2], reader->is_strict);
+  const char *type = type_to_declare(given_type, reader->is_strict);
   struct bloom_column *column = &columns[base->count++];
   *column = (struct bloom_column){sqlite3_mprintf("%s", fields[1]), sqlite3_mprintf("%s", type),
                                   sqlite3_mprintf("%s", collation), affinity_of(type),
@@ -176,11 +189,11 @@ struct mirror_check {
   bool differs;
 };
 
-/* cid, name, type. The hidden columns are not among these. */
+/* As for take_column. */
 static int take_mirrored(void *data, const char *const *fields) {
   struct mirror_check *check = data;
   const char *collation = "";
-  if (check->count++ >= check->base->count)
+  if (strcmp(fields[6], "0") != 0 || check->count++ >= check->base->count)
     return SQLITE_OK;
   const struct bloom_column *column = &check->base->columns[check->count - 1];
   int rc =
@@ -195,7 +208,7 @@ static int take_mirrored(void *data, const char *const *fields) {
 int bloom_base_is_mirrored(const struct bloom_base *base, struct bloom_shadow *shadow,
                            bool *is_mirrored) {
   struct mirror_check check = {.base = base, .shadow = shadow};
-  int rc = bloom_ask_schema(shadow, take_mirrored, &check, "PRAGMA \"%w\".table_info(%Q)",
+  int rc = bloom_ask_schema(shadow, take_mirrored, &check, "PRAGMA \"%w\".table_xinfo(%Q)",
                             shadow->schema, shadow->name);
   *is_mirrored = rc == SQLITE_OK && !check.differs && check.count == base->count;
   return rc;

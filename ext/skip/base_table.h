@@ -24,7 +24,8 @@ struct bloom_base {
   char *name; /* NULL unless there is such a table */
   struct bloom_column *columns;
   int count;
-  int id; /* the INTEGER PRIMARY KEY column, or -1 */
+  bool is_set_on_delete; /* by a foreign key */
+  int id;                /* the INTEGER PRIMARY KEY column, or -1 */
 };
 
 /* If the name is not that of an ordinary table, this leaves the base zeroed and says why. */

@@ -6,7 +6,7 @@
 #include "triggers.h"
 
 /* Every search reads the waiting rows, so those with more text than this do not wait. */
-#define HEAVY_TEXT 16384
+#define HEAVY_TEXT (BLOOM_ZONE_TEXT / 8)
 
 /* The tables come first, as the triggers name them. */
 static int build_from_nothing(struct bloom_skip *skip) {
@@ -90,6 +90,8 @@ static bool needs_upkeep(struct bloom_skip *skip, sqlite3_value *id, sqlite3_val
   bool is_in_tail = sqlite3_value_int64(id) >= pace->tail_start;
   pace->has_heavy_row = sqlite3_value_int(text_size) > HEAVY_TEXT;
   pace->heavy_id = sqlite3_value_int64(id);
+  if (!skip->table.has_lock)
+    bloom_pace_allow_for_others(skip);
   if (is_in_tail && !bloom_pace_is_due(pace)) {
     pace->rows_left--;
     pace->bytes_left -= sqlite3_value_int(text_size);

@@ -2,7 +2,7 @@
 
 #include "../host/options.h"
 
-enum trigger_timing { ON_OTHER_TABLE, BEFORE_WRITE, AFTER_WRITE, ON_DELETE };
+enum trigger_timing { ON_OTHER_TABLE, BEFORE_WRITE, AFTER_INSERT, AFTER_UPDATE, ON_DELETE };
 
 static bool is_one_of(const char *token, const char *const *words) {
   while (*words && !bloom_token_is(token, *words))
@@ -18,16 +18,18 @@ static enum trigger_timing timing_of(const char *sql) {
     at = bloom_next_token(at);
   if (bloom_token_is(at, "DELETE"))
     return ON_DELETE;
-  return is_after ? AFTER_WRITE : BEFORE_WRITE;
+  if (!is_after)
+    return BEFORE_WRITE;
+  return bloom_token_is(at, "INSERT") ? AFTER_INSERT : AFTER_UPDATE;
 }
 
 static void note_write(struct bloom_habits *habits, enum trigger_timing timing, bool is_of_base) {
   if (timing == ON_OTHER_TABLE)
     habits->other_writes_base |= is_of_base;
-  else if (timing == AFTER_WRITE)
+  else if (timing == AFTER_INSERT || timing == AFTER_UPDATE)
     habits->after_writes = true;
   else if (timing == ON_DELETE)
-    *(is_of_base ? &habits->delete_writes_base : &habits->delete_writes_other) = true;
+    habits->delete_writes_base |= is_of_base;
   else
     *(is_of_base ? &habits->before_writes_base : &habits->before_writes_other) = true;
 }
@@ -40,9 +42,11 @@ int bloom_habits_note(struct bloom_habits *habits, const char *sql, const char *
   enum trigger_timing timing = is_on_base ? timing_of(sql) : ON_OTHER_TABLE;
   for (const char *at = sql; *at; at = bloom_next_token(at)) {
     const char *next = bloom_next_token(at);
-    habits->after_raises |=
-        timing == AFTER_WRITE &&
-        (bloom_token_is(next, "FAIL") || (*at == '(' && bloom_token_is(next, "IGNORE")));
+    bool fails = bloom_token_is(next, "FAIL") && (*at == '(' || bloom_token_is(at, "OR"));
+    bool raises = fails || (*at == '(' && bloom_token_is(next, "IGNORE"));
+    habits->any_fails |= fails;
+    habits->after_insert_raises |= raises && timing == AFTER_INSERT;
+    habits->after_update_raises |= raises && timing == AFTER_UPDATE;
     if ((*at != ';' && !bloom_token_is(at, "BEGIN")) || !is_one_of(next, verbs))
       continue;
     do

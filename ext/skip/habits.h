@@ -1,19 +1,21 @@
 /* What the user's own triggers do, judged broadly from their words.
  *
- * A write to the base table between our BEFORE trigger and the row's own write can undo what that
- * trigger recorded. Our AFTER trigger makes up for it, unless one of the user's stops it. */
+ * What our BEFORE trigger records falls short if the base table is written between it and the row's
+ * own write, or if an inserted id comes from an expression such as random(), which SQLite computes
+ * twice. Our AFTER trigger makes up for that, unless one of the user's stops it. */
 #ifndef BLOOM_SKIP_HABITS_H
 #define BLOOM_SKIP_HABITS_H
 
 #include "../host/api.h"
 
-/* Starts zeroed. All but the last are of triggers on the base table. */
+/* Starts zeroed. */
 struct bloom_habits {
+  /* Of triggers on the base table. IGNORE or FAIL in an AFTER trigger stops ours. */
   bool before_writes_base, before_writes_other;
-  bool delete_writes_base, delete_writes_other; /* a REPLACE can run these before it writes */
-  bool after_raises;                            /* IGNORE or FAIL */
-  bool after_writes;                            /* which under OR FAIL can stop ours too */
-  bool other_writes_base;
+  bool after_insert_raises, after_update_raises, after_writes;
+  bool delete_writes_base; /* which a REPLACE does before it writes; a foreign key can do it too */
+  /* Of those on other tables, and on any. */
+  bool other_writes_base, any_fails;
 };
 
 /* Adds those of one trigger. SQLITE_OK or SQLITE_NOMEM. */
@@ -21,10 +23,11 @@ BLOOM_LOCAL int bloom_habits_note(struct bloom_habits *habits, const char *sql, 
                                   bool is_on_base);
 
 static inline bool bloom_habits_hide_rows(struct bloom_habits it) {
-  bool before_may_write = it.before_writes_other && it.other_writes_base;
-  bool delete_may_write = it.delete_writes_base || (it.delete_writes_other && it.other_writes_base);
-  return it.before_writes_base || (before_may_write && (it.after_raises || it.after_writes)) ||
-         (delete_may_write && it.after_raises);
+  bool may_stop_ours = it.after_update_raises || (it.after_writes && it.any_fails);
+  return it.before_writes_base || it.after_insert_raises ||
+         (may_stop_ours && (it.delete_writes_base || it.other_writes_base)) ||
+         /* A statement's own OR FAIL can stop ours too, but rules out a REPLACE. */
+         (it.after_writes && it.before_writes_other && it.other_writes_base);
 }
 
 #endif

@@ -358,3 +358,11 @@ int bloom_refresh_some(struct bloom_skip *skip, const struct bloom_skip_state *s
   skip->pace.tail_start = it.state.tail_start;
   return end_refresh(&it, rc);
 }
+
+void bloom_pace_allow_for_others(struct bloom_skip *skip) {
+  struct bloom_pace *pace = &skip->pace;
+  if (pace->rows_left > skip->definition.zone_rows / LOOKS_FOR_A_ZONE)
+    pace->rows_left = skip->definition.zone_rows / LOOKS_FOR_A_ZONE;
+  if (pace->bytes_left > BLOOM_ZONE_TEXT / LOOKS_FOR_A_ZONE)
+    pace->bytes_left = BLOOM_ZONE_TEXT / LOOKS_FOR_A_ZONE;
+}

@@ -15,4 +15,7 @@ BLOOM_LOCAL int bloom_refresh_all(struct bloom_skip *skip, const struct bloom_sk
  * at the tail only if `skip->pace` says that it may be full, and sets that again. */
 BLOOM_LOCAL int bloom_refresh_some(struct bloom_skip *skip, const struct bloom_skip_state *state);
 
+/* Other writers may have added to the tail, so the next look at it comes soon. */
+BLOOM_LOCAL void bloom_pace_allow_for_others(struct bloom_skip *skip);
+
 #endif

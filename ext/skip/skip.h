@@ -52,8 +52,8 @@ struct bloom_skip {
   struct bloom_table table;
   struct bloom_definition definition;
   char *declaration;               /* NULL if SQLite could not be told the base's columns */
-  bool is_mirrored;                /* SQLite has been seen to hold those columns */
   struct bloom_message undeclared; /* why not */
+  bool is_mirrored;                /* SQLite has been seen to hold those columns */
   bool is_being_created;
   struct bloom_survey survey;
   struct bloom_statements statements;

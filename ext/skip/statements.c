@@ -80,6 +80,8 @@ int bloom_ask_schema(struct bloom_shadow *shadow, bloom_schema_reader *reader, v
   int rc = sql ? prepare_text(shadow, sql, 0, &statement) : SQLITE_NOMEM;
   while (rc == SQLITE_OK && (rc = bloom_statement_step(shadow, statement)) == SQLITE_ROW)
     rc = read_fields(statement, reader, data);
+  if (rc == SQLITE_AUTH)
+    bloom_shadow_fail(shadow, rc, "the authorizer must allow %!.120s", sql);
   sqlite3_finalize(statement);
   sqlite3_free(sql);
   return rc == SQLITE_DONE ? SQLITE_OK : rc;

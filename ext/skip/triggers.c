@@ -1,6 +1,6 @@
 /* A write is reported twice. A BEFORE trigger cannot be skipped, as an AFTER trigger is when one of
- * the user's raises IGNORE or FAIL. But it does not know an id that SQLite chooses, and what it
- * records can be cleared by a write that one of the user's BEFORE triggers makes in between.
+ * the user's raises IGNORE or fails under OR FAIL. But it does not know an id that SQLite chooses,
+ * and habits.h has two more ways in which it can fall short.
  *
  * SQLite sets up all of a trigger's body for each row, even when its WHEN is false. So those on the
  * base table only insert into a view, the inbox, whose own trigger does the work. */
@@ -260,7 +260,8 @@ static int take_trigger(void *data, const char *const *fields) {
 
 int bloom_triggers_check(struct bloom_skip *skip, const char *new_name, const char **problem) {
   struct bloom_shadow *shadow = bloom_skip_shadow(skip);
-  struct trigger_census census = {.base = skip->survey.base.name};
+  struct trigger_census census = {.base = skip->survey.base.name,
+                                  .habits.delete_writes_base = skip->survey.base.is_set_on_delete};
   int rc = SQLITE_OK;
   for (size_t i = 0; i < (new_name ? 2 : 1) * PARTS; i++) {
     struct trigger_text text = {NULL, skip, shadow->name, i < PARTS ? shadow->name : new_name,
@@ -274,7 +275,7 @@ int bloom_triggers_check(struct bloom_skip *skip, const char *new_name, const ch
         "SELECT tbl_name, sql FROM \"%w\".sqlite_master WHERE type IN ('trigger', 'view')",
         shadow->schema);
   if (rc == SQLITE_OK && sqlite3_stricmp(shadow->schema, "temp") != 0 &&
-      (census.habits.other_writes_base || census.habits.delete_writes_base))
+      sqlite3_db_readonly(shadow->db, "temp") >= 0)
     rc = bloom_ask_schema(shadow, take_habits_of, &census,
                           "SELECT tbl_name, sql FROM temp.sqlite_master WHERE type = 'trigger'");
   for (size_t i = 0; i < BLOOM_COUNT(census.expected); i++)

@@ -10,8 +10,8 @@
 
 /* The one problem that is not ours to mend. */
 #define BLOOM_RISKY_TRIGGERS                                                                       \
-  "a BEFORE or DELETE trigger may write its table in the middle of another write, which can hide " \
-  "a row (change that trigger first)"
+  "another trigger could hide a row from it, by writing its table before a write or by raising "   \
+  "IGNORE or FAIL after one (change that trigger first)"
 
 /* These need a survey that has found the base table fit. `name` is the skip table's. */
 BLOOM_LOCAL int bloom_triggers_create(struct bloom_skip *skip, const char *name);

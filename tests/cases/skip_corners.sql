@@ -99,7 +99,7 @@ SELECT json_extract(bloom_table_info('tree_fast'), '$.intact');
 --> 0
 
 -- A row that is given much text does not wait.
-UPDATE long SET line = hex(zeroblob(20000)) WHERE id = 5;
+UPDATE long SET line = hex(zeroblob(70000)) WHERE id = 5;
 SELECT json_extract(bloom_table_info('long_fast'), '$.waiting_rows'), bloom_index_check('long_fast');
 --> 0|ok
 
@@ -110,4 +110,52 @@ CREATE VIRTUAL TABLE long_keys USING bloom_skip(long, line, rows=100);
 SELECT id FROM texts JOIN long_keys ON line = text;
 --> 0
 SELECT json_extract(bloom_table_info('long_keys'), '$.zones_read');
+--> 1
+
+-- SQLite computes an id twice, so only our AFTER trigger sees the one that counts.
+CREATE TABLE dice(id INTEGER PRIMARY KEY, k, c "");
+INSERT INTO dice VALUES (0, 'low', 5), (1 << 62, 'high', 5);
+CREATE VIRTUAL TABLE dice_fast USING bloom_skip(dice, k);
+CREATE TRIGGER ignores AFTER INSERT ON dice BEGIN SELECT RAISE(IGNORE); END;
+INSERT INTO dice(id, k) VALUES (1 + abs(random() >> 2), 'new');
+SELECT count(*) FROM dice_fast WHERE k = 'new';
+--> 1
+-- A type whose name is empty has NUMERIC affinity.
+SELECT count(*) FROM dice_fast WHERE c = '5';
+--> 2
+
+-- A REPLACE runs a foreign key's action between our BEFORE trigger and its own write.
+PRAGMA foreign_keys = ON;
+CREATE TABLE kin(id INTEGER PRIMARY KEY, k REFERENCES kin ON DELETE SET NULL, name UNIQUE);
+WITH RECURSIVE up(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM up WHERE i < 200)
+INSERT INTO kin SELECT i, 2, i FROM up;
+CREATE VIRTUAL TABLE kin_fast USING bloom_skip(kin, k);
+CREATE TRIGGER hides AFTER UPDATE OF name ON kin BEGIN SELECT RAISE(IGNORE); END;
+UPDATE OR REPLACE kin SET name = 2, k = 7 WHERE id = 5;
+SELECT (SELECT count(*) FROM kin WHERE k = 7), count(*), json_extract(bloom_table_info('kin_fast'), '$.intact')
+FROM kin_fast WHERE k = 7;
+--> 1|1|0
+
+-- Under OR FAIL, a conflict in the user's AFTER trigger keeps the row and stops our AFTER trigger.
+-- The BEFORE triggers then stand alone: for a late id, a changed key, an id that SQLite uses again,
+-- and one that it picks at random.
+CREATE TABLE f(id INTEGER PRIMARY KEY, k);
+INSERT INTO f VALUES (1, 'a'), (3, 'b'), (4, 'c'), (5, 'd');
+CREATE VIRTUAL TABLE fx USING bloom_skip(f, k, refresh=manual);
+CREATE TRIGGER f_inserted AFTER INSERT ON f WHEN new.k <> 'top' BEGIN INSERT INTO once VALUES (1); END;
+CREATE TRIGGER f_updated AFTER UPDATE ON f BEGIN INSERT INTO once VALUES (1); END;
+DELETE FROM f WHERE id = 5;
+INSERT OR FAIL INTO f VALUES (2, 'late');
+--> Error: UNIQUE constraint failed: once.n
+UPDATE OR FAIL f SET k = 'changed' WHERE id = 3;
+--> Error: UNIQUE constraint failed: once.n
+INSERT OR FAIL INTO f(k) VALUES ('reused');
+--> Error: UNIQUE constraint failed: once.n
+SELECT count(*), json_extract(bloom_table_info('fx'), '$.intact') FROM fx WHERE k IN ('late', 'changed', 'reused');
+--> 3|1
+INSERT INTO f VALUES (9223372036854775806, 'top'), (9223372036854775807, 'top');
+INSERT INTO fx(bloom_command) VALUES ('refresh');
+INSERT OR FAIL INTO f(k) VALUES ('random');
+--> Error: UNIQUE constraint failed: once.n
+SELECT count(*) FROM fx WHERE k = 'random';
 --> 1

@@ -1,5 +1,4 @@
-/* A skip table that one connection opens for the first time after another has changed the schema.
- */
+/* A skip table that several connections use, while others change the schema or add rows. */
 #include "support.h"
 
 #define CREATE_BOTH                                                                                \
@@ -43,6 +42,24 @@ static void with_a_shared_cache(void) {
   close_database(second);
 }
 
+/* Each counts only its own rows, and sparse ids say nothing of how many there are. */
+static void with_a_pool_of_writers(void) {
+  sqlite3 *pool[8];
+  for (size_t i = 0; i < COUNT(pool); i++) {
+    pool[i] = open_database("pool.db");
+    run_sql(pool[i], "PRAGMA synchronous = OFF");
+  }
+  run_sql(pool[0], "CREATE TABLE t(id INTEGER PRIMARY KEY, k);"
+                   "CREATE VIRTUAL TABLE x USING bloom_skip(t, k, rows=64)");
+  for (size_t i = 0; i < 400; i++) {
+    run_sql(pool[i % COUNT(pool)], "INSERT INTO t VALUES (%d000, 0)", (int)i);
+    CHECK(query_integer(pool[0], "SELECT json_extract(bloom_table_info('x'), '$.tail_rows')") <
+          128);
+  }
+  for (size_t i = 0; i < COUNT(pool); i++)
+    close_database(pool[i]);
+}
+
 int main(void) {
   const char *const rename = "ALTER TABLE t RENAME TO u";
   with_an_old_schema("", "INSERT INTO t(k) VALUES (3)", 0, "1,2");
@@ -52,5 +69,6 @@ int main(void) {
   with_an_old_schema(rename, "SELECT k FROM x", 1, "1");
   with_an_old_schema(rename, "SELECT * FROM x", -1, "1");
   with_a_shared_cache();
+  with_a_pool_of_writers();
   return 0;
 }

@@ -170,10 +170,7 @@ static void test_triggers_switched_off(void) {
 static void test_random_ids(void) {
   set_scenario("ids that SQLite chooses at random");
   sqlite3 *db = open_sample();
-  run_sql(db,
-          "INSERT INTO events VALUES (%lld, 'last', NULL, 'the last row');"
-          "CREATE TRIGGER stop AFTER INSERT ON events WHEN new.user LIKE '%%7' BEGIN SELECT "
-          "RAISE(IGNORE); END",
+  run_sql(db, "INSERT INTO events VALUES (%lld, 'last', NULL, 'the last row')",
           (long long)INT64_MAX);
   for (int first = 1000; first < 1200; first += 50) {
     command(db, "fast", "refresh");

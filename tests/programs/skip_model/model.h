@@ -30,10 +30,10 @@ struct model {
   bool has_extreme_ids; /* then no id is left to SQLite, which would choose it at random */
   bool has_dense_text;  /* with so many distinct runs of bytes that zones choose longer ones */
   bool may_refresh_in_triggers;
-  bool may_skip_upkeep;    /* one of the user's triggers can stop those that follow it */
-  bool writes_before_rows; /* one of them can write while a row is on its way */
-  bool must_scan;          /* and for that reason the skip table does not prune */
-  bool has_own_patterns;   /* the program has replaced like() and glob() */
+  bool may_skip_upkeep;  /* one of the user's triggers can stop those that follow it */
+  bool may_hide_rows;    /* one of them can do that after a row, or write while it is on its way */
+  bool must_scan;        /* and for that reason the skip table does not prune */
+  bool has_own_patterns; /* the program has replaced like() and glob() */
   int savepoints;
 };
 

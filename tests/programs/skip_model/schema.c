@@ -189,13 +189,13 @@ static const char *trigger_definition(void) {
   int kind = pick(8);
   kind += model.may_refresh_in_triggers && kind >= 4 ? 4 : 0; /* a table that scans refuses those */
   model.may_skip_upkeep |= kind < 2;
-  model.writes_before_rows |= kind >= 4;
+  model.may_hide_rows |= kind >= 4 || (kind < 2 && !model.may_refresh_in_triggers);
   switch (kind) {
   case 0:
   case 1:
-
-    return text("%s %s %s BEGIN SELECT RAISE(%s); END", ONE_OF("AFTER", "AFTER", "BEFORE"), event,
-                when, ONE_OF("IGNORE", "IGNORE", "IGNORE", "FAIL, 'no'"));
+    return text("%s %s %s BEGIN SELECT RAISE(%s); END",
+                kind == 0 && !model.may_refresh_in_triggers ? "AFTER" : "BEFORE", event, when,
+                model.may_refresh_in_triggers || !one_in(4) ? "IGNORE" : "FAIL, 'no'");
   case 2:
     return text("AFTER INSERT %s BEGIN UPDATE %s SET %s = %s WHERE %s = new.%s - %d; END", when, t,
                 column, value, id, id, pick(2) * pick(20));
@@ -282,7 +282,7 @@ void open_model(void) {
   create_triggers("earlier");
   create_skip_table();
   create_triggers("later");
-  model.must_scan = model.writes_before_rows && !info("intact");
+  model.must_scan = model.may_hide_rows && !info("intact");
 }
 
 void close_model(void) {
