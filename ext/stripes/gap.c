@@ -1,9 +1,5 @@
 #include "gap.h"
 
-/* Between statements, each of three tiers has at most eight open groups. A statement that is adding
- * rows has hundreds more, and each of its lookups would read them all again. */
-#define OLDEST_OPEN_GROUPS 24U
-
 struct gap_check {
   struct bloom_stripes *stripes;
   struct bloom_range gap;
@@ -57,7 +53,7 @@ static int look_in_open_groups(struct gap_check *check, const struct bloom_manif
     spans->count = 0;
   spans->stamp = manifest->groups_checksum;
   unsigned count =
-      manifest->open_count < OLDEST_OPEN_GROUPS ? manifest->open_count : OLDEST_OPEN_GROUPS;
+      manifest->open_count < BLOOM_SPANNED_GROUPS ? manifest->open_count : BLOOM_SPANNED_GROUPS;
   int rc = SQLITE_OK;
   for (; spans->count < count; spans->count++) {
     struct bloom_summary summary;
