@@ -4,7 +4,6 @@
 #include "keys.h"
 #include "scans.h"
 #include "survey.h"
-#include "triggers.h"
 
 struct skip_audit {
   struct bloom_skip *skip;
@@ -157,7 +156,7 @@ int bloom_skip_audit(struct bloom_table *table) {
   struct skip_audit audit = {.skip = skip};
   const char *problem;
   int rc = bloom_survey_state(skip, &audit.state, &problem);
-  bool is_idle = problem && strcmp(problem, BLOOM_RISKY_TRIGGERS) == 0;
+  bool is_idle = skip->survey.has_risky_trigger;
   /* Stale filters may be right all the same, which the rows will show. */
   if (rc == SQLITE_OK && !is_idle && problem &&
       (skip->survey.problem.text[0] || !audit.state.is_stale))

@@ -1,4 +1,4 @@
-/* What the user's own triggers do, judged broadly from their words.
+/* Whether one of the user's triggers could hide a row from ours, judged from their words.
  *
  * What our BEFORE trigger records falls short if the base table is written between it and the row's
  * own write, or if an inserted id comes from an expression such as random(), which SQLite computes
@@ -6,28 +6,23 @@
 #ifndef BLOOM_SKIP_HABITS_H
 #define BLOOM_SKIP_HABITS_H
 
-#include "../host/api.h"
+#include "base_table.h"
 
-/* Starts zeroed. */
+/* Starts zeroed, but for the base table. */
 struct bloom_habits {
-  /* Of triggers on the base table. IGNORE or FAIL in an AFTER trigger stops ours. */
-  bool before_writes_base, before_writes_other;
-  bool after_insert_raises, after_update_raises, after_writes;
-  bool delete_writes_base; /* which a REPLACE does before it writes; a foreign key can do it too */
-  /* Of those on other tables, and on any. */
-  bool other_writes_base, any_fails;
+  const struct bloom_base *base;
+  struct bloom_trigger_write *writes; /* one for each statement of a trigger that writes */
+  size_t count;
+  /* The names of AFTER triggers on the base table that raise IGNORE or FAIL, or "". */
+  struct bloom_message stops_insert, stops_update;
 };
 
 /* Adds those of one trigger. SQLITE_OK or SQLITE_NOMEM. */
-BLOOM_LOCAL int bloom_habits_note(struct bloom_habits *habits, const char *sql, const char *base,
-                                  bool is_on_base);
+BLOOM_LOCAL int bloom_habits_note(struct bloom_habits *habits, const char *name, const char *table,
+                                  const char *sql);
 
-static inline bool bloom_habits_hide_rows(struct bloom_habits it) {
-  bool may_stop_ours = it.after_update_raises || (it.after_writes && it.any_fails);
-  return it.before_writes_base || it.after_insert_raises ||
-         (may_stop_ours && (it.delete_writes_base || it.other_writes_base)) ||
-         /* A statement's own OR FAIL can stop ours too, but rules out a REPLACE. */
-         (it.after_writes && it.before_writes_other && it.other_writes_base);
-}
+/* Says which trigger could hide a row, and how, or gives "". */
+BLOOM_LOCAL struct bloom_message bloom_habits_judge(struct bloom_habits *habits);
+BLOOM_LOCAL void bloom_habits_free(struct bloom_habits *habits);
 
 #endif

@@ -98,12 +98,12 @@ static int drop_skip(struct bloom_table *table) {
 static int rename_skip(struct bloom_table *table, const char *name) {
   struct bloom_skip *skip = bloom_skip_of(&table->base);
   int rc = bloom_survey_update(skip);
-  const char *problem = skip->survey.unfit.text[0] ? skip->survey.unfit.text : NULL;
-  if (rc == SQLITE_OK && !problem)
-    rc = bloom_triggers_check(skip, name, &problem);
+  bool are_there = false;
+  if (rc == SQLITE_OK && !skip->survey.unfit.text[0])
+    rc = bloom_triggers_check(skip, name, &are_there);
   if (rc == SQLITE_OK)
     rc = bloom_triggers_drop(skip);
-  if (rc == SQLITE_OK && !problem)
+  if (rc == SQLITE_OK && are_there)
     rc = bloom_triggers_create(skip, name);
   return rc == SQLITE_OK ? bloom_markers_move(skip, name) : rc;
 }

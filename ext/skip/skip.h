@@ -28,6 +28,7 @@ struct bloom_survey {
 
   struct bloom_message unfit;   /* why the base cannot have a skip table, or "" */
   struct bloom_message problem; /* that, or why else the filters may be out of date, or "" */
+  bool has_risky_trigger;       /* the problem is one of the user's triggers, and so is no damage */
   bool was_logged;
 };
 

@@ -1,5 +1,6 @@
 #include "survey.h"
 
+#include "habits.h"
 #include "markers.h"
 #include "triggers.h"
 
@@ -62,16 +63,44 @@ static int compare_declaration(struct bloom_skip *skip) {
   return now ? SQLITE_OK : SQLITE_NOMEM;
 }
 
+/* name, tbl_name, sql */
+static int take_trigger(void *data, const char *const *fields) {
+  return bloom_habits_note(data, fields[0], fields[1], fields[2]);
+}
+
+/* Ours write only our own tables, so they need not be left out. A query would open the temp schema,
+ * which most connections have not. */
+static int judge_other_triggers(struct bloom_skip *skip) {
+  static const char query[] =
+      "SELECT name, tbl_name, sql FROM \"%w\".sqlite_master WHERE type = 'trigger'";
+  struct bloom_shadow *shadow = bloom_skip_shadow(skip);
+  struct bloom_habits habits = {.base = &skip->survey.base};
+  int rc = bloom_ask_schema(shadow, take_trigger, &habits, query, shadow->schema);
+  if (rc == SQLITE_OK && sqlite3_stricmp(shadow->schema, "temp") != 0 &&
+      sqlite3_db_readonly(shadow->db, "temp") >= 0)
+    rc = bloom_ask_schema(shadow, take_trigger, &habits, query, "temp");
+  if (rc == SQLITE_OK)
+    skip->survey.problem = bloom_habits_judge(&habits);
+  skip->survey.has_risky_trigger = skip->survey.problem.text[0] != '\0';
+  bloom_habits_free(&habits);
+  return rc;
+}
+
 static int find_problem(struct bloom_skip *skip) {
   struct bloom_survey *survey = &skip->survey;
-  const char *problem = survey->unfit.text[0] ? survey->unfit.text : NULL;
-  int rc = problem ? SQLITE_OK : bloom_triggers_check(skip, NULL, &problem);
-  if (!problem && !survey->has_marker)
-    problem = "the index that marks its columns is gone";
-  if (!problem && survey->is_newer)
-    problem = "its table was created again";
-  sqlite3_snprintf(sizeof survey->problem.text, survey->problem.text, "%s", problem ? problem : "");
-  return rc;
+  bool has_triggers = false;
+  survey->problem = survey->unfit;
+  survey->has_risky_trigger = false;
+  int rc = survey->unfit.text[0] ? SQLITE_OK : bloom_triggers_check(skip, NULL, &has_triggers);
+  if (rc != SQLITE_OK || survey->unfit.text[0])
+    return rc;
+  if (has_triggers && survey->has_marker && !survey->is_newer)
+    return judge_other_triggers(skip);
+  sqlite3_snprintf(sizeof survey->problem.text, survey->problem.text, "%s",
+                   !has_triggers        ? "its triggers are gone or changed"
+                   : survey->has_marker ? "its table was created again"
+                                        : "the index that marks its columns is gone");
+  return SQLITE_OK;
 }
 
 static int make_survey(struct bloom_skip *skip) {

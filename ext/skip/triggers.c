@@ -6,7 +6,6 @@
  * base table only insert into a view, the inbox, whose own trigger does the work. */
 #include "triggers.h"
 
-#include "habits.h"
 #include "zones.h"
 
 struct trigger_text {
@@ -231,37 +230,25 @@ int bloom_triggers_drop(struct bloom_skip *skip) {
 }
 
 struct trigger_census {
-  const char *base;
   char *expected[2 * PARTS];
   size_t found;
-  struct bloom_habits habits;
 };
 
-/* tbl_name, sql */
-static int take_habits_of(void *data, const char *const *fields) {
-  struct trigger_census *census = data;
-  if (strstr(fields[1], "_inbox\" VALUES (new."))
-    return SQLITE_OK; /* another skip table's */
-  return bloom_habits_note(&census->habits, fields[1], census->base,
-                           sqlite3_stricmp(fields[0], census->base) == 0);
-}
-
-static int take_trigger(void *data, const char *const *fields) {
+static int take_part(void *data, const char *const *fields) {
   struct trigger_census *census = data;
   for (size_t i = 0; i < BLOOM_COUNT(census->expected); i++) {
     const char *expected = census->expected[i];
-    if (expected && sqlite3_strnicmp(fields[1], expected, (int)strlen(expected)) == 0) {
+    if (expected && sqlite3_strnicmp(fields[0], expected, (int)strlen(expected)) == 0) {
       census->found++;
-      return SQLITE_OK;
+      break;
     }
   }
-  return take_habits_of(data, fields);
+  return SQLITE_OK;
 }
 
-int bloom_triggers_check(struct bloom_skip *skip, const char *new_name, const char **problem) {
+int bloom_triggers_check(struct bloom_skip *skip, const char *new_name, bool *are_there) {
   struct bloom_shadow *shadow = bloom_skip_shadow(skip);
-  struct trigger_census census = {.base = skip->survey.base.name,
-                                  .habits.delete_writes_base = skip->survey.base.is_set_on_delete};
+  struct trigger_census census = {.found = 0};
   int rc = SQLITE_OK;
   for (size_t i = 0; i < (new_name ? 2 : 1) * PARTS; i++) {
     struct trigger_text text = {NULL, skip, shadow->name, i < PARTS ? shadow->name : new_name,
@@ -270,19 +257,11 @@ int bloom_triggers_check(struct bloom_skip *skip, const char *new_name, const ch
     rc = census.expected[i] ? rc : SQLITE_NOMEM;
   }
   if (rc == SQLITE_OK)
-    rc = bloom_ask_schema(
-        shadow, take_trigger, &census,
-        "SELECT tbl_name, sql FROM \"%w\".sqlite_master WHERE type IN ('trigger', 'view')",
-        shadow->schema);
-  if (rc == SQLITE_OK && sqlite3_stricmp(shadow->schema, "temp") != 0 &&
-      sqlite3_db_readonly(shadow->db, "temp") >= 0)
-    rc = bloom_ask_schema(shadow, take_habits_of, &census,
-                          "SELECT tbl_name, sql FROM temp.sqlite_master WHERE type = 'trigger'");
+    rc = bloom_ask_schema(shadow, take_part, &census,
+                          "SELECT sql FROM \"%w\".sqlite_master WHERE type IN ('trigger', 'view')",
+                          shadow->schema);
   for (size_t i = 0; i < BLOOM_COUNT(census.expected); i++)
     sqlite3_free(census.expected[i]);
-  if (census.found != PARTS)
-    *problem = "its triggers are gone or changed";
-  else if (bloom_habits_hide_rows(census.habits))
-    *problem = BLOOM_RISKY_TRIGGERS;
+  *are_there = census.found == PARTS;
   return rc;
 }

@@ -8,17 +8,12 @@
 /* The command that they send in `auto`, with the row's id and the size of its text. */
 #define BLOOM_UPKEEP "upkeep"
 
-/* The one problem that is not ours to mend. */
-#define BLOOM_RISKY_TRIGGERS                                                                       \
-  "another trigger could hide a row from it, by writing its table before a write or by raising "   \
-  "IGNORE or FAIL after one (change that trigger first)"
-
 /* These need a survey that has found the base table fit. `name` is the skip table's. */
 BLOOM_LOCAL int bloom_triggers_create(struct bloom_skip *skip, const char *name);
-/* Says what is wrong with them, or leaves `*problem` alone. While the skip table is being renamed,
+/* Says whether all are there and unchanged. While the skip table is being renamed,
  * SQLite may have written `new_name` into them already. */
 BLOOM_LOCAL int bloom_triggers_check(struct bloom_skip *skip, const char *new_name,
-                                     const char **problem);
+                                     bool *are_there);
 
 BLOOM_LOCAL int bloom_triggers_drop(struct bloom_skip *skip);
 

@@ -98,6 +98,21 @@ CREATE TRIGGER trims INSERT ON tree BEGIN SELECT after FROM tree; DELETE FROM tr
 SELECT json_extract(bloom_table_info('tree_fast'), '$.intact');
 --> 0
 
+-- Only a chain of triggers that leads back to the table counts.
+CREATE TABLE posts(id INTEGER PRIMARY KEY, k, author REFERENCES authors ON DELETE SET NULL);
+CREATE TABLE authors(id INTEGER PRIMARY KEY);
+CREATE TABLE notes(fail);
+CREATE VIRTUAL TABLE posts_fast USING bloom_skip(posts, k);
+CREATE TRIGGER checks BEFORE INSERT ON posts BEGIN SELECT RAISE(FAIL, 'no') WHERE new.k IS NULL; END;
+CREATE TRIGGER audits BEFORE UPDATE ON posts BEGIN INSERT INTO notes VALUES (1); END;
+CREATE TRIGGER records AFTER INSERT ON posts BEGIN INSERT INTO notes(fail) VALUES (0); END;
+CREATE TRIGGER leaves AFTER DELETE ON authors BEGIN DELETE FROM posts WHERE author = old.id; END;
+SELECT json_extract(bloom_table_info('posts_fast'), '$.intact');
+--> 1
+CREATE TRIGGER closes AFTER INSERT ON notes BEGIN DELETE FROM authors; END;
+SELECT json_extract(bloom_table_info('posts_fast'), '$.problem');
+--> the trigger audits could hide a row from it by writing the table before a write (change that first)
+
 -- A row that is given much text does not wait.
 UPDATE long SET line = hex(zeroblob(70000)) WHERE id = 5;
 SELECT json_extract(bloom_table_info('long_fast'), '$.waiting_rows'), bloom_index_check('long_fast');
