@@ -56,14 +56,6 @@ static bool declares_strict(const char *sql) {
   return is_strict;
 }
 
-static bool declares_set_on_delete(const char *sql) {
-  for (const char *at = sql; *at; at = bloom_next_token(at)) {
-    if (bloom_token_is(at, "DELETE") && bloom_token_is(bloom_next_token(at), "SET"))
-      return true;
-  }
-  return false;
-}
-
 /* name, type, rootpage, sql */
 static int take_table(void *data, const char *const *fields) {
   struct base_reader *reader = data;
@@ -72,7 +64,6 @@ static int take_table(void *data, const char *const *fields) {
   else if (strcmp(fields[2], "0") == 0)
     reader->kind = "virtual table";
   reader->is_strict = declares_strict(fields[3]);
-  reader->base->is_set_on_delete = declares_set_on_delete(fields[3]);
   int rc = reader->kind ? SQLITE_OK : bloom_copy_field(&reader->base->name, fields);
   return rc == SQLITE_OK ? bloom_copy_field(&reader->sql, fields + 3) : rc;
 }
@@ -104,8 +95,10 @@ static int take_column(void *data, const char *const *fields) {
 
 /* seq, name, unique, origin. Every primary key but the rowid has an index. */
 static int take_index(void *data, const char *const *fields) {
+  struct bloom_base *base = data;
+  base->has_unique_index |= strcmp(fields[2], "0") != 0;
   if (strcmp(fields[3], "pk") == 0)
-    ((struct bloom_base *)data)->id = -1;
+    base->id = -1;
   return SQLITE_OK;
 }
 

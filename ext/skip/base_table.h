@@ -24,8 +24,8 @@ struct bloom_base {
   char *name; /* NULL unless there is such a table */
   struct bloom_column *columns;
   int count;
-  bool is_set_on_delete; /* by a foreign key */
-  int id;                /* the INTEGER PRIMARY KEY column, or -1 */
+  bool has_unique_index;
+  int id; /* the INTEGER PRIMARY KEY column, or -1 */
 };
 
 /* If the name is not that of an ordinary table, this leaves the base zeroed and says why. */

@@ -139,7 +139,7 @@ static char collation_of_term(const struct planner *planner, int constraint,
   char own = collation_letter(planner, planner->skip->survey.base.columns[term->column].collation);
   if (term->test != BLOOM_TEST_EQUAL || own == 'B' || own == reported)
     return reported;
-  return reported == 'B' ? own : 0;
+  return (char)(reported == 'B' ? own : 0);
 }
 
 static bool is_id_column(const struct bloom_skip *skip, int declared) {

@@ -63,22 +63,17 @@ static int compare_declaration(struct bloom_skip *skip) {
   return now ? SQLITE_OK : SQLITE_NOMEM;
 }
 
-/* name, tbl_name, sql */
-static int take_trigger(void *data, const char *const *fields) {
-  return bloom_habits_note(data, fields[0], fields[1], fields[2]);
-}
-
 /* Ours write only our own tables, so they need not be left out. A query would open the temp schema,
  * which most connections have not. */
 static int judge_other_triggers(struct bloom_skip *skip) {
   static const char query[] =
-      "SELECT name, tbl_name, sql FROM \"%w\".sqlite_master WHERE type = 'trigger'";
+      "SELECT type, name, tbl_name, sql FROM \"%w\".sqlite_master WHERE type <> 'index'";
   struct bloom_shadow *shadow = bloom_skip_shadow(skip);
   struct bloom_habits habits = {.base = &skip->survey.base};
-  int rc = bloom_ask_schema(shadow, take_trigger, &habits, query, shadow->schema);
+  int rc = bloom_ask_schema(shadow, bloom_habits_note, &habits, query, shadow->schema);
   if (rc == SQLITE_OK && sqlite3_stricmp(shadow->schema, "temp") != 0 &&
       sqlite3_db_readonly(shadow->db, "temp") >= 0)
-    rc = bloom_ask_schema(shadow, take_trigger, &habits, query, "temp");
+    rc = bloom_ask_schema(shadow, bloom_habits_note, &habits, query, "temp");
   if (rc == SQLITE_OK)
     skip->survey.problem = bloom_habits_judge(&habits);
   skip->survey.has_risky_trigger = skip->survey.problem.text[0] != '\0';

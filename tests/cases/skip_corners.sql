@@ -174,3 +174,24 @@ INSERT OR FAIL INTO f(k) VALUES ('random');
 --> Error: UNIQUE constraint failed: once.n
 SELECT count(*) FROM fx WHERE k = 'random';
 --> 1
+
+-- The action changes the very row that is being updated, which then gets its old key back.
+CREATE TABLE own(id INTEGER PRIMARY KEY, name UNIQUE, k REFERENCES own(name) ON DELETE SET NULL);
+WITH RECURSIVE up(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM up WHERE i < 3000)
+INSERT INTO own SELECT i, i, 1 FROM up;
+CREATE VIRTUAL TABLE own_fast USING bloom_skip(own, k);
+UPDATE OR REPLACE own SET name = 1 WHERE id = 5;
+SELECT (SELECT count(*) FROM own WHERE k = 1), count(*) FROM own_fast WHERE k = 1;
+--> 1|1
+
+-- A foreign key is a link in a chain, a keyword can name a table, and a view can raise.
+CREATE TABLE kids(id INTEGER PRIMARY KEY, k REFERENCES fail ON DELETE SET NULL);
+CREATE TABLE fail(id INTEGER PRIMARY KEY);
+CREATE VIRTUAL TABLE kids_fast USING bloom_skip(kids, k);
+CREATE TRIGGER renews BEFORE UPDATE ON kids BEGIN INSERT OR REPLACE INTO fail VALUES (new.k); END;
+SELECT json_extract(bloom_table_info('kids_fast'), '$.problem');
+--> the trigger renews could hide a row from it by writing the table before a write (change that first)
+DROP TRIGGER renews;
+CREATE VIEW stop AS SELECT RAISE(IGNORE);
+SELECT json_extract(bloom_table_info('kids_fast'), '$.problem');
+--> the view stop could hide a row from it by raising IGNORE or FAIL after a write (change that first)
