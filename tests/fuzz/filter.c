@@ -78,14 +78,19 @@ static struct forgery forge(struct input *input) {
   return forgery;
 }
 
-/* ?1 and ?3 are the filters. ?2 is a key, read each time from the same place in the input. */
-static sqlite3_stmt *with(const char *sql, const struct forgery *filters, struct input key) {
+/* ?1 is the filter. ?2 is a key, read each time from the same place in the input. */
+static sqlite3_stmt *with(const char *sql, const struct forgery *filter, struct input key) {
   sqlite3_stmt *statement = statement_for(db, sql);
-  int count = sqlite3_bind_parameter_count(statement);
-  if (count > 1)
+  if (sqlite3_bind_parameter_count(statement) > 1)
     bind_value(&key, statement, 2);
-  for (int i = 1; i <= count; i += 2, filters++)
-    sqlite3_bind_blob(statement, i, filters->memory + 1, filters->size, SQLITE_STATIC);
+  sqlite3_bind_blob(statement, 1, filter->memory + 1, filter->size, SQLITE_STATIC);
+  return statement;
+}
+
+/* ?3 is the second filter. */
+static sqlite3_stmt *with_two(const char *sql, const struct forgery *filters, struct input key) {
+  sqlite3_stmt *statement = with(sql, &filters[0], key);
+  sqlite3_bind_blob(statement, 3, filters[1].memory + 1, filters[1].size, SQLITE_STATIC);
   return statement;
 }
 
@@ -159,18 +164,18 @@ static void expect_laws(const struct forgery *filter, struct input key) {
 }
 
 static void expect_laws_of_two(const struct forgery *filters, struct input key) {
-  int rc = finish(with("SELECT bloom_union(?1, ?3)", filters, key));
+  int rc = finish(with_two("SELECT bloom_union(?1, ?3)", filters, key));
   if (rc != SQLITE_OK) {
     CHECK(is_our_error(rc) && strstr(sqlite3_errmsg(db), "same size"));
     return;
   }
-  expect_true(with("SELECT bloom_union(?1, ?3) = bloom_union(?3, ?1),"
-                   " bloom_intersect(?1, ?3) = bloom_intersect(?3, ?1),"
-                   " bloom_check(bloom_union(?1, ?3), ?2) >="
-                   "   (bloom_check(?1, ?2) OR bloom_check(?3, ?2)),"
-                   " bloom_check(bloom_intersect(?1, ?3), ?2) >="
-                   "   (bloom_check(?1, ?2) AND bloom_check(?3, ?2))",
-                   filters, key));
+  expect_true(with_two("SELECT bloom_union(?1, ?3) = bloom_union(?3, ?1),"
+                       " bloom_intersect(?1, ?3) = bloom_intersect(?3, ?1),"
+                       " bloom_check(bloom_union(?1, ?3), ?2) >="
+                       "   (bloom_check(?1, ?2) OR bloom_check(?3, ?2)),"
+                       " bloom_check(bloom_intersect(?1, ?3), ?2) >="
+                       "   (bloom_check(?1, ?2) AND bloom_check(?3, ?2))",
+                       filters, key));
 }
 
 void run_input(struct input *input) {
