@@ -103,7 +103,11 @@ static struct outcome try_statement(const struct trial *trial, struct obstacle *
                                 trial->is_first_use ? " at first use" : "", sqlite3_errmsg(db));
   sqlite3_set_authorizer(db, NULL, NULL);
   sqlite3_limit(db, obstacle->limit, usual);
-  if (rc == SQLITE_CORRUPT || strstr(after, "damaged"))
+  /* Old hosts say that of any CREATE TRIGGER that fits the limit, if their INSERT of it does not.
+   */
+  bool may_say_corrupt =
+      obstacle->limit == SQLITE_LIMIT_SQL_LENGTH && sqlite3_libversion_number() < 3040000;
+  if ((rc == SQLITE_CORRUPT && !may_say_corrupt) || strstr(after, "damaged"))
     die("%s", after);
   run_sql(db, "%s", sqlite3_get_autocommit(db) ? "" : "COMMIT");
   /* A limit can keep a skip table from declaring its columns, for the life of the connection. */
