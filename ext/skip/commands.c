@@ -9,7 +9,7 @@
 #define HEAVY_TEXT (BLOOM_ZONE_TEXT / 8)
 
 /* The tables come first, as the triggers name them. */
-static int build_from_nothing(struct bloom_skip *skip) {
+int bloom_skip_build(struct bloom_skip *skip) {
   int (*make_tables)(struct bloom_tables *) =
       skip->is_being_created ? bloom_tables_create : bloom_tables_clear;
   int rc = make_tables(&skip->zones);
@@ -38,10 +38,6 @@ static int build_from_nothing(struct bloom_skip *skip) {
   return rc;
 }
 
-int bloom_skip_create(struct bloom_skip *skip) {
-  return build_from_nothing(skip);
-}
-
 /* It mends any damage, but leaves a newer format alone. */
 static int run_rebuild(struct bloom_skip *skip) {
   struct bloom_shadow *shadow = bloom_skip_shadow(skip);
@@ -55,7 +51,7 @@ static int run_rebuild(struct bloom_skip *skip) {
                              skip->survey.unfit.text);
   if ((rc = bloom_scans_allowed(skip)) != SQLITE_OK)
     return rc;
-  rc = build_from_nothing(skip);
+  rc = bloom_skip_build(skip);
   shadow->has_written = true;
   return rc;
 }

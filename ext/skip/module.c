@@ -69,7 +69,7 @@ static int open_skip(struct bloom_table *table, bool create, int argc, const cha
   if (rc == SQLITE_OK)
     rc = declare_columns(skip);
   if (rc == SQLITE_OK && create)
-    rc = bloom_skip_create(skip);
+    rc = bloom_skip_build(skip);
   skip->is_being_created = false;
   return rc;
 }

@@ -119,7 +119,7 @@ BLOOM_LOCAL int bloom_skip_column(sqlite3_vtab_cursor *base, sqlite3_context *co
 BLOOM_LOCAL int bloom_skip_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid);
 
 /* commands.c */
-BLOOM_LOCAL int bloom_skip_create(struct bloom_skip *skip);
+BLOOM_LOCAL int bloom_skip_build(struct bloom_skip *skip);
 BLOOM_LOCAL int bloom_skip_update(sqlite3_vtab *base, int argc, sqlite3_value **argv,
                                   sqlite3_int64 *rowid);
 

@@ -23,7 +23,7 @@ static int step_watch(struct bloom_skip *skip, bool *has_changed) {
   return SQLITE_OK;
 }
 
-static int take_habits(void *data, const char *const *fields) {
+static int take_connection(void *data, const char *const *fields) {
   struct bloom_survey *survey = data;
   survey->encoding = strcmp(fields[0], "61") == 0     ? SQLITE_UTF8
                      : strcmp(fields[0], "6100") == 0 ? SQLITE_UTF16LE
@@ -35,7 +35,7 @@ static int take_habits(void *data, const char *const *fields) {
 /* Programs replace NOCASE to make it know more letters than A to Z. SQLite does not say so, and
  * this asks it about an accent, and about the case of Latin and Cyrillic ones. */
 static int ask_connection(struct bloom_skip *skip) {
-  return bloom_ask_schema(bloom_skip_shadow(skip), take_habits, &skip->survey,
+  return bloom_ask_schema(bloom_skip_shadow(skip), take_connection, &skip->survey,
                           "SELECT hex('a'), char(233) COLLATE NOCASE IN (char(201), 'e') OR "
                           "char(1103) = char(1071) COLLATE NOCASE");
 }
