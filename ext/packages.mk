@@ -37,7 +37,7 @@ stage-native: $(LIBRARY) empty-stage
 	$(QUIET)$(call stage,$<,$$(node -p "require('./ext/node/platform.js').platform"),$(SUFFIX))
 
 # zig is slow to start, so it gets all the sources as one file.
-$(BUILD)/zig/bloom.c: ext/single-file $(SOURCES) $(wildcard ext/*.h ext/*/*.h)
+$(BUILD)/zig/bloom.c: ext/single-file $(SOURCES) $(wildcard ext/*.h ext/*/*.h ext/*/*/*.h)
 	@mkdir -p $(@D)
 	$(QUIET)ext/single-file $(SOURCES) >$@
 

@@ -2,11 +2,12 @@
 #include "register.h"
 
 #include "bloom.h"
+#include "functions/check.h"
 #include "functions/functions.h"
-#include "host/inspect.h"
+#include "functions/pin.h"
+#include "functions/verified.h"
 #include "host/json.h"
-#include "host/pin.h"
-#include "host/verified.h"
+#include "vtab/inspect.h"
 
 static void sql_version(sqlite3_context *context, int argc, sqlite3_value **argv) {
   (void)argc;
@@ -74,13 +75,14 @@ static void forget_function(void *function) {
 
 /* SQLite calls forget_function when this fails, too. */
 static int define_function(sqlite3 *db, struct bloom_registry *registry, size_t i) {
-  const struct definition *it = &definitions[i];
-  registry->functions[i] =
-      (struct bloom_function){it->name, &registry->pin_host, &registry->bound_filters, registry};
+  const struct definition *definition = &definitions[i];
+  registry->functions[i] = (struct bloom_function){definition->name, &registry->pin_host,
+                                                   &registry->bound_filters, registry};
   registry->references++;
-  return sqlite3_create_function_v2(db, it->name, it->argc, SQLITE_UTF8 | it->flags,
-                                    &registry->functions[i], it->final ? NULL : it->call,
-                                    it->final ? it->call : NULL, it->final, forget_function);
+  return sqlite3_create_function_v2(
+      db, definition->name, definition->argc, SQLITE_UTF8 | definition->flags,
+      &registry->functions[i], definition->final ? NULL : definition->call,
+      definition->final ? definition->call : NULL, definition->final, forget_function);
 }
 
 static int remove_function(sqlite3 *db, size_t i) {

@@ -6,4 +6,4 @@ PLATFORMS ?= arm64 s390x i386 windows
 
 test-cross: have-headers ## check the stored bytes on ARM, s390x, 32-bit x86 and Windows; installs emulators
 	@ext/deps install cross
-	@BUILD='$(BUILD)' ONLY='$(ONLY)' tests/cross/run $(PLATFORMS)
+	@BUILD='$(BUILD)' ONLY='$(ONLY)' tests/platform/cross/run $(PLATFORMS)

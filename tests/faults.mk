@@ -1,12 +1,13 @@
 # Fuzzing, ThreadSanitizer and coverage. tests/README.md describes the targets.
 
 FUZZ_SECONDS ?= 600
-FUZZ_TARGETS = $(patsubst tests/fuzz/%.c,$(BUILD)/fuzz/targets/%,$(wildcard tests/fuzz/*.c))
+FUZZ_SOURCES = $(filter-out tests/support/%,$(wildcard tests/*/fuzz/*.c))
+FUZZ_TARGETS = $(patsubst %.c,$(BUILD)/fuzz/targets/%,$(notdir $(FUZZ_SOURCES)))
 
 .PHONY: fuzz test-fuzz fuzz-targets test-threads coverage
 
 .SECONDEXPANSION:
-$(BUILD)/targets/%: $$(call parts_of,tests/fuzz/$$*)
+$(BUILD)/targets/%: $$(call parts_of,$$(basename $$(wildcard $$(addsuffix /fuzz/$$*.c,$$(SUBJECTS)))))
 	@mkdir -p $(@D)
 	$(QUIET)$(TEST_LINK) -fsanitize=fuzzer
 
@@ -17,16 +18,16 @@ fuzz-targets: have-headers
 		BUILD=$(BUILD)/fuzz LIBRARY=$(BUILD)/fuzz/bloom.so all $(FUZZ_TARGETS)
 
 fuzz: fuzz-targets ## fuzz each target for FUZZ_SECONDS (600); ONLY=word picks targets
-	@CORPUS=keep ONLY='$(ONLY)' tests/fuzz/run $(BUILD)/fuzz -max_total_time=$(FUZZ_SECONDS)
+	@CORPUS=keep ONLY='$(ONLY)' tests/support/fuzz/run $(BUILD)/fuzz -max_total_time=$(FUZZ_SECONDS)
 
 test-fuzz: fuzz-targets ## fuzz each target briefly, from a fixed seed
-	@ONLY='$(ONLY)' tests/fuzz/run $(BUILD)/fuzz -seed=1 -runs=10000
+	@ONLY='$(ONLY)' tests/support/fuzz/run $(BUILD)/fuzz -seed=1 -runs=10000
 
 test-threads: have-headers ## run the threaded test under ThreadSanitizer
 	@TSAN_OPTIONS='halt_on_error=1' $(MAKE) -s test CC=gcc \
 		CFLAGS='-DBLOOM_DEBUG -O1 -g -fsanitize=thread' \
 		BUILD=$(BUILD)/threads LIBRARY=$(BUILD)/threads/bloom.so \
-		PROGRAMS=$(BUILD)/threads/programs/threads ONLY=programs/threads
+		PROGRAMS=$(BUILD)/threads/programs/functions/threads ONLY=functions/threads
 
 # Without optimization every line keeps its own counter. One test has threads.
 coverage: $(PROGRAMS) ## run the tests and report the lines of ext/ that they reach

@@ -4,17 +4,17 @@
 
 test-install: $(LIBRARY) dist ## test installing, the archive, the single file and the packages
 	@ext/deps install test embed
-	@node=$$(tests/conda-package $(BUILD) nodejs 24) && PATH=$$node/bin:$$PATH \
+	@node=$$(tests/support/conda-package $(BUILD) nodejs 24) && PATH=$$node/bin:$$PATH \
 		$(MAKE) -s packages PYTHON=/usr/bin/python3 TARGETS=
 	@BUILD='$(BUILD)' LIBRARY='$(LIBRARY)' ARCHIVE='$(DIST)/$(RELEASE).tar.gz' \
-		tests/install/run $(ONLY)
+		tests/platform/install/run $(ONLY)
 
 test-zig: have-headers ## build the packages for every platform, and run all but macOS; installs emulators
 	@ext/deps install packages zig
-	@zig=$$(tests/conda-package $(BUILD) zig 0.15)/bin/zig && \
+	@zig=$$(tests/support/conda-package $(BUILD) zig 0.15)/bin/zig && \
 		$(MAKE) --no-print-directory packages ZIG=$$zig CFLAGS='$(CFLAGS) -Werror' && \
-		ZIG=$$zig BUILD='$(BUILD)' ONLY='$(ONLY)' tests/install/zig
+		ZIG=$$zig BUILD='$(BUILD)' ONLY='$(ONLY)' tests/platform/install/zig
 
 test-cluster: dist ## kill the leader of three dqlite nodes on loopback, and find every committed key
 	@ext/deps install cluster
-	@DIST='$(DIST)' tests/cluster/run
+	@DIST='$(DIST)' tests/platform/cluster/run

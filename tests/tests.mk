@@ -1,6 +1,8 @@
 # The targets that test and measure bloom. tests/README.md describes them.
 
-PROGRAMS = $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/programs/*.c))
+# Each of these folders has the SQL cases, programs, fuzz targets and golden files of one subject.
+SUBJECTS = tests/functions tests/index tests/set tests/skip
+PROGRAMS = $(patsubst tests/%.c,$(BUILD)/programs/%,$(wildcard $(SUBJECTS:=/*.c)))
 TEST_CFLAGS = -std=c11 -D_XOPEN_SOURCE=700 -Itests/support -Wall -Wextra
 TEST_LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lsqlite3 -lm -ldl -pthread
 RUN_TESTS = BUILD='$(BUILD)' LIBRARY='$(LIBRARY)' SQLITE3='$(SQLITE3)' tests/run $(ONLY)
@@ -29,13 +31,13 @@ $(BUILD)/%.test.o: %.c $(BUILD)/settings
 	@mkdir -p $(@D)
 	$(QUIET)$(CC) $(TEST_CFLAGS) -MMD -MP $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
--include $(wildcard $(BUILD)/tests/*/*.d $(BUILD)/tests/*/*/*.d)
+-include $(wildcard $(BUILD)/tests/*/*.d $(BUILD)/tests/*/*/*.d $(BUILD)/tests/*/*/*/*.d)
 
-$(BUILD)/support.a: $(call objects_of,tests/support/*.c tests/programs/faults/*.c tests/fuzz/common/*.c)
+$(BUILD)/support.a: $(call objects_of,tests/support/*.c tests/support/*/*.c $(SUBJECTS:=/common/*.c))
 	@rm -f $@
 	$(QUIET)$(AR) rcs $@ $^
 
-$(PROGRAMS): $(BUILD)/programs/%: $$(call parts_of,tests/programs/$$*)
+$(PROGRAMS): $(BUILD)/programs/%: $$(call parts_of,tests/$$*)
 	@mkdir -p $(@D)
 	$(QUIET)$(TEST_LINK)
 
@@ -65,7 +67,7 @@ test-sanitize: have-headers ## run the tests under AddressSanitizer and UBSan
 test-hosts: test-programs ## run the tests, with assertions on, on four SQLites from conda-forge
 	@$(MAKE) -s CFLAGS='$(CFLAGS) -DBLOOM_DEBUG' BUILD=$(BUILD)/debug LIBRARY=$(BUILD)/debug/bloom.so
 	@for version in $(HOSTS); do \
-		host=$$(tests/conda-package $(BUILD) sqlite $$version) && $$host/bin/sqlite3 --version && \
+		host=$$(tests/support/conda-package $(BUILD) sqlite $$version) && $$host/bin/sqlite3 --version && \
 		HOST=$$host EXCEPT="checks/ $$([ $$version = newest ] || echo $(SWEEPS) $(RATES))" \
 		BUILD='$(BUILD)' LIBRARY=$(BUILD)/debug/bloom.so tests/run $(ONLY) || exit 1; \
 	done

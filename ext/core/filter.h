@@ -2,7 +2,7 @@
 #ifndef BLOOM_CORE_FILTER_H
 #define BLOOM_CORE_FILTER_H
 
-#include "plan.h"
+#include "sizing.h"
 
 /* A key's first word is its hash, and each further one is the last times a constant whose
  * multiples are well spread in every dimension. Only the high bits are used, which are the well

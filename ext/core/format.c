@@ -31,7 +31,7 @@ void bloom_seal(uint8_t *blob, const struct bloom_header *header) {
 
 enum bloom_fault bloom_verify(const uint8_t *blob, size_t size, struct bloom_header *header) {
   enum bloom_fault fault = bloom_parse(blob, size, header);
-  if (fault == BLOOM_SOUND &&
+  if (fault == BLOOM_VALID &&
       bloom_load64(blob + BLOOM_AT_BITS_CHECKSUM) != bits_checksum(blob, header->shape))
     return BLOOM_DAMAGED_BITS;
   return fault;

@@ -43,7 +43,7 @@ struct bloom_header {
 };
 
 enum bloom_fault {
-  BLOOM_SOUND,
+  BLOOM_VALID,
   BLOOM_NOT_A_FILTER,
   BLOOM_SHORT_HEADER,
   BLOOM_OTHER_VERSION,
@@ -75,7 +75,7 @@ static inline bool bloom_fields_agree(const struct bloom_header *header) {
 }
 
 /* Checks the header and the length, in constant time. It reads no more than the header, and
- * fills `header` when the result is BLOOM_SOUND or BLOOM_WRONG_LENGTH. Inline, as a search runs it
+ * fills `header` when the result is BLOOM_VALID or BLOOM_WRONG_LENGTH. Inline, as a search runs it
  * for every filter. */
 static inline enum bloom_fault bloom_parse(const uint8_t *blob, size_t size,
                                            struct bloom_header *header) {
@@ -100,7 +100,7 @@ static inline enum bloom_fault bloom_parse(const uint8_t *blob, size_t size,
     return BLOOM_UNKNOWN_FEATURE;
   if (!bloom_fields_agree(header))
     return BLOOM_DAMAGED_HEADER;
-  return size == bloom_filter_size(header->shape) ? BLOOM_SOUND : BLOOM_WRONG_LENGTH;
+  return size == bloom_filter_size(header->shape) ? BLOOM_VALID : BLOOM_WRONG_LENGTH;
 }
 
 /* bloom_parse, and then the checksum of the bits. */

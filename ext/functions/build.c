@@ -1,8 +1,8 @@
 /* bloom_build(key [, n, fp [, collation]]) */
 #include "../host/arguments.h"
-#include "draft.h"
 #include "functions.h"
 #include "hash_set.h"
+#include "pending_filter.h"
 
 #define DEFAULT_FP 0.01
 
@@ -14,20 +14,20 @@ enum build_stage { BUILD_NEW, BUILD_RUNNING, BUILD_FAILED };
 struct builder {
   enum build_stage stage;
   char first_collation[sizeof "binary"];
-  double first_n, first_fp;       /* as the first row gave them */
-  struct bloom_draft draft;       /* has its bits from the first row, if n was given */
-  struct bloom_hash_set distinct; /* takes the hashes otherwise */
-  uint64_t keys;                  /* repeats included, NULLs not */
+  double first_n, first_fp;            /* as the first row gave them */
+  struct bloom_pending_filter pending; /* has its bits from the first row, if n was given */
+  struct bloom_hash_set distinct;      /* takes the hashes otherwise */
+  uint64_t keys;                       /* repeats included, NULLs not */
   uint64_t waiting[DELAY];
 };
 
 /* `options` are the arguments after the key. */
 __attribute__((noinline)) static bool start_build(sqlite3_context *context, struct builder *builder,
                                                   int count, sqlite3_value **options) {
-  struct bloom_draft *draft = &builder->draft;
+  struct bloom_pending_filter *pending = &builder->pending;
   if (count == 0) {
-    draft->header.fp = bloom_rate_from_real(DEFAULT_FP);
-  } else if (bloom_plan_arguments(context, count, options, true, &draft->header)) {
+    pending->header.fp = bloom_rate_from_real(DEFAULT_FP);
+  } else if (bloom_plan_arguments(context, count, options, true, &pending->header)) {
     builder->first_n = sqlite3_value_double(options[0]);
     builder->first_fp = sqlite3_value_double(options[1]);
     if (count > 2)
@@ -36,10 +36,10 @@ __attribute__((noinline)) static bool start_build(sqlite3_context *context, stru
   } else {
     return false;
   }
-  draft->pin = bloom_pin_claim(context);
+  pending->pin = bloom_pin_claim(context);
   builder->stage = BUILD_RUNNING;
-  return draft->header.n == 0 ||
-         (bloom_plan_shape(context, &draft->header) && bloom_draft_blank(context, draft));
+  return pending->header.n == 0 || (bloom_plan_shape(context, &pending->header) &&
+                                    bloom_pending_filter_blank(context, pending));
 }
 
 /* The quick test for each later row. A call into SQLite costs as much as hashing the key, so each
@@ -47,7 +47,7 @@ __attribute__((noinline)) static bool start_build(sqlite3_context *context, stru
  */
 static inline bool options_look_the_same(const struct builder *builder, int count,
                                          sqlite3_value **options) {
-  bool same_n = builder->draft.header.n == 0
+  bool same_n = builder->pending.header.n == 0
                     ? sqlite3_value_type(options[0]) == SQLITE_NULL
                     : builder->first_n != 0 && sqlite3_value_double(options[0]) == builder->first_n;
   if (!same_n || sqlite3_value_double(options[1]) != builder->first_fp)
@@ -91,16 +91,16 @@ static inline bool kept_distinct(sqlite3_context *context, int rc) {
 
 static inline bool take_hash(sqlite3_context *context, struct builder *builder, uint64_t hash,
                              uint64_t coming) {
-  struct bloom_draft *draft = &builder->draft;
-  if (!draft->blob)
+  struct bloom_pending_filter *pending = &builder->pending;
+  if (!pending->blob)
     return kept_distinct(context, bloom_hash_set_add(&builder->distinct, hash));
-  bloom_set(bloom_draft_bits(draft), draft->header.shape, hash, coming);
+  bloom_set(bloom_pending_filter_bits(pending), pending->header.shape, hash, coming);
   return true;
 }
 
 static inline bool add_row(sqlite3_context *context, struct builder *builder, int argc,
                            sqlite3_value **argv) {
-  struct bloom_header *header = &builder->draft.header;
+  struct bloom_header *header = &builder->pending.header;
   if (builder->stage == BUILD_NEW) {
     if (!start_build(context, builder, argc - 1, argv + 1))
       return false;
@@ -145,23 +145,24 @@ static void set_run(uint8_t *bits, struct bloom_shape shape, struct bloom_run ru
 }
 
 static bool build_from_distinct(sqlite3_context *context, struct builder *builder) {
-  struct bloom_draft *draft = &builder->draft;
+  struct bloom_pending_filter *pending = &builder->pending;
   struct bloom_hash_set *set = &builder->distinct;
   if (!kept_distinct(context, bloom_hash_set_settle(set)))
     return false;
-  draft->header.n = set->distinct > 0 ? set->distinct : 1;
-  if (!bloom_plan_shape(context, &draft->header) || !bloom_draft_blank(context, draft))
+  pending->header.n = set->distinct > 0 ? set->distinct : 1;
+  if (!bloom_plan_shape(context, &pending->header) || !bloom_pending_filter_blank(context, pending))
     return false;
   for (size_t i = 0; i < set->run_count; i++)
-    set_run(bloom_draft_bits(draft), draft->header.shape, set->runs[i]);
+    set_run(bloom_pending_filter_bits(pending), pending->header.shape, set->runs[i]);
   return true;
 }
 
 static void log_if_overfull(const struct builder *builder) {
-  const struct bloom_header *header = &builder->draft.header;
+  const struct bloom_header *header = &builder->pending.header;
   if (builder->keys <= header->n)
     return;
-  uint64_t bits_set = bloom_count_bits(bloom_draft_bits(&builder->draft), header->shape.bits);
+  uint64_t bits_set =
+      bloom_count_bits(bloom_pending_filter_bits(&builder->pending), header->shape.bits);
   if (bloom_is_overfull(header->n, header->shape, bits_set))
     sqlite3_log(SQLITE_WARNING,
                 "bloom_build: more keys than n = %llu; the false-positive rate is %.3g, "
@@ -178,11 +179,11 @@ void bloom_sql_build_final(sqlite3_context *context) {
     return;
   }
   if (builder->stage == BUILD_RUNNING && take_waiting(context, builder)) {
-    if (builder->draft.blob)
+    if (builder->pending.blob)
       log_if_overfull(builder);
-    if (builder->draft.blob || build_from_distinct(context, builder))
-      bloom_draft_return(context, &builder->draft);
+    if (builder->pending.blob || build_from_distinct(context, builder))
+      bloom_pending_filter_return(context, &builder->pending);
   }
   bloom_hash_set_free(&builder->distinct);
-  bloom_draft_close(&builder->draft);
+  bloom_pending_filter_close(&builder->pending);
 }

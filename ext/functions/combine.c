@@ -1,14 +1,14 @@
 /* bloom_union and bloom_intersect, each an aggregate with one argument and a scalar with more. */
 #include "../host/arguments.h"
-#include "draft.h"
 #include "functions.h"
+#include "pending_filter.h"
 
 enum combination { UNION, INTERSECTION };
 
 /* Every input is verified and matched even once the result is settled, so that neither a result
  * nor an error depends on the order of the inputs. */
 struct combiner {
-  struct bloom_draft draft; /* the inputs that have a size, combined */
+  struct bloom_pending_filter pending; /* the inputs that have a size, combined */
   bool saw_null, saw_empty, failed;
 };
 
@@ -45,17 +45,17 @@ static bool has_larger_plan(const struct bloom_header *a, const struct bloom_hea
   return a->fp.scale != b->fp.scale ? a->fp.scale < b->fp.scale : a->fp.digits > b->fp.digits;
 }
 
-static void combine_into(struct bloom_draft *draft, enum combination how,
+static void combine_into(struct bloom_pending_filter *pending, enum combination how,
                          const struct bloom_filter *filter) {
-  struct bloom_header *header = &draft->header;
+  struct bloom_header *header = &pending->header;
   const uint8_t *bits = filter->blob + BLOOM_HEADER_SIZE;
   if (how == UNION) {
-    bloom_bits_or(bloom_draft_bits(draft), bits, header->shape.bits);
+    bloom_bits_or(bloom_pending_filter_bits(pending), bits, header->shape.bits);
     header->flags |= filter->header.flags;
   } else {
     /* The kinds of number are pooled here too: a key can pass one input by its bits and another
      * by rounding. */
-    bloom_bits_and(bloom_draft_bits(draft), bits, header->shape.bits);
+    bloom_bits_and(bloom_pending_filter_bits(pending), bits, header->shape.bits);
     header->flags = ((header->flags | filter->header.flags) & BLOOM_NUMBER_FLAGS) |
                     (header->flags & filter->header.flags);
   }
@@ -67,7 +67,7 @@ static void combine_into(struct bloom_draft *draft, enum combination how,
 
 static bool take_input(sqlite3_context *context, struct combiner *combiner, enum combination how,
                        sqlite3_value *value) {
-  struct bloom_draft *draft = &combiner->draft;
+  struct bloom_pending_filter *pending = &combiner->pending;
   struct bloom_filter filter;
   if (!bloom_filter_argument(context, value, NULL, &filter))
     return false;
@@ -75,11 +75,11 @@ static bool take_input(sqlite3_context *context, struct combiner *combiner, enum
     combiner->saw_null = true;
   } else if (filter.header.shape.bits == 0) {
     combiner->saw_empty = true;
-  } else if (!draft->blob) {
-    draft->pin = bloom_pin_claim(context);
-    return bloom_draft_copy(context, draft, &filter);
-  } else if (shapes_match(context, &draft->header, &filter.header)) {
-    combine_into(draft, how, &filter);
+  } else if (!pending->blob) {
+    pending->pin = bloom_pin_claim(context);
+    return bloom_pending_filter_copy(context, pending, &filter);
+  } else if (shapes_match(context, &pending->header, &filter.header)) {
+    combine_into(pending, how, &filter);
   } else {
     return false;
   }
@@ -92,12 +92,12 @@ static void finish_combining(sqlite3_context *context, struct combiner *combiner
                              enum combination how) {
   bool absorbed = how == UNION ? combiner->saw_null : combiner->saw_empty;
   if (!combiner->failed) {
-    if (!absorbed && combiner->draft.blob)
-      bloom_draft_return(context, &combiner->draft);
+    if (!absorbed && combiner->pending.blob)
+      bloom_pending_filter_return(context, &combiner->pending);
     else if (how == UNION ? !absorbed : absorbed)
       bloom_return_empty(context);
   }
-  bloom_draft_close(&combiner->draft);
+  bloom_pending_filter_close(&combiner->pending);
 }
 
 static void combine_arguments(sqlite3_context *context, enum combination how, int argc,

@@ -1,8 +1,8 @@
 /* bloom_key(a, b, ...) */
 #include "../core/composite.h"
 #include "../host/arguments.h"
-#include "draft.h"
 #include "functions.h"
+#include "pending_filter.h"
 
 /* Keys up to this size are made on the stack, and SQLite copies them into a buffer it reuses. */
 #define SMALL_KEY 256

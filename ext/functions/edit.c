@@ -1,14 +1,14 @@
 /* The functions that make one filter from nothing or from another: bloom_new, bloom_new_bits,
  * bloom_add and bloom_pin. */
 #include "../host/arguments.h"
-#include "draft.h"
 #include "functions.h"
+#include "pending_filter.h"
 
 static void return_blank(sqlite3_context *context, const struct bloom_header *header) {
-  struct bloom_draft draft = {.header = *header, .pin = bloom_pin_claim(context)};
-  if (bloom_draft_blank(context, &draft))
-    bloom_draft_return(context, &draft);
-  bloom_draft_close(&draft);
+  struct bloom_pending_filter pending = {.header = *header, .pin = bloom_pin_claim(context)};
+  if (bloom_pending_filter_blank(context, &pending))
+    bloom_pending_filter_return(context, &pending);
+  bloom_pending_filter_close(&pending);
 }
 
 void bloom_sql_new(sqlite3_context *context, int argc, sqlite3_value **argv) {
@@ -32,25 +32,26 @@ void bloom_sql_new_bits(sqlite3_context *context, int argc, sqlite3_value **argv
                below + BLOOM_WORD_BITS, bloom_show(argv[0]).text);
 }
 
-static bool add_keys(sqlite3_context *context, struct bloom_draft *draft, int count,
+static bool add_keys(sqlite3_context *context, struct bloom_pending_filter *pending, int count,
                      sqlite3_value **keys) {
   for (int i = 0; i < count; i++) {
     struct bloom_key key;
-    if (!bloom_key_argument(context, keys[i], draft->header.collation, &key))
+    if (!bloom_key_argument(context, keys[i], pending->header.collation, &key))
       return false;
-    draft->header.flags |= key.flags;
+    pending->header.flags |= key.flags;
     if (!bloom_key_is_null(key))
-      bloom_set(bloom_draft_bits(draft), draft->header.shape, key.hash, key.hash);
+      bloom_set(bloom_pending_filter_bits(pending), pending->header.shape, key.hash, key.hash);
   }
   return true;
 }
 
 static void return_with_keys(sqlite3_context *context, const struct bloom_filter *filter, int count,
                              sqlite3_value **keys) {
-  struct bloom_draft draft = {.pin = bloom_pin_claim(context)};
-  if (bloom_draft_copy(context, &draft, filter) && add_keys(context, &draft, count, keys))
-    bloom_draft_return(context, &draft);
-  bloom_draft_close(&draft);
+  struct bloom_pending_filter pending = {.pin = bloom_pin_claim(context)};
+  if (bloom_pending_filter_copy(context, &pending, filter) &&
+      add_keys(context, &pending, count, keys))
+    bloom_pending_filter_return(context, &pending);
+  bloom_pending_filter_close(&pending);
 }
 
 void bloom_sql_add(sqlite3_context *context, int argc, sqlite3_value **argv) {

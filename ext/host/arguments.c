@@ -132,7 +132,7 @@ static bool is_filter(sqlite3_value *from) {
   struct bloom_value value;
   struct bloom_header header;
   return bloom_read_value(from, &value) && value.type == BLOOM_BLOB &&
-         bloom_parse(value.bytes, value.size, &header) == BLOOM_SOUND;
+         bloom_parse(value.bytes, value.size, &header) == BLOOM_VALID;
 }
 
 bool bloom_filter_argument(sqlite3_context *context, sqlite3_value *value, sqlite3_value *key,

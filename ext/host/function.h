@@ -19,7 +19,4 @@ static inline const struct bloom_function *bloom_function_of(sqlite3_context *co
 typedef void bloom_call(sqlite3_context *context, int argc, sqlite3_value **argv);
 typedef void bloom_final(sqlite3_context *context);
 
-/* bloom_check is here, as bloom_index stands in for it too. */
-BLOOM_LOCAL bloom_call bloom_sql_check;
-
 #endif

@@ -36,18 +36,19 @@ void bloom_json_real(sqlite3_str *json, double real) {
     sqlite3_str_appendall(json, "null");
     return;
   }
-  struct rounded_real it = round_real(fabs(real));
-  bool is_plain = it.exponent >= -4 && it.exponent < REAL_DIGITS;
-  int whole = is_plain ? it.exponent + 1 : 1; /* the digits before the point */
+  struct rounded_real rounded = round_real(fabs(real));
+  bool is_plain = rounded.exponent >= -4 && rounded.exponent < REAL_DIGITS;
+  int whole = is_plain ? rounded.exponent + 1 : 1; /* the digits before the point */
   sqlite3_str_appendall(json, real < 0 ? "-" : "");
   if (whole <= 0)
-    sqlite3_str_appendf(json, "0.%.*s%.*s", -whole, "000", it.count, it.digits);
-  else if (whole >= it.count)
-    sqlite3_str_appendf(json, "%.*s.0", whole, it.digits);
+    sqlite3_str_appendf(json, "0.%.*s%.*s", -whole, "000", rounded.count, rounded.digits);
+  else if (whole >= rounded.count)
+    sqlite3_str_appendf(json, "%.*s.0", whole, rounded.digits);
   else
-    sqlite3_str_appendf(json, "%.*s.%.*s", whole, it.digits, it.count - whole, it.digits + whole);
+    sqlite3_str_appendf(json, "%.*s.%.*s", whole, rounded.digits, rounded.count - whole,
+                        rounded.digits + whole);
   if (!is_plain)
-    sqlite3_str_appendf(json, "e%+03d", it.exponent);
+    sqlite3_str_appendf(json, "e%+03d", rounded.exponent);
 }
 
 void bloom_json_string(sqlite3_str *json, const char *text) {

@@ -97,7 +97,7 @@ int bloom_read_filter(sqlite3_value *from, struct bloom_filter *filter, struct b
     filter->size = value.size;
     fault = bloom_verify(filter->blob, filter->size, &filter->header);
   }
-  if (fault == BLOOM_SOUND)
+  if (fault == BLOOM_VALID)
     return SQLITE_OK;
   bool was_filter = value.type == BLOOM_TEXT && bloom_has_magic(value.bytes, value.size);
   *why = was_filter ? message_of("the filter was turned into text; store and pass it as a BLOB")

@@ -1,14 +1,14 @@
 /* Reading an index: a plan's values become a search of the store. */
-#include "../host/inspect.h"
+#include "../vtab/inspect.h"
 #include "module.h"
 
 struct index_cursor {
   sqlite3_vtab_cursor base;
   struct bloom_search *search;
-  bool has_served;         /* a request, and so has no rows */
+  bool has_answered;       /* a request, and so has no rows */
   bool is_for_update;      /* which reads every column */
   sqlite3_value *argument; /* a copy of the call's, or NULL */
-  struct bloom_search_key keys[BLOOM_MOST_TERMS];
+  struct bloom_search_key keys[BLOOM_MAX_TERMS];
 };
 
 static struct index_cursor *index_cursor_of(sqlite3_vtab_cursor *base) {
@@ -46,10 +46,10 @@ static int take_index_term(struct index_cursor *cursor, struct bloom_criteria *c
 
 int bloom_index_start(sqlite3_vtab_cursor *base, int flags, const char *plan, int argc,
                       sqlite3_value **argv) {
-  BLOOM_ASSERT(argc <= BLOOM_MOST_TERMS && strlen(plan) == (size_t)argc);
+  BLOOM_ASSERT(argc <= BLOOM_MAX_TERMS && strlen(plan) == (size_t)argc);
   struct index_cursor *cursor = index_cursor_of(base);
-  cursor->has_served = bloom_table_serve(base->pVtab, argc, argv);
-  if (cursor->has_served)
+  cursor->has_answered = bloom_table_answer_request(base->pVtab, argc, argv);
+  if (cursor->has_answered)
     return SQLITE_OK;
   cursor->is_for_update = flags & BLOOM_INDEX_UPDATES;
   sqlite3_value_free(cursor->argument);
@@ -71,7 +71,7 @@ int bloom_index_next(sqlite3_vtab_cursor *base) {
 
 int bloom_index_at_end(sqlite3_vtab_cursor *base) {
   struct index_cursor *cursor = index_cursor_of(base);
-  return cursor->has_served || bloom_search_at_end(cursor->search);
+  return cursor->has_answered || bloom_search_at_end(cursor->search);
 }
 
 int bloom_index_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid) {

@@ -20,8 +20,8 @@ static void close_index(struct bloom_table *table) {
   bloom_stripes_close(bloom_index_of(&table->base)->stripes);
 }
 
-static int audit_index(struct bloom_table *table) {
-  return bloom_stripes_audit(bloom_index_of(&table->base)->stripes);
+static int verify_index(struct bloom_table *table) {
+  return bloom_stripes_check_integrity(bloom_index_of(&table->base)->stripes);
 }
 
 static int describe_index(struct bloom_table *table, sqlite3_str *json) {
@@ -41,7 +41,7 @@ static const struct bloom_table_kind index_kind = {
     .size = sizeof(struct bloom_index),
     .open = open_index,
     .close = close_index,
-    .audit = audit_index,
+    .check_integrity = verify_index,
     .describe = describe_index,
     .module =
         {

@@ -2,8 +2,8 @@
 #ifndef BLOOM_INDEX_MODULE_H
 #define BLOOM_INDEX_MODULE_H
 
-#include "../host/table.h"
 #include "../stripes/stripes.h"
+#include "../vtab/table.h"
 
 struct bloom_index {
   struct bloom_table table;

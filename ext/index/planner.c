@@ -1,5 +1,5 @@
 /* Telling SQLite which terms of a query the index can use, and at what cost. */
-#include "../host/function.h"
+#include "../functions/check.h"
 #include "module.h"
 
 /* Older versions offer a function in the ON of a LEFT JOIN to a table on the left, as if it could
@@ -43,9 +43,9 @@ static bool uses_index_column(const sqlite3_index_info *info, enum bloom_index_c
 static int find_argument(const sqlite3_index_info *info, enum bloom_index_column column) {
   int found = -1;
   for (int i = 0; i < info->nConstraint; i++) {
-    const struct sqlite3_index_constraint *it = &info->aConstraint[i];
-    if (it->iColumn == (int)column && it->op == SQLITE_INDEX_CONSTRAINT_EQ &&
-        (found < 0 || it->usable))
+    const struct sqlite3_index_constraint *constraint = &info->aConstraint[i];
+    if (constraint->iColumn == (int)column && constraint->op == SQLITE_INDEX_CONSTRAINT_EQ &&
+        (found < 0 || constraint->usable))
       found = i;
   }
   return found;
@@ -65,7 +65,7 @@ static char index_term_for(const struct sqlite3_index_constraint *constraint) {
 /* Rowid terms only narrow the search, and SQLite still applies them. */
 static void add_index_term(sqlite3_index_info *info, int constraint, char term) {
   size_t terms = strlen(info->idxStr);
-  if (!term || terms == BLOOM_MOST_TERMS)
+  if (!term || terms == BLOOM_MAX_TERMS)
     return;
   info->idxStr[terms] = term;
   info->aConstraintUsage[constraint].argvIndex = (int)terms + 1;
@@ -115,11 +115,11 @@ int bloom_index_plan(sqlite3_vtab *base, sqlite3_index_info *info) {
   int call = find_argument(info, BLOOM_INDEX_KEY);
   bool has_argument = call >= 0 && info->aConstraint[call].usable;
 
-  info->idxStr = sqlite3_malloc(BLOOM_MOST_TERMS + 1);
+  info->idxStr = sqlite3_malloc(BLOOM_MAX_TERMS + 1);
   if (!info->idxStr)
     return SQLITE_NOMEM;
   info->needToFreeIdxStr = 1;
-  memset(info->idxStr, 0, BLOOM_MOST_TERMS + 1);
+  memset(info->idxStr, 0, BLOOM_MAX_TERMS + 1);
   if (has_argument)
     add_index_term(info, call, BLOOM_INDEX_CALL);
   for (int i = 0; i < info->nConstraint; i++)

@@ -70,7 +70,8 @@ int bloom_index_sync(sqlite3_vtab *base) {
   index->merges_wait = false;
   struct bloom_write write;
   int rc = bloom_write_start(&write, &index->table, bloom_stripes_tables(index->stripes));
-  return bloom_write_end(&write, rc == SQLITE_OK ? bloom_stripes_settle(index->stripes) : rc);
+  return bloom_write_end(&write,
+                         rc == SQLITE_OK ? bloom_stripes_merge_all_due(index->stripes) : rc);
 }
 
 int bloom_index_rollback(sqlite3_vtab *base) {

@@ -4,7 +4,7 @@ enum { BLOCK_FORMAT, BLOCK_COLLATION, BLOCK_DEPTH, BLOCK_RUNS };
 enum { RUN_BITS, RUN_COUNT_LOW, RUN_COUNT_HIGH, RUN_BYTES };
 #define BLOCK_CHECKSUM_SIZE 8U
 
-_Static_assert(BLOCK_CHECKSUM_SIZE >= BLOOM_SET_RUN_SLACK, "the checksum is the last run's slack");
+_Static_assert(BLOCK_CHECKSUM_SIZE >= BLOOM_RUN_SLACK, "the checksum is the last run's slack");
 
 static uint64_t block_checksum(int64_t id, const uint8_t *bytes, size_t size) {
   return XXH3_64bits(bytes, size) ^ (uint64_t)id;
@@ -12,18 +12,18 @@ static uint64_t block_checksum(int64_t id, const uint8_t *bytes, size_t size) {
 
 /* Returns the run's size with its header, or 0. */
 static size_t parse_run(const uint8_t *at, size_t room, struct bloom_block *block) {
-  if (room < RUN_BYTES || block->run_count == BLOOM_MOST_LAYERS || at[RUN_BITS] > 64 ||
+  if (room < RUN_BYTES || block->run_count == BLOOM_MAX_LAYERS || at[RUN_BITS] > 64 ||
       at[RUN_BITS] < block->depth)
     return 0;
-  struct bloom_set_run run = {at + RUN_BYTES, at[RUN_BITS] - block->depth,
-                              at[RUN_COUNT_LOW] | (unsigned)at[RUN_COUNT_HIGH] << 8};
+  struct bloom_run run = {at + RUN_BYTES, at[RUN_BITS] - block->depth,
+                          at[RUN_COUNT_LOW] | (unsigned)at[RUN_COUNT_HIGH] << 8};
   block->keys += run.count;
-  if (run.count == 0 || block->keys > BLOOM_BLOCK_MOST_KEYS ||
+  if (run.count == 0 || block->keys > BLOOM_BLOCK_MAX_KEYS ||
       (run.width < 16 && run.count > 1U << run.width) ||
       (block->run_count > 0 && run.width <= block->runs[block->run_count - 1].width))
     return 0;
   block->runs[block->run_count++] = run;
-  size_t size = RUN_BYTES + bloom_set_run_size(run.width, run.count);
+  size_t size = RUN_BYTES + bloom_run_size(run.width, run.count);
   return size <= room ? size : 0;
 }
 
@@ -37,7 +37,7 @@ bool bloom_block_parse(int64_t id, const uint8_t *bytes, size_t size, struct blo
   block->checksum = bloom_load64(bytes + size);
   block->keys = block->run_count = 0;
   if (block->checksum != block_checksum(id, bytes, size) ||
-      bytes[BLOCK_FORMAT] != BLOOM_SET_FORMAT || block->depth > BLOOM_BLOCK_MOST_DEPTH)
+      bytes[BLOCK_FORMAT] != BLOOM_SET_FORMAT || block->depth > BLOOM_BLOCK_MAX_DEPTH)
     return false;
   uint64_t span = UINT64_MAX >> block->depth;
   block->last = (uint64_t)id << 1 | 1;
@@ -54,16 +54,16 @@ bool bloom_block_parse(int64_t id, const uint8_t *bytes, size_t size, struct blo
 
 bool bloom_block_has(const struct bloom_block *block, uint64_t hash) {
   for (unsigned i = block->run_count; i-- > 0;) {
-    if (bloom_set_run_has(&block->runs[i], hash << block->depth))
+    if (bloom_run_has(&block->runs[i], hash << block->depth))
       return true;
   }
   return false;
 }
 
 bool bloom_block_is_sorted(const struct bloom_block *block) {
-  uint64_t numbers[BLOOM_BLOCK_MOST_KEYS];
+  uint64_t numbers[BLOOM_BLOCK_MAX_KEYS];
   for (unsigned i = 0; i < block->run_count; i++) {
-    if (!bloom_set_run_read(&block->runs[i], numbers))
+    if (!bloom_run_read(&block->runs[i], numbers))
       return false;
   }
   return true;
@@ -81,8 +81,8 @@ static void start_block(struct bloom_block_row *row, uint64_t first, unsigned de
 /* Appends a run's header, and returns the place for its bytes. */
 static uint8_t *start_run(struct bloom_block_row *row, unsigned width, unsigned count) {
   uint8_t *at = row->bytes + row->size;
-  row->size += RUN_BYTES + bloom_set_run_size(width, count);
-  BLOOM_ASSERT(row->size + BLOCK_CHECKSUM_SIZE <= BLOOM_BLOCK_MOST_BYTES);
+  row->size += RUN_BYTES + bloom_run_size(width, count);
+  BLOOM_ASSERT(row->size + BLOCK_CHECKSUM_SIZE <= BLOOM_BLOCK_MAX_BYTES);
   at[RUN_BITS] = (uint8_t)(width + row->bytes[BLOCK_DEPTH]);
   at[RUN_COUNT_LOW] = (uint8_t)count;
   at[RUN_COUNT_HIGH] = (uint8_t)(count >> 8);
@@ -100,8 +100,8 @@ void bloom_block_write_empty(enum bloom_collation collation, struct bloom_block_
 }
 
 /* Reads a run, which may be empty, with one more number in its place. */
-static bool read_run_with(const struct bloom_set_run *run, uint64_t number, uint64_t *numbers) {
-  if (run->count > 0 && !bloom_set_run_read(run, numbers))
+static bool read_run_with(const struct bloom_run *run, uint64_t number, uint64_t *numbers) {
+  if (run->count > 0 && !bloom_run_read(run, numbers))
     return false;
   unsigned at = run->count;
   for (; at > 0 && numbers[at - 1] > number; at--)
@@ -112,18 +112,18 @@ static bool read_run_with(const struct bloom_set_run *run, uint64_t number, uint
 
 /* `older` runs stay as they are, and `newest` takes the number. */
 static bool grow_block(const struct bloom_block *block, unsigned older,
-                       const struct bloom_set_run *newest, uint64_t number,
+                       const struct bloom_run *newest, uint64_t number,
                        struct bloom_block_row *row) {
   start_block(row, block->first, block->depth, block->collation);
-  for (const struct bloom_set_run *run = block->runs; run < block->runs + older; run++)
+  for (const struct bloom_run *run = block->runs; run < block->runs + older; run++)
     memcpy(start_run(row, run->width, run->count), run->bytes,
-           bloom_set_run_size(run->width, run->count));
+           bloom_run_size(run->width, run->count));
   uint8_t *to = start_run(row, newest->width, newest->count + 1);
-  if (newest->count == 0 || !bloom_set_run_insert(newest, number, to)) {
-    uint64_t numbers[BLOOM_BLOCK_MOST_KEYS];
+  if (newest->count == 0 || !bloom_run_insert(newest, number, to)) {
+    uint64_t numbers[BLOOM_BLOCK_MAX_KEYS];
     if (!read_run_with(newest, number, numbers))
       return false;
-    bloom_set_run_write(numbers, newest->width, newest->count + 1, to);
+    bloom_run_write(numbers, newest->width, newest->count + 1, to);
   }
   seal_block(row);
   return true;
@@ -139,20 +139,20 @@ static void deal_run(uint64_t *numbers, unsigned width, unsigned count,
   }
   for (unsigned side = 0; side < 2; numbers += counts[side++]) {
     if (counts[side] > 0)
-      bloom_set_run_write(numbers, width - 1, counts[side],
-                          start_run(&halves[side], width - 1, counts[side]));
+      bloom_run_write(numbers, width - 1, counts[side],
+                      start_run(&halves[side], width - 1, counts[side]));
   }
 }
 
 static bool split_block(const struct bloom_block *block, unsigned older,
-                        const struct bloom_set_run *newest, uint64_t number,
+                        const struct bloom_run *newest, uint64_t number,
                         struct bloom_block_row halves[2]) {
-  uint64_t numbers[BLOOM_BLOCK_MOST_KEYS];
+  uint64_t numbers[BLOOM_BLOCK_MAX_KEYS];
   for (uint64_t side = 0; side < 2; side++)
     start_block(&halves[side], block->first | side << (63 - block->depth), block->depth + 1,
                 block->collation);
-  for (const struct bloom_set_run *run = block->runs; run < block->runs + older; run++) {
-    if (!bloom_set_run_read(run, numbers))
+  for (const struct bloom_run *run = block->runs; run < block->runs + older; run++) {
+    if (!bloom_run_read(run, numbers))
       return false;
     deal_run(numbers, run->width, run->count, halves);
   }
@@ -164,18 +164,18 @@ static bool split_block(const struct bloom_block *block, unsigned older,
   return true;
 }
 
-static bool is_full_run(const struct bloom_set_run *run) {
+static bool is_full_run(const struct bloom_run *run) {
   return run->width < 16 && run->count == 1U << run->width;
 }
 
 unsigned bloom_block_add(const struct bloom_block *block, uint64_t hash, unsigned bits,
                          struct bloom_block_row rows[2]) {
-  if (bits < block->depth || block->keys == BLOOM_BLOCK_MOST_KEYS)
+  if (bits < block->depth || block->keys == BLOOM_BLOCK_MAX_KEYS)
     return 0;
   /* A full run would have had the hash. So every run has a bit left to split by. */
-  struct bloom_set_run newest = {NULL, bits - block->depth, 0};
+  struct bloom_run newest = {NULL, bits - block->depth, 0};
   unsigned older = 0;
-  for (const struct bloom_set_run *run = block->runs; run < block->runs + block->run_count; run++) {
+  for (const struct bloom_run *run = block->runs; run < block->runs + block->run_count; run++) {
     if (run->width > newest.width || is_full_run(run))
       return 0;
     if (run->width == newest.width)
@@ -184,10 +184,10 @@ unsigned bloom_block_add(const struct bloom_block *block, uint64_t hash, unsigne
       older++;
   }
   uint64_t number = hash << block->depth;
-  if (older == BLOOM_MOST_LAYERS)
+  if (older == BLOOM_MAX_LAYERS)
     return 0;
   if (block->keys < BLOOM_BLOCK_SPLIT_KEYS)
     return grow_block(block, older, &newest, number, rows) ? 1 : 0;
-  BLOOM_ASSERT(block->depth < BLOOM_BLOCK_MOST_DEPTH);
+  BLOOM_ASSERT(block->depth < BLOOM_BLOCK_MAX_DEPTH);
   return split_block(block, older, &newest, number, rows) ? 2 : 0;
 }

@@ -3,17 +3,17 @@
 #ifndef BLOOM_SET_BLOCK_H
 #define BLOOM_SET_BLOCK_H
 
+#include "../core/elias_fano.h"
 #include "../core/key.h"
 #include "layers.h"
-#include "run.h"
 
 #define BLOOM_SET_FORMAT 1
 
 /* A block with this many keys is split in two before it takes another. */
 #define BLOOM_BLOCK_SPLIT_KEYS 384U
 /* A split may leave them all on one side, and the block one key fuller, once for each depth. */
-#define BLOOM_BLOCK_MOST_DEPTH 62U
-#define BLOOM_BLOCK_MOST_KEYS (BLOOM_BLOCK_SPLIT_KEYS + 64U)
+#define BLOOM_BLOCK_MAX_DEPTH 62U
+#define BLOOM_BLOCK_MAX_KEYS (BLOOM_BLOCK_SPLIT_KEYS + 64U)
 
 /* A block that was parsed. Its runs point into the bytes it came from. */
 struct bloom_block {
@@ -24,15 +24,15 @@ struct bloom_block {
   size_t size; /* of its row */
   uint64_t checksum;
   unsigned run_count;
-  struct bloom_set_run runs[BLOOM_MOST_LAYERS]; /* by ascending width, which is bits - depth */
+  struct bloom_run runs[BLOOM_MAX_LAYERS]; /* by ascending width, which is bits - depth */
 };
 
 /* A block's row. A key takes at most 66 bits, and a run 4 bytes more. */
-#define BLOOM_BLOCK_MOST_BYTES (BLOOM_BLOCK_MOST_KEYS * 9 + BLOOM_MOST_LAYERS * 4 + 16)
+#define BLOOM_BLOCK_MAX_BYTES (BLOOM_BLOCK_MAX_KEYS * 9 + BLOOM_MAX_LAYERS * 4 + 16)
 struct bloom_block_row {
   int64_t id;
   size_t size;
-  uint8_t bytes[BLOOM_BLOCK_MOST_BYTES];
+  uint8_t bytes[BLOOM_BLOCK_MAX_BYTES];
 };
 
 /* A hash's block has the lowest id that is not below this: its id is that of its highest hash. */

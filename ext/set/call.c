@@ -1,5 +1,5 @@
 /* Reading a set. `FROM seen(key)` has one row if the set may hold the key, and none if not. */
-#include "../host/inspect.h"
+#include "../vtab/inspect.h"
 #include "methods.h"
 
 /* All but the first are errors. They wait for xFilter, because SQLite also asks for plans that it
@@ -102,7 +102,7 @@ int bloom_set_filter(sqlite3_vtab_cursor *base, int plan, const char *unused, in
   (void)unused;
   struct bloom_set_table *table = bloom_set_table_of(base->pVtab);
   bloom_set_next(base);
-  if (bloom_table_serve(base->pVtab, argc, argv))
+  if (bloom_table_answer_request(base->pVtab, argc, argv))
     return SQLITE_OK;
   int rc = plan == SET_CALLED ? bloom_set_usable(table)
                               : refuse_set_plan(&table->table.shadow, (enum set_plan)plan);

@@ -15,11 +15,11 @@ static uint64_t power_of_ten(unsigned exponent) {
   return power;
 }
 
-uint64_t bloom_layers_most_n(struct bloom_rate fp) {
+uint64_t bloom_layers_max_n(struct bloom_rate fp) {
   if (!bloom_rate_is_valid(fp) || fp.scale > LOWEST_RATE_SCALE)
     return 0;
-  uint64_t most = fp.digits * power_of_ten(LOWEST_RATE_SCALE - fp.scale);
-  return most < BLOOM_MAX_KEYS ? most : BLOOM_MAX_KEYS;
+  uint64_t limit = fp.digits * power_of_ten(LOWEST_RATE_SCALE - fp.scale);
+  return limit < BLOOM_MAX_KEYS ? limit : BLOOM_MAX_KEYS;
 }
 
 /* Half of the hashes that the set may pass, floor(fp * 2^63), by long division. The divisor is
@@ -38,7 +38,7 @@ static uint64_t half_allowance(struct bloom_rate fp) {
 /* Opens a layer that may pass `share` hashes, and returns the keys that do not fit in it. */
 static uint64_t open_layer(struct bloom_layers *layers, unsigned bits, uint64_t share,
                            uint64_t keys) {
-  BLOOM_ASSERT(layers->count < BLOOM_MOST_LAYERS);
+  BLOOM_ASSERT(layers->count < BLOOM_MAX_LAYERS);
   uint64_t room = share >> (HASH_BITS - bits);
   uint64_t taken = keys < room ? keys : room;
   layers->at[layers->count++] = (struct bloom_layer){bits, room, taken};
@@ -49,7 +49,7 @@ static uint64_t open_layer(struct bloom_layers *layers, unsigned bits, uint64_t 
  */
 bool bloom_layers_plan(struct bloom_rate fp, uint64_t n, uint64_t keys,
                        struct bloom_layers *layers) {
-  BLOOM_ASSERT(n >= 1 && n <= bloom_layers_most_n(fp));
+  BLOOM_ASSERT(n >= 1 && n <= bloom_layers_max_n(fp));
   uint64_t half = half_allowance(fp);
   unsigned bits = 1;
   while (half >> (HASH_BITS - bits) < n)

@@ -5,9 +5,9 @@
 #ifndef BLOOM_SET_LAYERS_H
 #define BLOOM_SET_LAYERS_H
 
-#include "../core/plan.h"
+#include "../core/sizing.h"
 
-#define BLOOM_MOST_LAYERS 32U
+#define BLOOM_MAX_LAYERS 32U
 #define BLOOM_SET_LOWEST_RATE 1e-9
 
 /* Keys fill the layers in order, and each layer keeps more bits than the one before. */
@@ -17,15 +17,15 @@ struct bloom_layers {
     unsigned bits;
     uint64_t room; /* in keys */
     uint64_t keys;
-  } at[BLOOM_MOST_LAYERS];
+  } at[BLOOM_MAX_LAYERS];
 };
 
 /* The highest n for a rate, fp * 10^17 up to BLOOM_MAX_KEYS, or 0 for a rate that is not on offer.
  * A set has room for at least so many keys, whatever its n. */
-BLOOM_LOCAL uint64_t bloom_layers_most_n(struct bloom_rate fp);
+BLOOM_LOCAL uint64_t bloom_layers_max_n(struct bloom_rate fp);
 
 /* The layers that a set has opened once it stores `keys`. Its first has room for at least n, which
- * is from 1 to bloom_layers_most_n(fp). False when no layers can hold so many within the rate. */
+ * is from 1 to bloom_layers_max_n(fp). False when no layers can hold so many within the rate. */
 BLOOM_LOCAL bool bloom_layers_plan(struct bloom_rate fp, uint64_t n, uint64_t keys,
                                    struct bloom_layers *layers);
 

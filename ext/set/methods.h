@@ -2,7 +2,7 @@
 #ifndef BLOOM_SET_METHODS_H
 #define BLOOM_SET_METHODS_H
 
-#include "../host/table.h"
+#include "../vtab/table.h"
 #include "set.h"
 
 struct bloom_set_table {

@@ -22,10 +22,10 @@ static void close_set(struct bloom_table *base) {
   bloom_tables_close(&bloom_set_table_of(base)->set.tables);
 }
 
-static int audit_set(struct bloom_table *base) {
+static int verify_set(struct bloom_table *base) {
   struct bloom_set_table *table = bloom_set_table_of(base);
   int rc = bloom_set_usable(table);
-  return rc == SQLITE_OK ? bloom_set_audit(&table->set) : rc;
+  return rc == SQLITE_OK ? bloom_set_check_integrity(&table->set) : rc;
 }
 
 static int describe_set(struct bloom_table *base, sqlite3_str *json) {
@@ -57,7 +57,7 @@ int bloom_register_set(sqlite3 *db) {
       .size = sizeof(struct bloom_set_table),
       .open = open_set,
       .close = close_set,
-      .audit = audit_set,
+      .check_integrity = verify_set,
       .describe = describe_set,
       .module = {BLOOM_SHARED_METHODS, .methods.xBestIndex = bloom_set_best_index,
                  .methods.xOpen = bloom_set_open_cursor, .methods.xClose = bloom_set_close_cursor,

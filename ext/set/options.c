@@ -1,5 +1,5 @@
 /* The options of CREATE VIRTUAL TABLE ... USING bloom_set. */
-#include "../host/options.h"
+#include "../vtab/options.h"
 #include "methods.h"
 
 #include <math.h>
@@ -45,16 +45,16 @@ int bloom_set_read_options(struct bloom_set_table *table, int argc, const char *
   double fp = bloom_option_number(&options[SET_OPTION_FP]);
   if (fp > BLOOM_SET_LOWEST_RATE / 2 && fp < 1)
     table->fp = bloom_rate_from_real(fp);
-  uint64_t most_n = bloom_layers_most_n(table->fp);
-  if (most_n == 0)
+  uint64_t max_n = bloom_layers_max_n(table->fp);
+  if (max_n == 0)
     return refuse_set_option(shadow, "fp must be at least 1e-9 and below 1 (0.01 is 1%)",
                              &options[SET_OPTION_FP]);
 
   double n = bloom_option_number(&options[SET_OPTION_N]);
-  if (!(n >= 0 && n <= (double)most_n)) {
+  if (!(n >= 0 && n <= (double)max_n)) {
     char rule[80];
     sqlite3_snprintf(sizeof rule, rule, "n must be a number of keys from 0 to %llu at this fp",
-                     (sqlite3_uint64)most_n);
+                     (sqlite3_uint64)max_n);
     return refuse_set_option(shadow, rule, &options[SET_OPTION_N]);
   }
   table->n = (uint64_t)fmax(1, ceil(n));

@@ -27,7 +27,7 @@ enum {
   SET_AT_SCALE = 4,
   SET_AT_N = 8,
   SET_AT_KEYS = 16,
-  SET_AT_LEDGER = 24,
+  SET_AT_CHECKSUM_SUM = 24,
   SET_AT_BYTES = 32,
   SET_AT_CHECKSUM = 40,
   SET_STATE_SIZE = 48
@@ -39,7 +39,7 @@ static int write_set_state(struct bloom_key_set *set, const struct bloom_set_sta
   bloom_store32(bytes + SET_AT_SCALE, state->fp.scale);
   bloom_store64(bytes + SET_AT_N, state->n);
   bloom_store64(bytes + SET_AT_KEYS, state->keys);
-  bloom_store64(bytes + SET_AT_LEDGER, state->ledger);
+  bloom_store64(bytes + SET_AT_CHECKSUM_SUM, state->checksum_sum);
   bloom_store64(bytes + SET_AT_BYTES, state->bytes);
   bloom_store64(bytes + SET_AT_CHECKSUM, XXH3_64bits(bytes, SET_AT_CHECKSUM));
   struct bloom_parameters row = {1, {BLOOM_SET_FORMAT}, bytes, sizeof bytes};
@@ -49,7 +49,7 @@ static int write_set_state(struct bloom_key_set *set, const struct bloom_set_sta
 struct set_state_reading {
   struct bloom_shadow *shadow;
   struct bloom_set_state *state;
-  bool is_sound;
+  bool is_valid;
 };
 
 static int take_set_state(void *data, const struct bloom_record *record) {
@@ -69,10 +69,10 @@ static int take_set_state(void *data, const struct bloom_record *record) {
   state->fp.scale = bloom_load32(bytes + SET_AT_SCALE);
   state->n = bloom_load64(bytes + SET_AT_N);
   state->keys = bloom_load64(bytes + SET_AT_KEYS);
-  state->ledger = bloom_load64(bytes + SET_AT_LEDGER);
+  state->checksum_sum = bloom_load64(bytes + SET_AT_CHECKSUM_SUM);
   state->bytes = bloom_load64(bytes + SET_AT_BYTES);
-  reading->is_sound =
-      state->n >= 1 && state->n <= bloom_layers_most_n(state->fp) && state->keys < UINT64_MAX;
+  reading->is_valid =
+      state->n >= 1 && state->n <= bloom_layers_max_n(state->fp) && state->keys < UINT64_MAX;
   return SQLITE_DONE;
 }
 
@@ -80,7 +80,7 @@ static int read_set_state(struct bloom_key_set *set, struct bloom_set_state *sta
   struct set_state_reading reading = {set->tables.shadow, state, false};
   *state = (struct bloom_set_state){0};
   int rc = bloom_tables_read(&set->tables, SET_READ_STATE, NULL, take_set_state, &reading);
-  if (rc == SQLITE_OK && !reading.is_sound)
+  if (rc == SQLITE_OK && !reading.is_valid)
     return bloom_shadow_damaged(reading.shadow, "its state is missing or has changed");
   return rc;
 }
@@ -198,10 +198,10 @@ static int prepare_addition(struct block_visit *visit, const struct bloom_block 
     return bloom_shadow_damaged(shadow, "block %lld does not agree with its state",
                                 (sqlite3_int64)bloom_block_id(block->last));
   state->keys++;
-  state->ledger -= block->checksum;
+  state->checksum_sum -= block->checksum;
   state->bytes -= block->size;
   for (unsigned i = 0; i < addition->row_count; i++) {
-    state->ledger += bloom_block_row_checksum(&addition->rows[i]);
+    state->checksum_sum += bloom_block_row_checksum(&addition->rows[i]);
     state->bytes += addition->rows[i].size;
   }
   return SQLITE_OK;
@@ -220,53 +220,53 @@ int bloom_set_add(struct bloom_key_set *set, uint64_t hash, bool *found) {
 }
 
 /* The blocks so far, added up. */
-struct set_census {
+struct set_totals {
   struct bloom_key_set *set;
   uint64_t next; /* the hash that the next block must start with */
   bool is_complete;
-  uint64_t ledger, bytes;
+  uint64_t checksum_sum, bytes;
   uint64_t keys_by_bits[65];
 };
 
 static int count_block(void *data, const struct bloom_record *record) {
-  struct set_census *census = data;
+  struct set_totals *totals = data;
   struct bloom_block block;
-  int rc = parse_set_block(census->set, record, &block);
+  int rc = parse_set_block(totals->set, record, &block);
   if (rc != SQLITE_OK)
     return rc;
-  if (census->is_complete || block.first < census->next)
-    return bloom_shadow_damaged(census->set->tables.shadow, "block %lld overlaps the one before",
+  if (totals->is_complete || block.first < totals->next)
+    return bloom_shadow_damaged(totals->set->tables.shadow, "block %lld overlaps the one before",
                                 (sqlite3_int64)record->integers[0]);
-  if (block.first > census->next)
-    return block_is_missing(census->set);
+  if (block.first > totals->next)
+    return block_is_missing(totals->set);
   if (!bloom_block_is_sorted(&block))
-    return bloom_shadow_damaged(census->set->tables.shadow, "block %lld is out of order",
+    return bloom_shadow_damaged(totals->set->tables.shadow, "block %lld is out of order",
                                 (sqlite3_int64)record->integers[0]);
-  census->next = block.last + 1;
-  census->is_complete = census->next == 0;
-  census->ledger += block.checksum;
-  census->bytes += block.size;
+  totals->next = block.last + 1;
+  totals->is_complete = totals->next == 0;
+  totals->checksum_sum += block.checksum;
+  totals->bytes += block.size;
   for (unsigned i = 0; i < block.run_count; i++)
-    census->keys_by_bits[block.depth + block.runs[i].width] += block.runs[i].count;
+    totals->keys_by_bits[block.depth + block.runs[i].width] += block.runs[i].count;
   return SQLITE_OK;
 }
 
-int bloom_set_audit(struct bloom_key_set *set) {
+int bloom_set_check_integrity(struct bloom_key_set *set) {
   struct bloom_set_state state;
   struct bloom_layers layers = {0};
-  struct set_census census = {.set = set};
+  struct set_totals totals = {.set = set};
   int rc = bloom_set_read_layers(set, &state, &layers);
   if (rc == SQLITE_OK)
-    rc = bloom_tables_read(&set->tables, SET_ALL_BLOCKS, NULL, count_block, &census);
+    rc = bloom_tables_read(&set->tables, SET_ALL_BLOCKS, NULL, count_block, &totals);
   if (rc != SQLITE_OK)
     return rc;
-  if (!census.is_complete)
+  if (!totals.is_complete)
     return block_is_missing(set);
-  uint64_t planned[BLOOM_COUNT(census.keys_by_bits)] = {0};
+  uint64_t planned[BLOOM_COUNT(totals.keys_by_bits)] = {0};
   for (unsigned i = 0; i < layers.count; i++)
     planned[layers.at[i].bits] = layers.at[i].keys;
-  if (census.ledger != state.ledger || census.bytes != state.bytes ||
-      memcmp(planned, census.keys_by_bits, sizeof planned) != 0)
+  if (totals.checksum_sum != state.checksum_sum || totals.bytes != state.bytes ||
+      memcmp(planned, totals.keys_by_bits, sizeof planned) != 0)
     return bloom_shadow_damaged(set->tables.shadow, "its blocks are not those that it last wrote");
   return SQLITE_OK;
 }

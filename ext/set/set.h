@@ -2,7 +2,7 @@
 #ifndef BLOOM_SET_SET_H
 #define BLOOM_SET_SET_H
 
-#include "../host/shadow.h"
+#include "../vtab/shadow.h"
 #include "block.h"
 
 /* Each function that returns an int returns a result code, with its reason in the shadow. */
@@ -17,8 +17,8 @@ struct bloom_set_state {
   struct bloom_rate fp;
   uint64_t n;
   uint64_t keys;
-  uint64_t ledger; /* the sum of the blocks' checksums */
-  uint64_t bytes;  /* the sum of their sizes */
+  uint64_t checksum_sum; /* the sum of the blocks' checksums */
+  uint64_t bytes;        /* the sum of their sizes */
 };
 
 /* Writes an empty set into tables that have no rows. */
@@ -32,6 +32,6 @@ BLOOM_LOCAL int bloom_set_add(struct bloom_key_set *set, uint64_t hash, bool *fo
 BLOOM_LOCAL int bloom_set_read_layers(struct bloom_key_set *set, struct bloom_set_state *state,
                                       struct bloom_layers *layers);
 /* Reads everything. SQLITE_CORRUPT_VTAB gives the first damage found. */
-BLOOM_LOCAL int bloom_set_audit(struct bloom_key_set *set);
+BLOOM_LOCAL int bloom_set_check_integrity(struct bloom_key_set *set);
 
 #endif

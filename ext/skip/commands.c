@@ -1,9 +1,9 @@
 /* What can be written to a skip table: its commands. Creating it is the first rebuild. */
-#include "markers.h"
-#include "refresh.h"
-#include "scans.h"
-#include "survey.h"
-#include "triggers.h"
+#include "schema/scans.h"
+#include "schema/status.h"
+#include "schema/tracking_index.h"
+#include "schema/triggers.h"
+#include "zones/refresh.h"
 
 /* Every search reads the waiting rows, so those with more text than this do not wait. */
 #define HEAVY_TEXT (BLOOM_ZONE_TEXT / 8)
@@ -24,31 +24,31 @@ int bloom_skip_build(struct bloom_skip *skip) {
   if (rc == SQLITE_OK)
     rc = bloom_triggers_create(skip, bloom_skip_shadow(skip)->name);
   if (rc == SQLITE_OK)
-    rc = bloom_markers_place(skip);
+    rc = bloom_tracking_index_place(skip);
 
   struct bloom_skip_state state = {INT64_MIN, INT64_MIN, INT64_MIN,
-                                   .encoding = skip->survey.encoding};
+                                   .encoding = skip->schema_status.encoding};
   if (rc == SQLITE_OK)
     rc = bloom_skip_state_write(skip, &state);
   if (rc == SQLITE_OK)
     rc = bloom_skip_state_read(skip, &state);
   if (rc == SQLITE_OK)
     rc = bloom_refresh_all(skip, &state);
-  skip->survey.is_current = false;
+  skip->schema_status.is_current = false;
   return rc;
 }
 
-/* It mends any damage, but leaves a newer format alone. */
+/* It repairs any damage, but leaves a newer format alone. */
 static int run_rebuild(struct bloom_skip *skip) {
   struct bloom_shadow *shadow = bloom_skip_shadow(skip);
   struct bloom_skip_state state;
   const char *problem;
-  int rc = bloom_survey_state(skip, &state, &problem);
+  int rc = bloom_schema_status_state(skip, &state, &problem);
   if (rc != SQLITE_OK && rc != SQLITE_CORRUPT_VTAB)
     return rc;
-  if (skip->survey.unfit.text[0])
+  if (skip->schema_status.unfit.text[0])
     return bloom_shadow_fail(shadow, SQLITE_ERROR, "%!.40s cannot be rebuilt: %s", shadow->name,
-                             skip->survey.unfit.text);
+                             skip->schema_status.unfit.text);
   if ((rc = bloom_scans_allowed(skip)) != SQLITE_OK)
     return rc;
   rc = bloom_skip_build(skip);
@@ -59,7 +59,7 @@ static int run_rebuild(struct bloom_skip *skip) {
 static int run_refresh(struct bloom_skip *skip) {
   struct bloom_skip_state state;
   const char *problem;
-  int rc = bloom_survey_state(skip, &state, &problem);
+  int rc = bloom_schema_status_state(skip, &state, &problem);
   if (rc == SQLITE_OK && problem)
     return bloom_shadow_fail(bloom_skip_shadow(skip), SQLITE_ERROR, "%!.40s " BLOOM_SCANS_AS,
                              bloom_skip_shadow(skip)->name, problem);
@@ -70,7 +70,7 @@ static int run_refresh(struct bloom_skip *skip) {
 static int run_upkeep(struct bloom_skip *skip) {
   struct bloom_skip_state state;
   const char *problem;
-  int rc = bloom_survey_state(skip, &state, &problem);
+  int rc = bloom_schema_status_state(skip, &state, &problem);
   if (rc != SQLITE_OK || !problem)
     return rc == SQLITE_OK ? bloom_refresh_some(skip, &state) : rc;
   if (state.is_stale)
@@ -82,17 +82,17 @@ static int run_upkeep(struct bloom_skip *skip) {
 /* Sparse ids make a trigger call for every row, and most such calls end here. A transaction's first
  * goes on, to learn what other writers have done. */
 static bool needs_upkeep(struct bloom_skip *skip, sqlite3_value *id, sqlite3_value *text_size) {
-  struct bloom_pace *pace = &skip->pace;
-  bool is_in_tail = sqlite3_value_int64(id) >= pace->tail_start;
-  pace->has_heavy_row = sqlite3_value_int(text_size) > HEAVY_TEXT;
-  pace->heavy_id = sqlite3_value_int64(id);
+  struct bloom_refresh_budget *refresh_budget = &skip->refresh_budget;
+  bool is_in_tail = sqlite3_value_int64(id) >= refresh_budget->tail_start;
+  refresh_budget->has_heavy_row = sqlite3_value_int(text_size) > HEAVY_TEXT;
+  refresh_budget->heavy_id = sqlite3_value_int64(id);
   if (!skip->table.has_lock)
-    bloom_pace_allow_for_others(skip);
-  if (is_in_tail && !bloom_pace_is_due(pace)) {
-    pace->rows_left--;
-    pace->bytes_left -= sqlite3_value_int(text_size);
+    bloom_refresh_budget_allow_for_others(skip);
+  if (is_in_tail && !bloom_refresh_budget_is_due(refresh_budget)) {
+    refresh_budget->rows_left--;
+    refresh_budget->bytes_left -= sqlite3_value_int(text_size);
   }
-  return !skip->table.has_lock || !is_in_tail || bloom_pace_is_due(pace);
+  return !skip->table.has_lock || !is_in_tail || bloom_refresh_budget_is_due(refresh_budget);
 }
 
 static int refuse_write(struct bloom_skip *skip) {
@@ -148,6 +148,6 @@ int bloom_skip_update(sqlite3_vtab *base, int argc, sqlite3_value **argv, sqlite
   if (rc == SQLITE_OK || (rc == SQLITE_CORRUPT_VTAB && run == run_rebuild))
     rc = run(skip);
   if (rc != SQLITE_OK || run != run_upkeep)
-    skip->pace.rows_left = 0;
+    skip->refresh_budget.rows_left = 0;
   return bloom_write_end(&write, rc);
 }

@@ -1,11 +1,11 @@
 #include "definition.h"
 
-#include "../host/options.h"
+#include "../vtab/options.h"
 
 #include <math.h>
 
 #define DEFAULT_ZONE_ROWS 1024
-#define MOST_ZONE_ROWS 65536
+#define MAX_ZONE_ROWS 65536
 #define DEFAULT_ZONE_FP 0.001
 #define LOWEST_ZONE_FP 1e-9
 #define USAGE "bloom_skip(table, column, ...)"
@@ -41,7 +41,7 @@ static int read_skip_option(struct bloom_definition *definition, struct bloom_sh
   double number = bloom_option_number(option);
   const char *rule = NULL;
   if (sqlite3_stricmp(option->name, "rows") == 0) {
-    if (number >= 1 && number <= MOST_ZONE_ROWS && number == floor(number))
+    if (number >= 1 && number <= MAX_ZONE_ROWS && number == floor(number))
       definition->zone_rows = (int64_t)number;
     else
       rule = "rows must be a whole number from 1 to 65536";
@@ -72,10 +72,10 @@ static const char *substrings_column(const char *argument) {
 
 static int list_column(struct bloom_definition *definition, struct bloom_shadow *shadow,
                        const char *token) {
-  if (definition->listed_count == BLOOM_MOST_LISTED)
+  if (definition->listed_count == BLOOM_MAX_LISTED)
     return bloom_shadow_fail(
         shadow, SQLITE_ERROR,
-        "at most %d columns can be listed; put the rest in a second skip table", BLOOM_MOST_LISTED);
+        "at most %d columns can be listed; put the rest in a second skip table", BLOOM_MAX_LISTED);
   return copy_name(token, &definition->listed[definition->listed_count++]);
 }
 

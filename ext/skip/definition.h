@@ -2,14 +2,14 @@
 #ifndef BLOOM_SKIP_DEFINITION_H
 #define BLOOM_SKIP_DEFINITION_H
 
-#include "../host/shadow.h"
+#include "../vtab/shadow.h"
 
-#define BLOOM_MOST_LISTED 16
+#define BLOOM_MAX_LISTED 16
 
 /* The names are as they were when the table was created. Starts zeroed. */
 struct bloom_definition {
   char *table;
-  char *listed[BLOOM_MOST_LISTED]; /* the key columns, and then the substrings column */
+  char *listed[BLOOM_MAX_LISTED]; /* the key columns, and then the substrings column */
   int listed_count, key_count;
   int64_t zone_rows;
   double fp;

@@ -1,7 +1,7 @@
 /* A skip table's part of bloom_table_info. */
 #include "../host/json.h"
-#include "scans.h"
-#include "survey.h"
+#include "schema/scans.h"
+#include "schema/status.h"
 
 static void append_definition(const struct bloom_skip *skip, sqlite3_str *json) {
   const struct bloom_definition *it = &skip->definition;
@@ -26,7 +26,7 @@ static int append_sizes(struct bloom_skip *skip, const struct bloom_skip_state *
   int64_t tail_rows = 0;
   int64_t bytes = 0;
   int rc = bloom_zones_count(skip, BLOOM_ALL_ROWIDS, &zones);
-  bool has_table = !skip->survey.unfit.text[0];
+  bool has_table = !skip->schema_status.unfit.text[0];
   if (rc == SQLITE_OK && has_table)
     rc = bloom_scans_allowed(skip);
   if (rc == SQLITE_OK && has_table)
@@ -61,7 +61,7 @@ int bloom_skip_describe(struct bloom_table *table, sqlite3_str *json) {
   struct bloom_skip *skip = bloom_skip_of(&table->base);
   struct bloom_skip_state state;
   const char *problem;
-  int rc = bloom_survey_state(skip, &state, &problem);
+  int rc = bloom_schema_status_state(skip, &state, &problem);
   if (rc != SQLITE_OK)
     return rc;
   append_definition(skip, json);

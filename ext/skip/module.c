@@ -1,7 +1,7 @@
 /* The life of a bloom_skip table: create, connect, rename and drop. */
-#include "markers.h"
-#include "survey.h"
-#include "triggers.h"
+#include "schema/status.h"
+#include "schema/tracking_index.h"
+#include "schema/triggers.h"
 
 static const char *const store_prefixes[BLOOM_SKIP_STORES] = {"key", "text"};
 
@@ -30,9 +30,9 @@ static int declare_as(struct bloom_skip *skip, const struct bloom_base *base,
 /* The connection may lack a collation, or a new column may have the name of a hidden one. The table
  * must open all the same, or it could not be dropped; each query then gives the reason. */
 static int declare_columns(struct bloom_skip *skip) {
-  const struct bloom_base *base = &skip->survey.base;
+  const struct bloom_base *base = &skip->schema_status.base;
   int rc = declare_as(skip, base, true);
-  skip->survey.is_as_declared = skip->declaration != NULL;
+  skip->schema_status.is_as_declared = skip->declaration != NULL;
   if ((rc & 0xFF) != SQLITE_ERROR || skip->is_being_created)
     return rc;
   skip->undeclared = bloom_skip_shadow(skip)->why;
@@ -61,11 +61,11 @@ static int open_skip(struct bloom_table *table, bool create, int argc, const cha
   if (rc == SQLITE_OK)
     rc = open_stores(skip);
   if (rc == SQLITE_OK)
-    rc = bloom_survey_update(skip);
+    rc = bloom_schema_status_update(skip);
   if (rc == SQLITE_SCHEMA && !create)
     return declare_for_old_schema(skip);
-  if (rc == SQLITE_OK && create && skip->survey.unfit.text[0])
-    rc = bloom_shadow_fail(&table->shadow, SQLITE_ERROR, "%s", skip->survey.unfit.text);
+  if (rc == SQLITE_OK && create && skip->schema_status.unfit.text[0])
+    rc = bloom_shadow_fail(&table->shadow, SQLITE_ERROR, "%s", skip->schema_status.unfit.text);
   if (rc == SQLITE_OK)
     rc = declare_columns(skip);
   if (rc == SQLITE_OK && create)
@@ -80,7 +80,7 @@ static void close_skip(struct bloom_table *table) {
     bloom_stripes_close(skip->stores[i]);
   bloom_tables_close(&skip->zones);
   bloom_tables_close(&skip->backlog);
-  bloom_survey_free(&skip->survey);
+  bloom_schema_status_free(&skip->schema_status);
   bloom_statements_free(&skip->statements);
   bloom_definition_free(&skip->definition);
   sqlite3_free(skip->declaration);
@@ -88,24 +88,24 @@ static void close_skip(struct bloom_table *table) {
 
 static int drop_skip(struct bloom_table *table) {
   struct bloom_skip *skip = bloom_skip_of(&table->base);
-  int rc = bloom_survey_update(skip);
+  int rc = bloom_schema_status_update(skip);
   if (rc == SQLITE_OK)
     rc = bloom_triggers_drop(skip);
-  return rc == SQLITE_OK ? bloom_markers_move(skip, NULL) : rc;
+  return rc == SQLITE_OK ? bloom_tracking_index_move(skip, NULL) : rc;
 }
 
 /* Triggers that were missing or changed stay away, or the new ones would hide that. */
 static int rename_skip(struct bloom_table *table, const char *name) {
   struct bloom_skip *skip = bloom_skip_of(&table->base);
-  int rc = bloom_survey_update(skip);
+  int rc = bloom_schema_status_update(skip);
   bool are_there = false;
-  if (rc == SQLITE_OK && !skip->survey.unfit.text[0])
+  if (rc == SQLITE_OK && !skip->schema_status.unfit.text[0])
     rc = bloom_triggers_check(skip, name, &are_there);
   if (rc == SQLITE_OK)
     rc = bloom_triggers_drop(skip);
   if (rc == SQLITE_OK && are_there)
     rc = bloom_triggers_create(skip, name);
-  return rc == SQLITE_OK ? bloom_markers_move(skip, name) : rc;
+  return rc == SQLITE_OK ? bloom_tracking_index_move(skip, name) : rc;
 }
 
 static int is_skip_shadow(const char *suffix) {
@@ -121,7 +121,7 @@ static const struct bloom_table_kind skip_kind = {
     .close = close_skip,
     .drop = drop_skip,
     .rename = rename_skip,
-    .audit = bloom_skip_audit,
+    .check_integrity = bloom_skip_check_integrity,
     .describe = bloom_skip_describe,
     .module =
         {

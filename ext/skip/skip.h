@@ -2,29 +2,29 @@
 #ifndef BLOOM_SKIP_SKIP_H
 #define BLOOM_SKIP_SKIP_H
 
-#include "../host/range.h"
-#include "../host/table.h"
 #include "../stripes/stripes.h"
-#include "base_table.h"
+#include "../vtab/range.h"
+#include "../vtab/table.h"
 #include "definition.h"
+#include "schema/base_table.h"
 
 /* A zone has a filter in each store that its table has. */
 enum bloom_skip_store { BLOOM_KEY_STORE, BLOOM_TEXT_STORE, BLOOM_SKIP_STORES };
 
-/* What the schema says about a skip table and its base table: survey.h keeps it current. */
-struct bloom_survey {
+/* What the schema says about a skip table and its base table: schema status.h keeps it current. */
+struct bloom_schema_status {
   sqlite3_stmt *watch;
   int prepared; /* how often SQLite had prepared `watch` again when this was made */
   bool is_current;
 
-  char *marker; /* the name of the empty index that marks the listed columns */
-  bool has_marker;
+  char *tracking_index; /* the name of the empty index that marks the listed columns */
+  bool has_tracking_index;
   struct bloom_base base;
-  int listed[BLOOM_MOST_LISTED]; /* columns of the base; -1 for one that is gone */
-  bool is_as_declared;           /* the base has the columns that SQLite was told of */
-  bool is_newer;                 /* the base was created after the filters */
-  uint8_t encoding;              /* SQLITE_UTF8, SQLITE_UTF16LE or SQLITE_UTF16BE */
-  bool has_own_nocase;           /* the program has replaced that collation */
+  int listed[BLOOM_MAX_LISTED]; /* columns of the base; -1 for one that is gone */
+  bool is_as_declared;          /* the base has the columns that SQLite was told of */
+  bool is_newer;                /* the base was created after the filters */
+  uint8_t encoding;             /* SQLITE_UTF8, SQLITE_UTF16LE or SQLITE_UTF16BE */
+  bool has_own_nocase;          /* the program has replaced that collation */
 
   struct bloom_message unfit;   /* why the base cannot have a skip table, or "" */
   struct bloom_message problem; /* that, or why else the filters may be out of date, or "" */
@@ -33,14 +33,14 @@ struct bloom_survey {
 };
 
 /* When the triggers' next call is worth a look at the tail. Only speed depends on it. */
-struct bloom_pace {
+struct bloom_refresh_budget {
   int64_t tail_start, rows_left, bytes_left;
   bool has_heavy_row; /* the one just written has so much text that it should not wait */
   int64_t heavy_id;
 };
 
-static inline bool bloom_pace_is_due(const struct bloom_pace *pace) {
-  return pace->rows_left <= 0 || pace->bytes_left <= 0;
+static inline bool bloom_refresh_budget_is_due(const struct bloom_refresh_budget *refresh_budget) {
+  return refresh_budget->rows_left <= 0 || refresh_budget->bytes_left <= 0;
 }
 
 struct bloom_last_search {
@@ -56,11 +56,11 @@ struct bloom_skip {
   struct bloom_message undeclared; /* why not */
   bool is_mirrored;                /* SQLite has been seen to hold those columns */
   bool is_being_created;
-  struct bloom_survey survey;
+  struct bloom_schema_status schema_status;
   struct bloom_statements statements;
   struct bloom_tables zones, backlog;
   struct bloom_stripes *stores[BLOOM_SKIP_STORES];
-  struct bloom_pace pace;
+  struct bloom_refresh_budget refresh_budget;
   struct bloom_last_search last_search;
 };
 
@@ -75,13 +75,13 @@ static inline struct bloom_shadow *bloom_skip_shadow(struct bloom_skip *skip) {
 /* The base's column with substrings, or -1. */
 static inline int bloom_skip_text_column(const struct bloom_skip *skip) {
   const struct bloom_definition *it = &skip->definition;
-  return bloom_has_substrings(it) ? skip->survey.listed[it->key_count] : -1;
+  return bloom_has_substrings(it) ? skip->schema_status.listed[it->key_count] : -1;
 }
 
 /* Which key column this column of the base is, or -1. */
 static inline int bloom_skip_key_slot(const struct bloom_skip *skip, int column) {
   for (int slot = 0; slot < skip->definition.key_count; slot++) {
-    if (skip->survey.listed[slot] == column)
+    if (skip->schema_status.listed[slot] == column)
       return slot;
   }
   return -1;
@@ -89,17 +89,17 @@ static inline int bloom_skip_key_slot(const struct bloom_skip *skip, int column)
 
 /* The names as they are now, or as they were given if they are gone. */
 static inline const char *bloom_skip_base_name(const struct bloom_skip *skip) {
-  return skip->survey.base.name ? skip->survey.base.name : skip->definition.table;
+  return skip->schema_status.base.name ? skip->schema_status.base.name : skip->definition.table;
 }
 
 static inline const char *bloom_skip_listed_name(const struct bloom_skip *skip, int i) {
-  int column = skip->survey.listed[i];
-  return column < 0 ? skip->definition.listed[i] : skip->survey.base.columns[column].name;
+  int column = skip->schema_status.listed[i];
+  return column < 0 ? skip->definition.listed[i] : skip->schema_status.base.columns[column].name;
 }
 
 static inline bool bloom_skip_lists_generated(const struct bloom_skip *skip) {
   for (int i = 0; i < skip->definition.listed_count; i++) {
-    if (skip->survey.base.columns[skip->survey.listed[i]].is_generated)
+    if (skip->schema_status.base.columns[skip->schema_status.listed[i]].is_generated)
       return true;
   }
   return false;
@@ -124,7 +124,7 @@ BLOOM_LOCAL int bloom_skip_update(sqlite3_vtab *base, int argc, sqlite3_value **
                                   sqlite3_int64 *rowid);
 
 /* audit.c, info.c */
-BLOOM_LOCAL int bloom_skip_audit(struct bloom_table *table);
+BLOOM_LOCAL int bloom_skip_check_integrity(struct bloom_table *table);
 BLOOM_LOCAL int bloom_skip_describe(struct bloom_table *table, sqlite3_str *json);
 
 BLOOM_LOCAL int bloom_register_skip(sqlite3 *db);

@@ -1,6 +1,6 @@
 #include "group.h"
 
-_Static_assert(BLOOM_SUMMARY_FIELDS <= BLOOM_MOST_INTEGERS, "a summary is read as one record");
+_Static_assert(BLOOM_SUMMARY_FIELDS <= BLOOM_MAX_INTEGERS, "a summary is read as one record");
 
 static struct bloom_summary summary_of(const struct bloom_record *record) {
   struct bloom_summary summary;
@@ -82,12 +82,12 @@ struct stripe_walk {
   void *data;
 };
 
-/* Anything but the next sound stripe leaves `next` behind, which the caller reports. */
+/* Anything but the next valid stripe leaves `next` behind, which the caller reports. */
 static int take_stripe(void *data, const struct bloom_record *record) {
   struct stripe_walk *walk = data;
   if (walk->next <= walk->last &&
       record->integers[0] == bloom_stripe_id(walk->group->summary.id, walk->next) &&
-      bloom_stripe_is_sound(walk->group, walk->next, record->blob, record->size))
+      bloom_stripe_is_valid(walk->group, walk->next, record->blob, record->size))
     walk->reader(walk->data, walk->next++, record->blob);
   return SQLITE_OK;
 }
@@ -113,18 +113,18 @@ int bloom_group_read_stripe(struct bloom_tables *tables, const struct bloom_grou
 /* A directory can claim a filter of any size, so a very large one is shown to be in the file
  * before memory is taken for it. */
 static int expect_all_stripes(struct bloom_tables *tables, const struct bloom_group *group) {
-  const struct bloom_summary *it = &group->summary;
+  const struct bloom_summary *summary = &group->summary;
   struct bloom_parameters range = {3,
-                                   {bloom_stripe_id(it->id, 0),
-                                    bloom_stripe_id(it->id, it->stripes - 1),
+                                   {bloom_stripe_id(summary->id, 0),
+                                    bloom_stripe_id(summary->id, summary->stripes - 1),
                                     (int64_t)group->stripe_size},
                                    NULL,
                                    0};
   int64_t count = 0;
   int rc = bloom_tables_read(tables, BLOOM_COUNT_STRIPES, &range, bloom_take_integer, &count);
-  if (rc == SQLITE_OK && count != it->stripes)
+  if (rc == SQLITE_OK && count != summary->stripes)
     return bloom_shadow_damaged(tables->shadow, "stripes of group %lld are missing or not valid",
-                                it->id);
+                                summary->id);
   return rc;
 }
 
@@ -167,7 +167,7 @@ int bloom_group_read_filters(struct bloom_tables *tables, struct bloom_group *gr
     const struct bloom_member *member = &group->members[i];
     struct bloom_header header;
     if (member->blob &&
-        bloom_verify(member->blob, bloom_member_size(member), &header) != BLOOM_SOUND)
+        bloom_verify(member->blob, bloom_member_size(member), &header) != BLOOM_VALID)
       rc = bloom_shadow_damaged(tables->shadow, "the filter of row %lld has the wrong checksum",
                                 member->rowid);
   }

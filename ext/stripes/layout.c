@@ -35,7 +35,7 @@ static bool parse_entry(const uint8_t *entry, struct bloom_member *member) {
   if (!is_null) {
     /* The header stands alone here, so only the sizeless filter has the right length. */
     enum bloom_fault fault = bloom_parse(entry + ENTRY_HEADER, BLOOM_HEADER_SIZE, &header);
-    if (fault != BLOOM_SOUND && fault != BLOOM_WRONG_LENGTH)
+    if (fault != BLOOM_VALID && fault != BLOOM_WRONG_LENGTH)
       return false;
   }
   *member = (struct bloom_member){
@@ -90,7 +90,7 @@ static bool place_slices(struct bloom_group *group, int64_t stripes) {
   return true;
 }
 
-static int64_t fewest_stripes(struct bloom_group *group) {
+static int64_t min_stripes(struct bloom_group *group) {
   int64_t too_few = 0;
   int64_t enough = 1;
   while (!place_slices(group, enough)) {
@@ -127,7 +127,7 @@ bool bloom_layout_create(struct bloom_group *group, int64_t id, const struct blo
   group->summary = (struct bloom_summary){.id = id,
                                           .first_row = rows[0].rowid,
                                           .last_row = rows[count - 1].rowid,
-                                          .stripes = fewest_stripes(group),
+                                          .stripes = min_stripes(group),
                                           .checksum = directory_checksum(group)};
   BLOOM_ASSERT(group->summary.stripes <= MAX_STRIPES);
   return place_slices(group, group->summary.stripes);
@@ -221,7 +221,7 @@ bool bloom_stripe_unpack(struct bloom_group *group, int64_t stripe, const uint8_
   return agrees;
 }
 
-bool bloom_stripe_is_sound(const struct bloom_group *group, int64_t stripe, const uint8_t *data,
+bool bloom_stripe_is_valid(const struct bloom_group *group, int64_t stripe, const uint8_t *data,
                            size_t size) {
   return size == group->stripe_size &&
          bloom_load64(data + size - BLOOM_CHECKSUM_SIZE) == stripe_checksum(group, stripe, data);

@@ -114,7 +114,7 @@ static inline unsigned bloom_stripe_bit(const struct bloom_group *group,
 BLOOM_LOCAL void bloom_stripe_pack(const struct bloom_group *group, int64_t stripe, uint8_t *data);
 BLOOM_LOCAL bool bloom_stripe_unpack(struct bloom_group *group, int64_t stripe,
                                      const uint8_t *data);
-BLOOM_LOCAL bool bloom_stripe_is_sound(const struct bloom_group *group, int64_t stripe,
+BLOOM_LOCAL bool bloom_stripe_is_valid(const struct bloom_group *group, int64_t stripe,
                                        const uint8_t *data, size_t size);
 
 #endif

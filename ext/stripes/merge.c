@@ -12,7 +12,7 @@
 /* A group is rewritten once more than one part in this many is deleted. */
 #define WASTE_PARTS 5U
 
-int bloom_merge_admit(struct bloom_writer *writer) {
+int bloom_merge_add_group(struct bloom_writer *writer) {
   const struct bloom_group *group = &writer->group;
   struct bloom_manifest *manifest = &writer->manifest;
   uint64_t bytes = bloom_layout_bytes(group);
@@ -86,7 +86,7 @@ static int run_merge(struct bloom_writer *writer, struct merge *merge, const int
 
   rc = bloom_group_drop(tables, &writer->manifest, merge->sources, count);
   if (rc == SQLITE_OK)
-    rc = bloom_merge_admit(writer);
+    rc = bloom_merge_add_group(writer);
   for (unsigned i = 0; i < merge->count && rc == SQLITE_OK; i++)
     rc = bloom_row_write(tables, merge->rows[i].rowid, id);
   return rc == SQLITE_OK ? bloom_manifest_write(tables, &writer->manifest) : rc;
@@ -136,7 +136,7 @@ static unsigned groups_due(const struct bloom_manifest *manifest, int tier, enum
   return which == BLOOM_ALL_MERGES && count >= FAN_IN ? count : 0;
 }
 
-int bloom_merge_settle(struct bloom_writer *writer, enum bloom_merges which) {
+int bloom_merge_due_groups(struct bloom_writer *writer, enum bloom_merges which) {
   struct bloom_shadow *shadow = writer->tables->shadow;
   bool had_written = shadow->has_written;
   int64_t ids[TIER_MEMBERS];

@@ -16,7 +16,7 @@ struct bloom_writer {
 
 /* Writes the group laid out in `writer->group`, whose id is the next one, and lists it for
  * merging unless it is full. */
-BLOOM_LOCAL int bloom_merge_admit(struct bloom_writer *writer);
+BLOOM_LOCAL int bloom_merge_add_group(struct bloom_writer *writer);
 
 /* True when, with this member, so much of a group is deleted that it should be rewritten. */
 BLOOM_LOCAL bool bloom_merge_is_wasteful(const struct bloom_group *group,
@@ -30,6 +30,6 @@ BLOOM_LOCAL int bloom_merge_rewrite(struct bloom_writer *writer, int64_t group_i
 
 /* Does the merges that are due. They change no row, so only one that stops midway sets the
  * shadow's `has_written`. */
-BLOOM_LOCAL int bloom_merge_settle(struct bloom_writer *writer, enum bloom_merges which);
+BLOOM_LOCAL int bloom_merge_due_groups(struct bloom_writer *writer, enum bloom_merges which);
 
 #endif

@@ -3,8 +3,8 @@
 /* The filters that may wait in memory. */
 #define FILTER_BYTES ((size_t)24 << 20)
 
-/* On a tape, each filter follows one of these. */
-struct tape_label {
+/* On a spill buffer, each filter follows one of these. */
+struct spill_buffer_label {
   int64_t rowid;
   uint64_t size;
 };
@@ -22,30 +22,30 @@ int bloom_readback_one(struct bloom_tables *tables, const struct bloom_summary *
   return rc == SQLITE_OK ? bloom_group_read_filters(tables, group) : rc;
 }
 
-static int make_tape_room(struct bloom_walk *walk, size_t size) {
+static int make_spill_buffer_room(struct bloom_walk *walk, size_t size) {
   int rc = SQLITE_OK;
   if (walk->filters.held + size <= FILTER_BYTES)
     return rc;
   for (size_t i = 0; i < walk->count && rc == SQLITE_OK && !walk->spill.is_unwanted; i++)
-    rc = bloom_tape_spill(&walk->filters, &walk->runs[i].filters);
+    rc = bloom_spill_buffer_spill(&walk->filters, &walk->runs[i].filters);
   return rc;
 }
 
-static int fill_tape(struct bloom_walk *walk, struct bloom_tape *tape) {
+static int fill_spill_buffer(struct bloom_walk *walk, struct bloom_spill_buffer *spill_buffer) {
   struct bloom_group *group = &walk->group;
   const struct bloom_slots *matches = &walk->matches;
   size_t size = 0;
   for (unsigned i = 0; i < matches->count; i++)
-    size += sizeof(struct tape_label) + bloom_member_size(&group->members[matches->at[i]]);
-  int rc = make_tape_room(walk, size);
+    size += sizeof(struct spill_buffer_label) + bloom_member_size(&group->members[matches->at[i]]);
+  int rc = make_spill_buffer_room(walk, size);
   if (rc == SQLITE_OK)
-    rc = bloom_tape_make(&walk->filters, tape, size);
+    rc = bloom_spill_buffer_make(&walk->filters, spill_buffer, size);
   if (rc != SQLITE_OK)
     return rc;
-  uint8_t *at = tape->bytes;
+  uint8_t *at = spill_buffer->bytes;
   for (unsigned i = 0; i < matches->count; i++) {
     struct bloom_member *member = &group->members[matches->at[i]];
-    struct tape_label label = {member->rowid, bloom_member_size(member)};
+    struct spill_buffer_label label = {member->rowid, bloom_member_size(member)};
     memcpy(at, &label, sizeof label);
     if (!member->is_null)
       bloom_group_want_filter_in(group, member, at + sizeof label);
@@ -54,7 +54,7 @@ static int fill_tape(struct bloom_walk *walk, struct bloom_tape *tape) {
   return bloom_group_read_filters(&walk->stripes->tables, group);
 }
 
-/* Puts the filters of a run's matches, from the current one on, on its tape. */
+/* Puts the filters of a run's matches, from the current one on, on its spill buffer. */
 static int read_ahead(struct bloom_walk *walk, struct bloom_group_run *run) {
   struct bloom_tables *tables = &walk->stripes->tables;
   struct bloom_criteria rest = walk->criteria;
@@ -63,18 +63,18 @@ static int read_ahead(struct bloom_walk *walk, struct bloom_group_run *run) {
   if (rc == SQLITE_OK)
     rc = bloom_match_group(tables, &walk->group, &rest, &walk->matches);
   if (rc == SQLITE_OK && walk->matches.count > 0)
-    rc = fill_tape(walk, &run->filters);
+    rc = fill_spill_buffer(walk, &run->filters);
   if (rc != SQLITE_OK)
-    bloom_tape_free(&walk->filters, &run->filters);
+    bloom_spill_buffer_free(&walk->filters, &run->filters);
   return rc;
 }
 
 /* Skips the filters that were not asked for. */
-static int take_from_tape(struct bloom_walk *walk, struct bloom_group_run *run,
-                          struct bloom_readback *filter) {
-  while (!bloom_tape_is_empty(&run->filters)) {
-    struct tape_label label;
-    int rc = bloom_tape_read(&walk->filters, &run->filters, &label, sizeof label);
+static int take_from_spill_buffer(struct bloom_walk *walk, struct bloom_group_run *run,
+                                  struct bloom_readback *filter) {
+  while (!bloom_spill_buffer_is_empty(&run->filters)) {
+    struct spill_buffer_label label;
+    int rc = bloom_spill_buffer_read(&walk->filters, &run->filters, &label, sizeof label);
     if (rc != SQLITE_OK)
       return rc;
     size_t size = (size_t)label.size;
@@ -86,7 +86,8 @@ static int take_from_tape(struct bloom_walk *walk, struct bloom_group_run *run,
       if (!filter->blob)
         return SQLITE_NOMEM;
     }
-    rc = size > 0 ? bloom_tape_read(&walk->filters, &run->filters, filter->blob, size) : SQLITE_OK;
+    rc = size > 0 ? bloom_spill_buffer_read(&walk->filters, &run->filters, filter->blob, size)
+                  : SQLITE_OK;
     if (rc != SQLITE_OK || is_wanted)
       return rc;
   }
@@ -97,13 +98,13 @@ static int take_from_tape(struct bloom_walk *walk, struct bloom_group_run *run,
 int bloom_readback_current(struct bloom_walk *walk, struct bloom_readback *filter) {
   BLOOM_ASSERT(walk->count > 0 && walk->runs[0].is_searched && !filter->blob);
   struct bloom_group_run *run = &walk->runs[0];
-  if (!bloom_tape_is_empty(&run->filters))
-    return take_from_tape(walk, run, filter);
+  if (!bloom_spill_buffer_is_empty(&run->filters))
+    return take_from_spill_buffer(walk, run, filter);
   walk->reads_ahead |= run->has_given_filter;
   run->has_given_filter = true;
-  if (!walk->reads_ahead || bloom_tape_is_empty(&run->later))
+  if (!walk->reads_ahead || bloom_spill_buffer_is_empty(&run->later))
     return bloom_readback_one(&walk->stripes->tables, &run->summary, run->rowid, &walk->group,
                               filter);
   int rc = read_ahead(walk, run);
-  return rc == SQLITE_OK ? take_from_tape(walk, run, filter) : rc;
+  return rc == SQLITE_OK ? take_from_spill_buffer(walk, run, filter) : rc;
 }

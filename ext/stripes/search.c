@@ -1,5 +1,5 @@
 /* A search: where its next row comes from, and what it does when the store changes under it. */
-#include "gap.h"
+#include "missing_row_check.h"
 #include "readback.h"
 
 /* A walk starts by listing the groups. So a search with no key that may stop early takes this many
@@ -155,7 +155,7 @@ static int check_rows_passed(struct bloom_search *search, struct bloom_range ahe
     return SQLITE_OK;
   struct bloom_range gap = {is_descending ? search->rowid + 1 : ahead.first,
                             is_descending ? ahead.last : search->rowid - 1};
-  return bloom_gap_check(search->stripes, gap, &search->walk.group);
+  return bloom_check_for_missing_row(search->stripes, gap, &search->walk.group);
 }
 
 /* When the table of rows has no more, the walk confirms that. */
@@ -178,9 +178,9 @@ static int find_one_row(struct bloom_search *search) {
   search->rowid = search->criteria.range.first;
   int rc = find_summary(search, &summary);
   if (rc == SQLITE_OK)
-    rc = summary.id != 0
-             ? test_listed_row(search, &summary, &matches)
-             : bloom_gap_check(search->stripes, search->criteria.range, &search->walk.group);
+    rc = summary.id != 0 ? test_listed_row(search, &summary, &matches)
+                         : bloom_check_for_missing_row(search->stripes, search->criteria.range,
+                                                       &search->walk.group);
   search->phase = matches ? SEARCH_ONE_ROW : SEARCH_ENDED;
   return rc;
 }

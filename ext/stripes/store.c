@@ -56,26 +56,27 @@ struct measurement {
 };
 
 static int measure_group(void *data, const struct bloom_summary *summary) {
-  const struct measurement *it = data;
-  const struct bloom_group *group = it->group;
-  int rc = bloom_group_read(it->tables, summary->id, it->group);
+  const struct measurement *measurement = data;
+  const struct bloom_group *group = measurement->group;
+  int rc = bloom_group_read(measurement->tables, summary->id, measurement->group);
   if (rc != SQLITE_OK)
     return rc;
-  it->size->groups++;
-  it->size->bytes +=
+  measurement->size->groups++;
+  measurement->size->bytes +=
       (int64_t)bloom_directory_size(group) + group->summary.stripes * (int64_t)group->stripe_size;
   for (unsigned slot = 0; slot < group->count; slot++)
-    it->size->filters += !group->members[slot].is_deleted;
+    measurement->size->filters += !group->members[slot].is_deleted;
   return SQLITE_OK;
 }
 
 int bloom_stripes_measure(struct bloom_stripes *stripes, struct bloom_stripes_size *size) {
-  struct measurement it = {&stripes->tables, size, sqlite3_malloc64(sizeof *it.group)};
+  struct measurement measurement = {&stripes->tables, size,
+                                    sqlite3_malloc64(sizeof *measurement.group)};
   uint64_t stamp;
   *size = (struct bloom_stripes_size){0};
-  int rc = it.group ? bloom_stripes_stamp(stripes, &stamp) : SQLITE_NOMEM;
+  int rc = measurement.group ? bloom_stripes_stamp(stripes, &stamp) : SQLITE_NOMEM;
   if (rc == SQLITE_OK)
-    rc = bloom_group_list(&stripes->tables, stamp, measure_group, &it);
-  sqlite3_free(it.group);
+    rc = bloom_group_list(&stripes->tables, stamp, measure_group, &measurement);
+  sqlite3_free(measurement.group);
   return rc;
 }

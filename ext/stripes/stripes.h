@@ -6,8 +6,8 @@
 #ifndef BLOOM_STRIPES_H
 #define BLOOM_STRIPES_H
 
-#include "../host/range.h"
-#include "../host/shadow.h"
+#include "../vtab/range.h"
+#include "../vtab/shadow.h"
 
 #define BLOOM_STRIPES_FORMAT 1
 
@@ -31,7 +31,7 @@ BLOOM_LOCAL int bloom_stripes_stamp(struct bloom_stripes *stripes, uint64_t *sta
 BLOOM_LOCAL int bloom_stripes_has(struct bloom_stripes *stripes, int64_t rowid, bool *has);
 
 /* Reads everything. SQLITE_CORRUPT_VTAB gives the first damage found. */
-BLOOM_LOCAL int bloom_stripes_audit(struct bloom_stripes *stripes);
+BLOOM_LOCAL int bloom_stripes_check_integrity(struct bloom_stripes *stripes);
 
 struct bloom_stripes_size {
   int64_t filters, groups;
@@ -59,7 +59,7 @@ BLOOM_LOCAL int bloom_stripes_edit(struct bloom_stripes *stripes, struct bloom_e
                                    enum bloom_merges merges);
 
 /* Does every merge that is due. Call it after the last of some edits that left the small ones. */
-BLOOM_LOCAL int bloom_stripes_settle(struct bloom_stripes *stripes);
+BLOOM_LOCAL int bloom_stripes_merge_all_due(struct bloom_stripes *stripes);
 
 static inline int bloom_stripes_put(struct bloom_stripes *stripes, int64_t rowid,
                                     const uint8_t *filter) {

@@ -11,8 +11,8 @@ void bloom_walk_open(struct bloom_walk *walk, struct bloom_stripes *stripes) {
 }
 
 static void free_run(struct bloom_walk *walk, struct bloom_group_run *run) {
-  bloom_tape_free(&walk->rowids, &run->later);
-  bloom_tape_free(&walk->filters, &run->filters);
+  bloom_spill_buffer_free(&walk->rowids, &run->later);
+  bloom_spill_buffer_free(&walk->filters, &run->filters);
 }
 
 static void forget_runs(struct bloom_walk *walk) {
@@ -75,12 +75,13 @@ static void end_run(struct bloom_walk *walk, struct bloom_group_run *run) {
 
 static int keep_later_matches(struct bloom_walk *walk, struct bloom_group_run *run) {
   const struct bloom_slots *matches = &walk->matches;
-  int rc = bloom_tape_make(&walk->rowids, &run->later, (matches->count - 1) * sizeof run->rowid);
+  int rc =
+      bloom_spill_buffer_make(&walk->rowids, &run->later, (matches->count - 1) * sizeof run->rowid);
   for (unsigned i = 1; i < matches->count && rc == SQLITE_OK; i++)
     memcpy(run->later.bytes + (i - 1) * sizeof run->rowid,
            &walk->group.members[matches->at[i]].rowid, sizeof run->rowid);
   return rc == SQLITE_OK && walk->rowids.held > ROWID_BYTES
-             ? bloom_tape_spill(&walk->rowids, &run->later)
+             ? bloom_spill_buffer_spill(&walk->rowids, &run->later)
              : rc;
 }
 
@@ -125,10 +126,10 @@ int bloom_walk_next(struct bloom_walk *walk) {
   struct bloom_group_run *run = &walk->runs[0];
   int64_t previous = run->rowid;
   int rc = SQLITE_OK;
-  if (bloom_tape_is_empty(&run->later))
+  if (bloom_spill_buffer_is_empty(&run->later))
     end_run(walk, run);
   else
-    rc = bloom_tape_read(&walk->rowids, &run->later, &run->rowid, sizeof run->rowid);
+    rc = bloom_spill_buffer_read(&walk->rowids, &run->later, &run->rowid, sizeof run->rowid);
   sift_run(walk, 0);
   if (rc == SQLITE_OK)
     rc = reach_match(walk);

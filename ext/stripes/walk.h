@@ -7,15 +7,15 @@
 #define BLOOM_STRIPES_WALK_H
 
 #include "match.h"
+#include "spill_buffer.h"
 #include "store.h"
-#include "tape.h"
 
 struct bloom_group_run {
   struct bloom_summary summary;
   int64_t rowid; /* its next match; until it is searched, the first row that could be one */
   bool is_searched, has_given_filter;
-  struct bloom_tape later;   /* the rowids of the matches after that */
-  struct bloom_tape filters; /* those that were read ahead */
+  struct bloom_spill_buffer later;   /* the rowids of the matches after that */
+  struct bloom_spill_buffer filters; /* those that were read ahead */
 };
 
 struct bloom_walk {
@@ -24,7 +24,7 @@ struct bloom_walk {
   struct bloom_group_run *runs; /* the first is the current row's */
   size_t count, capacity;
   struct bloom_spill spill;
-  struct bloom_shelf rowids, filters;
+  struct bloom_buffer_budget rowids, filters;
   bool reads_ahead;           /* once a second filter has been asked of any group */
   struct bloom_slots matches; /* working space, like `group` */
   struct bloom_group group;

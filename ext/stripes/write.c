@@ -47,7 +47,7 @@ static int add_new_row(struct bloom_writer *writer, struct bloom_edit *edit) {
   struct bloom_new_member row = {edit->rowid, (uint8_t *)edit->filter}; /* only read */
   bool fits = bloom_layout_create(&writer->group, id, &row, 1);
   BLOOM_ASSERT(fits);
-  return bloom_merge_admit(writer);
+  return bloom_merge_add_group(writer);
 }
 
 /* Deletes the row just added, and keeps the reason why. */
@@ -71,7 +71,7 @@ static int insert_row(struct bloom_writer *writer, struct bloom_edit *edit,
   if (rc != SQLITE_OK)
     return rc;
   shadow->has_written = false;
-  rc = bloom_merge_settle(writer, merges);
+  rc = bloom_merge_due_groups(writer, merges);
   bool is_undone =
       rc == SQLITE_CORRUPT_VTAB && !shadow->has_written && take_back(writer, edit->rowid);
   shadow->has_written = had_written || !is_undone;
@@ -81,7 +81,7 @@ static int insert_row(struct bloom_writer *writer, struct bloom_edit *edit,
 /* An old row cannot be brought back, so the merges that this makes due wait for the next edit. */
 static int replace_rows(struct bloom_writer *writer, struct bloom_edit *edit, bool displaces,
                         enum bloom_merges merges) {
-  int rc = bloom_merge_settle(writer, merges);
+  int rc = bloom_merge_due_groups(writer, merges);
   if (rc == SQLITE_OK && edit->removes)
     rc = remove_row(writer, edit->old_rowid);
   if (rc == SQLITE_OK && displaces)
@@ -134,11 +134,11 @@ int bloom_stripes_edit(struct bloom_stripes *stripes, struct bloom_edit *edit,
   return rc;
 }
 
-int bloom_stripes_settle(struct bloom_stripes *stripes) {
+int bloom_stripes_merge_all_due(struct bloom_stripes *stripes) {
   struct bloom_writer *writer;
   int rc = start_writer(stripes, &writer);
   if (rc == SQLITE_OK)
-    rc = bloom_merge_settle(writer, BLOOM_ALL_MERGES);
+    rc = bloom_merge_due_groups(writer, BLOOM_ALL_MERGES);
   sqlite3_free(writer);
   return rc;
 }

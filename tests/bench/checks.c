@@ -11,7 +11,7 @@ __attribute__((flatten)) static void unverified_check(sqlite3_context *context, 
   CHECK(sqlite3_value_type(argv[0]) == SQLITE_BLOB);
   const uint8_t *blob = sqlite3_value_blob(argv[0]);
   struct bloom_header header;
-  CHECK(bloom_parse(blob, (size_t)sqlite3_value_bytes(argv[0]), &header) == BLOOM_SOUND);
+  CHECK(bloom_parse(blob, (size_t)sqlite3_value_bytes(argv[0]), &header) == BLOOM_VALID);
   CHECK(sqlite3_value_type(argv[1]) == SQLITE_INTEGER);
   struct bloom_key key = bloom_integer_key(sqlite3_value_int64(argv[1]), header.collation);
   sqlite3_result_int(context, bloom_may_hold(blob, &header, key));

@@ -1,0 +1,9 @@
+/* bloom_check, in a header of its own because bloom_index overloads it. */
+#ifndef BLOOM_FUNCTIONS_CHECK_H
+#define BLOOM_FUNCTIONS_CHECK_H
+
+#include "../host/function.h"
+
+BLOOM_LOCAL bloom_call bloom_sql_check;
+
+#endif

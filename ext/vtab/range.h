@@ -1,0 +1,28 @@
+/* The rowids that a query's terms can match. SQLite must still apply those terms, with its own
+ * rules for strict bounds and for values that are not integers. */
+#ifndef BLOOM_VTAB_RANGE_H
+#define BLOOM_VTAB_RANGE_H
+
+#include "../host/values.h"
+
+/* Both ends are included. It is empty when first is above last. */
+struct bloom_range {
+  int64_t first, last;
+};
+
+#define BLOOM_ALL_ROWIDS ((struct bloom_range){INT64_MIN, INT64_MAX})
+
+/* Characters, so that a plan can be a string of its terms. */
+enum bloom_bound { BLOOM_BOUND_EQUAL = '=', BLOOM_BOUND_LOWER = '>', BLOOM_BOUND_UPPER = '<' };
+
+/* The bound that a constraint's operator sets, or 0. */
+BLOOM_LOCAL char bloom_bound_of(int operation);
+
+/* SQLITE_OK or SQLITE_NOMEM. */
+BLOOM_LOCAL int bloom_range_narrow(struct bloom_range *range, char bound, sqlite3_value *from);
+
+/* Reads a new rowid by a table's rule: it must be an integer, however it is written. SQLITE_OK,
+ * SQLITE_MISMATCH or SQLITE_NOMEM. */
+BLOOM_LOCAL int bloom_read_rowid(sqlite3_value *from, int64_t *rowid);
+
+#endif

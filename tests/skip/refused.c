@@ -1,0 +1,206 @@
+/* An authorizer or a limit stops the statements that a skip table runs. The user's statement is
+ * then right or an error, and once the obstacle is gone the table is valid and no row is lost. */
+#include "common/skip_sample.h"
+#include "faults/sweep.h"
+
+static const char *const statements[] = {
+    "SELECT id FROM x('line <12', 'LOG') WHERE k IN ('late', 8, 'Key 122') AND id > 3",
+    /* One row, whose writes SQLite does not undo after every error, and a zone. */
+    "INSERT INTO t VALUES (200, 'new', 'New', 'A new line')",
+    "UPDATE t SET k = 'changed', message = 'Changed' WHERE id IN (4, 70) OR k = 6",
+    "INSERT INTO x(bloom_command) VALUES ('refresh')",
+    "INSERT INTO x(bloom_command) VALUES ('rebuild')",
+    "CREATE VIRTUAL TABLE y USING bloom_skip(t, k, name, substrings(message), rows=16)",
+    "DROP TABLE x",
+};
+
+/* What SQLite asks an authorizer. */
+struct question {
+  int action;
+  char table[40], column[40];
+  bool is_from_trigger;
+};
+
+struct obstacle {
+  char what[160];
+  int limit, value; /* a value of 0 is no limit */
+  struct question question;
+  int answer; /* each time that it is asked */
+};
+
+/* The different questions that a statement asks when nothing stops it. */
+static struct question asked[400];
+static size_t asked_count;
+
+static bool is_same_question(const struct question *a, const struct question *b) {
+  return a->action == b->action && strcmp(a->table, b->table) == 0 &&
+         strcmp(a->column, b->column) == 0;
+}
+
+static void note_question(const struct question *question) {
+  size_t i = 0;
+  while (i < asked_count && !is_same_question(&asked[i], question))
+    i++;
+  CHECK(i < COUNT(asked));
+  if (i == asked_count)
+    asked[asked_count++] = *question;
+  asked[i].is_from_trigger |= question->is_from_trigger;
+}
+
+static int authorize(void *data, int action, const char *table, const char *column,
+                     const char *schema, const char *trigger) {
+  (void)schema;
+  const struct obstacle *obstacle = data;
+  struct question question = {action, .is_from_trigger = trigger != NULL};
+  sqlite3_snprintf(sizeof question.table, question.table, "%s", table);
+  sqlite3_snprintf(sizeof question.column, question.column, "%s", column);
+  if (obstacle->answer == SQLITE_OK && obstacle->value == 0)
+    note_question(&question);
+  return is_same_question(&question, &obstacle->question) ? obstacle->answer : SQLITE_OK;
+}
+
+static int add_row(void *text, int count, char **values, char **names) {
+  (void)count, (void)names;
+  sqlite3_str_appendf(text, "%s ", values[0]);
+  return SQLITE_OK;
+}
+
+/* What a statement gave, and the rows of t after it. */
+struct outcome {
+  int rc;
+  char *answer, *rows;
+};
+
+static void free_outcome(struct outcome *outcome) {
+  sqlite3_free(outcome->answer);
+  sqlite3_free(outcome->rows);
+}
+
+struct trial {
+  sqlite3 *sample;
+  const char *sql;
+  bool is_first_use; /* if not, the skip table has prepared its statements with no obstacle */
+  char *rows_before;
+  struct outcome right;
+};
+
+static void expect_all_valid(sqlite3 *db, const char *after) {
+  if (query_integer(db, "SELECT count(*) FROM sqlite_master WHERE name = 'x'"))
+    expect_valid_skip_table(db, after);
+  if (query_integer(db, "SELECT count(*) FROM sqlite_master WHERE name = 'y'") &&
+      compare_with_base(db, "y", after) != SQLITE_OK)
+    die("after %s\ny cannot be searched", after);
+}
+
+static struct outcome try_statement(const struct trial *trial, struct obstacle *obstacle) {
+  sqlite3 *db = copy_database(trial->sample, ":memory:");
+  sqlite3_str *answer = sqlite3_str_new(NULL);
+  run_sql(db, trial->is_first_use ? "BEGIN" : "BEGIN; %s; ROLLBACK; BEGIN", trial->sql);
+  int usual = sqlite3_limit(db, obstacle->limit, obstacle->value ? obstacle->value : -1);
+  sqlite3_set_authorizer(db, authorize, obstacle);
+  int rc = sqlite3_exec(db, trial->sql, add_row, answer, NULL);
+  char *after = sqlite3_mprintf("%s\nwith %s%s, which said: %s", trial->sql, obstacle->what,
+                                trial->is_first_use ? " at first use" : "", sqlite3_errmsg(db));
+  sqlite3_set_authorizer(db, NULL, NULL);
+  sqlite3_limit(db, obstacle->limit, usual);
+  /* Old hosts say that of any CREATE TRIGGER that fits the limit, if their INSERT of it does not.
+   */
+  bool may_say_corrupt =
+      obstacle->limit == SQLITE_LIMIT_SQL_LENGTH && sqlite3_libversion_number() < 3040000;
+  if ((rc == SQLITE_CORRUPT && !may_say_corrupt) || strstr(after, "damaged"))
+    die("%s", after);
+  run_sql(db, "%s", sqlite3_get_autocommit(db) ? "" : "COMMIT");
+  /* A limit can keep a skip table from declaring its columns, for the life of the connection. */
+  if (obstacle->value) {
+    sqlite3 *reopened = copy_database(db, ":memory:");
+    close_database(db);
+    db = reopened;
+  }
+  expect_all_valid(db, after);
+  struct outcome outcome = {rc, sqlite3_mprintf("%z", sqlite3_str_finish(answer)),
+                            query_text(db, "SELECT * FROM t")};
+  sqlite3_free(after);
+  close_database(db);
+  return outcome;
+}
+
+/* Ignoring something of t, or the statement's own part, rightly changes what the statement does. */
+static bool changes_meaning(const struct obstacle *obstacle) {
+  const char *table = obstacle->question.table;
+  return obstacle->answer == SQLITE_IGNORE && (strcmp(table, "t") == 0 || strcmp(table, "x") == 0);
+}
+
+static bool is_stopped(const struct trial *trial, struct obstacle *obstacle) {
+  struct outcome got = try_statement(trial, obstacle);
+  bool is_right = got.rc == SQLITE_OK ? strcmp(got.answer, trial->right.answer) == 0 &&
+                                            strcmp(got.rows, trial->right.rows) == 0
+                                      : strcmp(got.rows, trial->rows_before) == 0;
+  if (!is_right && !changes_meaning(obstacle))
+    die("%s\nwith %s: result %d, and the wrong rows", trial->sql, obstacle->what, got.rc);
+  free_outcome(&got);
+  return got.rc != SQLITE_OK;
+}
+
+/* To ignore a trigger's work on the backlog is to switch the trigger off. */
+static bool may_be_ignored(const struct question *question) {
+  int action = question->action;
+  if (strcmp(question->table, "t") == 0)
+    return action == SQLITE_READ;
+  return (action == SQLITE_READ || action == SQLITE_INSERT || action == SQLITE_UPDATE) &&
+         strncmp(question->table, "sqlite_", 7) != 0 && !question->is_from_trigger;
+}
+
+static void refuse_each_question(const struct trial *trial, int answer) {
+  int stops = 0;
+  for (size_t i = 0; i < asked_count; i++) {
+    struct obstacle obstacle = {.question = asked[i], .answer = answer};
+    snprintf(obstacle.what, sizeof obstacle.what, "answer %d to action %d on %s.%s", answer,
+             asked[i].action, asked[i].table, asked[i].column);
+    if (answer == SQLITE_DENY || may_be_ignored(&asked[i]))
+      stops += is_stopped(trial, &obstacle);
+  }
+  CHECK(stops > 0 || answer == SQLITE_IGNORE);
+}
+
+/* Each limit rises until the statement gets past it. */
+static void lower_each_limit(const struct trial *trial) {
+  static const int limits[] = {SQLITE_LIMIT_LENGTH,          SQLITE_LIMIT_SQL_LENGTH,
+                               SQLITE_LIMIT_COLUMN,          SQLITE_LIMIT_EXPR_DEPTH,
+                               SQLITE_LIMIT_FUNCTION_ARG,    SQLITE_LIMIT_COMPOUND_SELECT,
+                               SQLITE_LIMIT_VARIABLE_NUMBER, SQLITE_LIMIT_TRIGGER_DEPTH};
+  int stops = 0;
+  for (size_t i = 0; i < COUNT(limits); i++) {
+    for (int value = 1;; value += 1 + value / 2, stops++) {
+      struct obstacle obstacle = {.limit = limits[i], .value = value};
+      snprintf(obstacle.what, sizeof obstacle.what, "limit %d at %d", limits[i], value);
+      if (!is_stopped(trial, &obstacle))
+        break;
+      CHECK(value < 100000);
+    }
+  }
+  CHECK(stops > 10);
+}
+
+static void try_obstacles(sqlite3 *sample, const char *sql, bool is_first_use) {
+  struct trial trial = {sample, sql, is_first_use,
+                        .rows_before = query_text(sample, "SELECT * FROM t")};
+  asked_count = 0;
+  trial.right = try_statement(&trial, &(struct obstacle){.what = "no obstacle"});
+  CHECK(trial.right.rc == SQLITE_OK);
+  refuse_each_question(&trial, SQLITE_IGNORE);
+  if (is_first_use) {
+    refuse_each_question(&trial, SQLITE_DENY);
+    lower_each_limit(&trial);
+  }
+  sqlite3_free(trial.rows_before);
+  free_outcome(&trial.right);
+}
+
+int main(void) {
+  sqlite3 *sample = open_skip_sample("UTF-8", "auto");
+  run_sql(sample, "DELETE FROM t WHERE id BETWEEN 22 AND 66 OR id BETWEEN 74 AND 116");
+  for (size_t i = 0; i < 2 * COUNT(statements); i++)
+    try_obstacles(sample, statements[i / 2], i % 2);
+  close_database(sample);
+  return 0;
+}
