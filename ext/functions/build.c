@@ -138,7 +138,7 @@ static bool take_waiting(sqlite3_context *context, struct builder *builder) {
   return true;
 }
 
-static void set_run(uint8_t *bits, struct bloom_shape shape, struct bloom_run run) {
+static void set_run(uint8_t *bits, struct bloom_shape shape, struct bloom_hash_run run) {
   BLOOM_ASSERT(run.count == run.distinct);
   for (size_t i = 0; i < run.count; i++)
     bloom_set(bits, shape, run.hashes[i], run.hashes[i + DELAY < run.count ? i + DELAY : i]);

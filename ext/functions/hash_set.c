@@ -8,7 +8,7 @@
 #define SLOTS_PER_HASH 8U
 
 /* The top byte picks the run, and the bits below it the slot. */
-static struct bloom_run *run_for(const struct bloom_hash_set *set, uint64_t hash) {
+static struct bloom_hash_run *run_for(const struct bloom_hash_set *set, uint64_t hash) {
   return &set->runs[(hash * set->multiplier >> 56) & (set->run_count - 1)];
 }
 
@@ -34,7 +34,7 @@ static bool clear_slots(struct bloom_hash_set *set, size_t count) {
   return true;
 }
 
-static int drop_repeats(struct bloom_hash_set *set, struct bloom_run *run) {
+static int drop_repeats(struct bloom_hash_set *set, struct bloom_hash_run *run) {
   if (run->distinct == run->count)
     return SQLITE_OK;
   const size_t homes = (size_t)run->count * SLOTS_PER_HASH;
@@ -60,7 +60,7 @@ static int drop_repeats(struct bloom_hash_set *set, struct bloom_run *run) {
   return set->distinct > BLOOM_HASH_SET_LIMIT ? SQLITE_TOOBIG : SQLITE_OK;
 }
 
-static bool grow_run(struct bloom_run *run) {
+static bool grow_run(struct bloom_hash_run *run) {
   uint32_t capacity = run->capacity ? run->capacity * 2 : FIRST_CAPACITY;
   uint64_t *hashes = sqlite3_realloc64(run->hashes, (uint64_t)capacity * sizeof *hashes);
   if (!hashes)
@@ -72,7 +72,7 @@ static bool grow_run(struct bloom_run *run) {
 
 /* Gives the set this many empty runs, without freeing those it had. */
 static bool start_runs(struct bloom_hash_set *set, size_t count) {
-  struct bloom_run *runs = sqlite3_malloc64(count * sizeof *runs);
+  struct bloom_hash_run *runs = sqlite3_malloc64(count * sizeof *runs);
   if (!runs)
     return false;
   set->runs = memset(runs, 0, count * sizeof *runs);
@@ -83,12 +83,12 @@ static bool start_runs(struct bloom_hash_set *set, size_t count) {
 
 static bool split_run(struct bloom_hash_set *set) {
   BLOOM_ASSERT(set->run_count == 1);
-  struct bloom_run *whole = set->runs;
+  struct bloom_hash_run *whole = set->runs;
   if (!start_runs(set, RUNS))
     return false;
   bool has_room = true;
   for (uint32_t i = 0; i < whole->count && has_room; i++) {
-    struct bloom_run *run = run_for(set, whole->hashes[i]);
+    struct bloom_hash_run *run = run_for(set, whole->hashes[i]);
     has_room = run->count < run->capacity || grow_run(run);
     if (has_room)
       run->hashes[run->count++] = whole->hashes[i];
@@ -107,7 +107,7 @@ __attribute__((noinline)) static int make_room_for(struct bloom_hash_set *set, u
     set->multiplier |= 1;
     return start_runs(set, 1) && grow_run(set->runs) ? SQLITE_OK : SQLITE_NOMEM;
   }
-  struct bloom_run *run = run_for(set, hash);
+  struct bloom_hash_run *run = run_for(set, hash);
   int rc = drop_repeats(set, run);
   if (rc != SQLITE_OK || run->count < run->capacity / 2)
     return rc;
@@ -116,7 +116,7 @@ __attribute__((noinline)) static int make_room_for(struct bloom_hash_set *set, u
 }
 
 int bloom_hash_set_add(struct bloom_hash_set *set, uint64_t hash) {
-  struct bloom_run *run = set->runs ? run_for(set, hash) : NULL;
+  struct bloom_hash_run *run = set->runs ? run_for(set, hash) : NULL;
   while (!run || run->count == run->capacity) {
     int rc = make_room_for(set, hash);
     if (rc != SQLITE_OK)

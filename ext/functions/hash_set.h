@@ -10,7 +10,7 @@
 /* Past this many, giving n is kinder to the machine than taking gigabytes without being asked. */
 #define BLOOM_HASH_SET_LIMIT 100000000
 
-struct bloom_run {
+struct bloom_hash_run {
   uint64_t *hashes;
   uint32_t count, capacity;
   uint32_t distinct; /* this many at the start are known to differ */
@@ -18,7 +18,7 @@ struct bloom_run {
 
 /* Starts zeroed. */
 struct bloom_hash_set {
-  struct bloom_run *runs;
+  struct bloom_hash_run *runs;
   size_t run_count;    /* 1 while the set is small */
   size_t distinct;     /* the sum over the runs */
   uint64_t multiplier; /* decides a hash's run and slot */
