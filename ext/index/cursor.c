@@ -57,7 +57,7 @@ int bloom_index_start(sqlite3_vtab_cursor *base, int flags, const char *plan, in
   struct bloom_criteria criteria = {BLOOM_ALL_ROWIDS, cursor->keys,
                                     .is_descending = flags & BLOOM_INDEX_DESCENDING,
                                     .may_stop_early = flags & BLOOM_INDEX_ORDERED};
-  int rc = SQLITE_OK;
+  int rc = bloom_table_usable(&bloom_index_of(base->pVtab)->table);
   for (int i = 0; i < argc && rc == SQLITE_OK; i++)
     rc = take_index_term(cursor, &criteria, plan[i], argv[i]);
   if (rc == SQLITE_OK)

@@ -3,12 +3,14 @@
 
 #define AS_SQL(name, definition) definition
 
-static int open_index(struct bloom_table *table, bool create, int argc, const char *const *argv) {
+static const struct bloom_options *index_options(void) {
+  static const struct bloom_options options = {
+      .usage = "takes no arguments (its columns are rowid and filter)"};
+  return &options;
+}
+
+static int open_index(struct bloom_table *table, bool create) {
   struct bloom_index *index = bloom_index_of(&table->base);
-  if (argc > 0)
-    return bloom_shadow_fail(&table->shadow, SQLITE_ERROR,
-                             "takes no arguments (its columns are rowid and filter), got %!.40s",
-                             argv[0]);
   index->stripes = bloom_stripes_open(&table->shadow, "");
   if (!index->stripes)
     return SQLITE_NOMEM;
@@ -39,6 +41,7 @@ static int is_index_suffix(const char *suffix) {
 static const struct bloom_table_kind index_kind = {
     .name = "bloom_index",
     .size = sizeof(struct bloom_index),
+    .options = index_options,
     .open = open_index,
     .close = close_index,
     .check_integrity = verify_index,

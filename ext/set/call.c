@@ -104,7 +104,7 @@ int bloom_set_filter(sqlite3_vtab_cursor *base, int plan, const char *unused, in
   bloom_set_next(base);
   if (bloom_table_answer_request(base->pVtab, argc, argv))
     return SQLITE_OK;
-  int rc = plan == SET_CALLED ? bloom_set_usable(table)
+  int rc = plan == SET_CALLED ? bloom_table_usable(&table->table)
                               : refuse_set_plan(&table->table.shadow, (enum set_plan)plan);
   if (rc == SQLITE_OK)
     rc = seek_set_key((struct set_cursor *)base, &table->set, argv[0]);

@@ -49,9 +49,7 @@ static int add_set_key(struct bloom_key_set *set, sqlite3_value *value, bool *fo
 int bloom_set_update(sqlite3_vtab *base, int argc, sqlite3_value **argv, sqlite3_int64 *rowid) {
   struct bloom_set_table *table = bloom_set_table_of(base);
   struct bloom_shadow *shadow = &table->table.shadow;
-  int rc = bloom_set_usable(table);
-  if (rc == SQLITE_OK)
-    rc = check_set_row(shadow, argc, argv);
+  int rc = check_set_row(shadow, argc, argv);
   if (rc != SQLITE_OK)
     return bloom_method_result(base, rc);
 

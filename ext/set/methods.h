@@ -11,7 +11,6 @@ struct bloom_set_table {
   /* For a new or cleared set. Adding a key follows the stored state. */
   struct bloom_rate fp;
   uint64_t n;
-  struct bloom_message refusal; /* not empty if the options could not be read */
 };
 
 /* The call's argument is the first hidden column. As a BLOB column it converts no value. */
@@ -24,16 +23,7 @@ static inline struct bloom_set_table *bloom_set_table_of(void *base) {
 }
 
 /* options.c */
-BLOOM_LOCAL int bloom_set_read_options(struct bloom_set_table *table, int argc,
-                                       const char *const *argv);
-
-/* A set with options that this release cannot read still opens, so that it can be dropped. Every
- * use of it starts with this. */
-static inline int bloom_set_usable(struct bloom_set_table *table) {
-  if (table->refusal.text[0] == '\0')
-    return SQLITE_OK;
-  return bloom_shadow_fail(&table->table.shadow, SQLITE_ERROR, "%s", table->refusal.text);
-}
+BLOOM_LOCAL const struct bloom_options *bloom_set_options(void);
 
 /* call.c */
 BLOOM_LOCAL int bloom_set_best_index(sqlite3_vtab *base, sqlite3_index_info *info);

@@ -3,15 +3,10 @@
 #include "../host/json.h"
 #include "methods.h"
 
-static int open_set(struct bloom_table *base, bool create, int argc, const char *const *argv) {
+static int open_set(struct bloom_table *base, bool create) {
   struct bloom_set_table *table = bloom_set_table_of(base);
   bloom_tables_open(&table->set.tables, &base->shadow, bloom_set_schema(), "");
-  int rc = bloom_set_read_options(table, argc, argv);
-  if (rc != SQLITE_OK && create)
-    return rc;
-  if (rc != SQLITE_OK)
-    table->refusal = base->shadow.why;
-  rc = bloom_table_declare(base, BLOOM_SET_DECLARATION);
+  int rc = bloom_table_declare(base, BLOOM_SET_DECLARATION);
   if (rc != SQLITE_OK || !create)
     return rc;
   rc = bloom_tables_create(&table->set.tables);
@@ -23,18 +18,14 @@ static void close_set(struct bloom_table *base) {
 }
 
 static int verify_set(struct bloom_table *base) {
-  struct bloom_set_table *table = bloom_set_table_of(base);
-  int rc = bloom_set_usable(table);
-  return rc == SQLITE_OK ? bloom_set_check_integrity(&table->set) : rc;
+  return bloom_set_check_integrity(&bloom_set_table_of(base)->set);
 }
 
 static int describe_set(struct bloom_table *base, sqlite3_str *json) {
   struct bloom_set_table *table = bloom_set_table_of(base);
   struct bloom_set_state state = {0};
   struct bloom_layers layers = {0};
-  int rc = bloom_set_usable(table);
-  if (rc == SQLITE_OK)
-    rc = bloom_set_read_layers(&table->set, &state, &layers);
+  int rc = bloom_set_read_layers(&table->set, &state, &layers);
   if (rc != SQLITE_OK)
     return rc;
   sqlite3_str_appendf(json,
@@ -55,6 +46,7 @@ int bloom_register_set(sqlite3 *db) {
   static const struct bloom_table_kind kind = {
       .name = "bloom_set",
       .size = sizeof(struct bloom_set_table),
+      .options = bloom_set_options,
       .open = open_set,
       .close = close_set,
       .check_integrity = verify_set,

@@ -1,12 +1,11 @@
 #include "definition.h"
 
-#include "../vtab/options.h"
+#include "../vtab/tokens.h"
+#include "skip.h"
 
 #include <math.h>
 
-#define DEFAULT_ZONE_ROWS 1024
 #define MAX_ZONE_ROWS 65536
-#define DEFAULT_ZONE_FP 0.001
 #define LOWEST_ZONE_FP 1e-9
 #define USAGE "bloom_skip(table, column, ...)"
 
@@ -36,29 +35,36 @@ static int read_table(struct bloom_definition *definition, struct bloom_shadow *
   return rc == SQLITE_OK ? copy_name(name, &definition->table) : rc;
 }
 
-static int read_skip_option(struct bloom_definition *definition, struct bloom_shadow *shadow,
-                            const struct bloom_option *option) {
-  double number = bloom_option_number(option);
-  const char *rule = NULL;
-  if (sqlite3_stricmp(option->name, "rows") == 0) {
-    if (number >= 1 && number <= MAX_ZONE_ROWS && number == floor(number))
-      definition->zone_rows = (int64_t)number;
-    else
-      rule = "rows must be a whole number from 1 to 65536";
-  } else if (sqlite3_stricmp(option->name, "fp") == 0) {
-    definition->fp = number;
-    if (!(number >= LOWEST_ZONE_FP && number < 1))
-      rule = "fp must be from 1e-9 to below 1 (0.01 is 1%)";
-  } else if (sqlite3_stricmp(option->name, "refresh") == 0) {
-    definition->is_manual = sqlite3_stricmp(option->value, "manual") == 0;
-    if (!definition->is_manual && sqlite3_stricmp(option->value, "auto") != 0)
-      rule = "refresh must be auto or manual";
-  } else {
-    return bloom_shadow_fail(shadow, SQLITE_ERROR,
-                             "the options are rows=, fp= and refresh=, got %!.40s=", option->name);
-  }
-  return rule ? bloom_shadow_fail(shadow, SQLITE_ERROR, "%s, got %Q", rule, option->value)
-              : SQLITE_OK;
+static struct bloom_definition *definition_of(void *table) {
+  return &((struct bloom_skip *)table)->definition;
+}
+
+static int refuse_skip_option(struct bloom_shadow *shadow, const char *rule, const char *value) {
+  return bloom_shadow_fail(shadow, SQLITE_ERROR, "%s, got %Q", rule, value);
+}
+
+static int read_zone_rows(void *table, struct bloom_shadow *shadow, const char *value) {
+  double rows = bloom_option_number(value);
+  if (!(rows >= 1 && rows <= MAX_ZONE_ROWS && rows == floor(rows)))
+    return refuse_skip_option(shadow, "rows must be a whole number from 1 to 65536", value);
+  definition_of(table)->zone_rows = (int64_t)rows;
+  return SQLITE_OK;
+}
+
+static int read_skip_fp(void *table, struct bloom_shadow *shadow, const char *value) {
+  double fp = bloom_option_number(value);
+  if (!(fp >= LOWEST_ZONE_FP && fp < 1))
+    return refuse_skip_option(shadow, "fp must be from 1e-9 to below 1 (0.01 is 1%)", value);
+  definition_of(table)->fp = fp;
+  return SQLITE_OK;
+}
+
+static int read_refresh_mode(void *table, struct bloom_shadow *shadow, const char *value) {
+  bool is_manual = sqlite3_stricmp(value, "manual") == 0;
+  if (!is_manual && sqlite3_stricmp(value, "auto") != 0)
+    return refuse_skip_option(shadow, "refresh must be auto or manual", value);
+  definition_of(table)->is_manual = is_manual;
+  return SQLITE_OK;
 }
 
 /* The name inside substrings(...), or NULL. */
@@ -70,56 +76,66 @@ static const char *substrings_column(const char *argument) {
   return is_call ? name : NULL;
 }
 
+static int compare_with_keys(const struct bloom_definition *definition, struct bloom_shadow *shadow,
+                             const char *name, const char *argument) {
+  for (int i = 0; i < definition->key_count; i++) {
+    if (sqlite3_stricmp(definition->listed[i], name) == 0)
+      return bloom_shadow_fail(shadow, SQLITE_ERROR, "%!.40s is listed twice", argument);
+  }
+  return SQLITE_OK;
+}
+
+/* A key column goes before the substrings column, whichever was given first. */
 static int list_column(struct bloom_definition *definition, struct bloom_shadow *shadow,
-                       const char *token) {
+                       const char *token, bool is_key) {
   if (definition->listed_count == BLOOM_MAX_LISTED)
     return bloom_shadow_fail(
         shadow, SQLITE_ERROR,
         "at most %d columns can be listed; put the rest in a second skip table", BLOOM_MAX_LISTED);
-  return copy_name(token, &definition->listed[definition->listed_count++]);
+  char *name;
+  int rc = copy_name(token, &name);
+  if (rc != SQLITE_OK)
+    return rc;
+  if (is_key)
+    rc = compare_with_keys(definition, shadow, name, token);
+  definition->listed[definition->listed_count++] = definition->listed[definition->key_count];
+  definition->listed[definition->key_count] = name;
+  definition->key_count += is_key;
+  return rc;
 }
 
-static int list_key_column(struct bloom_definition *definition, struct bloom_shadow *shadow,
-                           const char *argument) {
-  if (!bloom_token_is_name(argument) || *bloom_next_token(argument) != '\0')
+/* The first argument is the base table, and the others are columns. */
+static int read_table_or_column(void *table, struct bloom_shadow *shadow, const char *argument) {
+  struct bloom_definition *definition = definition_of(table);
+  const char *substrings = substrings_column(argument);
+  if (!definition->table)
+    return read_table(definition, shadow, argument);
+  if (substrings && bloom_has_substrings(definition))
+    return bloom_shadow_fail(shadow, SQLITE_ERROR,
+                             "only one column can have substrings(); give %!.60s a skip table of "
+                             "its own, or list a generated column that joins the two",
+                             argument);
+  if (!substrings && (!bloom_token_is_name(argument) || *bloom_next_token(argument) != '\0'))
     return bloom_shadow_fail(shadow, SQLITE_ERROR,
                              "expected a column, substrings(column) or option=value, got %!.60s; "
                              "for an expression, add a generated column and list that",
                              argument);
-  int rc = list_column(definition, shadow, argument);
-  for (int i = 0; i < definition->key_count && rc == SQLITE_OK; i++) {
-    if (sqlite3_stricmp(definition->listed[i], definition->listed[definition->key_count]) == 0)
-      rc = bloom_shadow_fail(shadow, SQLITE_ERROR, "%!.40s is listed twice", argument);
-  }
-  definition->key_count = definition->listed_count;
-  return rc;
+  return list_column(definition, shadow, substrings ? substrings : argument, !substrings);
 }
 
-int bloom_definition_read(struct bloom_definition *definition, struct bloom_shadow *shadow,
-                          int argc, const char *const *argv) {
-  const char *substrings = NULL;
-  definition->zone_rows = DEFAULT_ZONE_ROWS;
-  definition->fp = DEFAULT_ZONE_FP;
-  int rc = argc > 0 ? read_table(definition, shadow, argv[0]) : SQLITE_OK;
-  for (int i = 1; i < argc && rc == SQLITE_OK; i++) {
-    struct bloom_option option;
-    if (bloom_option_read(argv[i], &option))
-      rc = read_skip_option(definition, shadow, &option);
-    else if (!substrings_column(argv[i]))
-      rc = list_key_column(definition, shadow, argv[i]);
-    else if (!substrings)
-      substrings = substrings_column(argv[i]);
-    else
-      rc = bloom_shadow_fail(shadow, SQLITE_ERROR,
-                             "only one column can have substrings(); give %!.60s a skip table of "
-                             "its own, or list a generated column that joins the two",
-                             argv[i]);
-  }
-  if (rc == SQLITE_OK && substrings)
-    rc = list_column(definition, shadow, substrings);
-  if (rc == SQLITE_OK && definition->listed_count == 0)
-    rc = bloom_shadow_fail(shadow, SQLITE_ERROR, "needs a table and a column, as in " USAGE);
-  return rc;
+const struct bloom_options *bloom_skip_options(void) {
+  static const struct bloom_option list[] = {{"rows", "1024", read_zone_rows},
+                                             {"fp", "0.001", read_skip_fp},
+                                             {"refresh", "auto", read_refresh_mode}};
+  static const struct bloom_options options = {
+      list, BLOOM_COUNT(list), "the options are rows=, fp= and refresh=", read_table_or_column};
+  return &options;
+}
+
+int bloom_definition_check(const struct bloom_definition *definition, struct bloom_shadow *shadow) {
+  if (definition->listed_count > 0)
+    return SQLITE_OK;
+  return bloom_shadow_fail(shadow, SQLITE_ERROR, "needs a table and a column, as in " USAGE);
 }
 
 void bloom_definition_free(struct bloom_definition *definition) {

@@ -2,7 +2,7 @@
 #ifndef BLOOM_SKIP_DEFINITION_H
 #define BLOOM_SKIP_DEFINITION_H
 
-#include "../vtab/shadow.h"
+#include "../vtab/options.h"
 
 #define BLOOM_MAX_LISTED 16
 
@@ -20,9 +20,10 @@ static inline bool bloom_has_substrings(const struct bloom_definition *definitio
   return definition->listed_count > definition->key_count;
 }
 
-BLOOM_LOCAL int bloom_definition_read(struct bloom_definition *definition,
-                                      struct bloom_shadow *shadow, int argc,
-                                      const char *const *argv);
+BLOOM_LOCAL const struct bloom_options *bloom_skip_options(void);
+/* An error unless the arguments named a table and a column. */
+BLOOM_LOCAL int bloom_definition_check(const struct bloom_definition *definition,
+                                       struct bloom_shadow *shadow);
 BLOOM_LOCAL void bloom_definition_free(struct bloom_definition *definition);
 
 #endif

@@ -52,12 +52,12 @@ static int declare_for_old_schema(struct bloom_skip *skip) {
   return rc;
 }
 
-static int open_skip(struct bloom_table *table, bool create, int argc, const char *const *argv) {
+static int open_skip(struct bloom_table *table, bool create) {
   struct bloom_skip *skip = bloom_skip_of(&table->base);
   skip->statements.shadow = &table->shadow;
   skip->is_being_created = create;
   bloom_zones_open(skip);
-  int rc = bloom_definition_read(&skip->definition, &table->shadow, argc, argv);
+  int rc = bloom_definition_check(&skip->definition, &table->shadow);
   if (rc == SQLITE_OK)
     rc = open_stores(skip);
   if (rc == SQLITE_OK)
@@ -117,6 +117,7 @@ static int is_skip_shadow(const char *suffix) {
 static const struct bloom_table_kind skip_kind = {
     .name = "bloom_skip",
     .size = sizeof(struct bloom_skip),
+    .options = bloom_skip_options,
     .open = open_skip,
     .close = close_skip,
     .drop = drop_skip,

@@ -19,11 +19,12 @@ bool bloom_table_answer_request(sqlite3_vtab *base, int argc, sqlite3_value **ar
   struct request *request = argc == 1 ? sqlite3_value_pointer(argv[0], REQUEST_TYPE) : NULL;
   if (!request)
     return false;
-  if (request->json) {
+  request->rc = bloom_table_usable(table);
+  if (request->rc == SQLITE_OK && request->json) {
     sqlite3_str_appendf(request->json, "{\"type\":\"%s\"", table->kind->name);
     request->rc = table->kind->describe(table, request->json);
     sqlite3_str_appendall(request->json, "}");
-  } else {
+  } else if (request->rc == SQLITE_OK) {
     request->rc = table->kind->check_integrity(table);
   }
   request->was_answered = true;

@@ -1,98 +1,74 @@
+/* Sorts a virtual table's arguments into options and positional ones, and reads them. */
 #include "options.h"
 
 #include "../core/number.h"
+#include "tokens.h"
 
 #include <math.h>
 
-const char *bloom_skip_space(const char *at) {
-  for (;;) {
-    at += strspn(at, " \t\n\f\r");
-    if (at[0] == '-' && at[1] == '-') {
-      at += strcspn(at, "\n");
-    } else if (at[0] == '/' && at[1] == '*') {
-      const char *end = strstr(at + 2, "*/");
-      at = end ? end + 2 : at + strlen(at);
-    } else {
-      return at;
-    }
+/* A longer name or value is cut short, and then matches nothing. */
+#define OPTION_TEXT_SIZE 48
+
+struct option_parser {
+  const struct bloom_options *options;
+  void *table;
+  struct bloom_shadow *shadow;
+  bool refuses_repeats;
+  const char *values[BLOOM_MAX_OPTIONS]; /* as they were typed, or NULL */
+  int first_rc;
+  struct bloom_message first_why;
+};
+
+static void keep_first_error(struct option_parser *parser, int rc) {
+  if (rc == SQLITE_OK || (parser->first_rc != SQLITE_OK && rc != SQLITE_NOMEM))
+    return;
+  parser->first_rc = rc;
+  parser->first_why = parser->shadow->why;
+}
+
+static int sort_argument(struct option_parser *parser, const char *argument) {
+  const struct bloom_options *options = parser->options;
+  const char *equals = bloom_next_token(argument);
+  if (*equals != '=' && options->read_positional)
+    return options->read_positional(parser->table, parser->shadow, argument);
+  char name[OPTION_TEXT_SIZE];
+  bloom_copy_unquoted(name, sizeof name, argument, bloom_token_end(argument));
+  for (size_t i = 0; i < options->count && *equals == '='; i++) {
+    if (sqlite3_stricmp(name, options->list[i].name) != 0)
+      continue;
+    if (parser->values[i] && parser->refuses_repeats)
+      return bloom_shadow_fail(parser->shadow, SQLITE_ERROR, "%s is given twice",
+                               options->list[i].name);
+    parser->values[i] = bloom_skip_space(equals + 1);
+    return SQLITE_OK;
   }
+  return bloom_shadow_fail(parser->shadow, SQLITE_ERROR, "%s, got %!.60s", options->usage,
+                           argument);
 }
 
-static bool is_in_word(char c) {
-  return (c & 0x80) || c == '_' || c == '$' || (c >= '0' && c <= '9') ||
-         ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
-}
-
-/* 0 for a token that is not quoted. */
-static char closing_quote(char c) {
-  if (c == '[')
-    return ']';
-  return (char)(c == '"' || c == '\'' || c == '`' ? c : '\0');
-}
-
-const char *bloom_token_end(const char *at) {
-  char quote = closing_quote(*at);
-  if (!quote && !is_in_word(*at))
-    return at + (*at != '\0');
-  if (!quote) {
-    while (is_in_word(*at))
-      at++;
-    return at;
+int bloom_options_read(const struct bloom_options *options, void *table,
+                       struct bloom_shadow *shadow, bool create, int argc,
+                       const char *const *argv) {
+  BLOOM_ASSERT(options->count <= BLOOM_MAX_OPTIONS);
+  struct option_parser parser = {options, table, shadow, .refuses_repeats = create};
+  for (int i = 0; i < argc; i++)
+    keep_first_error(&parser, sort_argument(&parser, argv[i]));
+  for (size_t i = 0; i < options->count; i++) {
+    const char *typed = parser.values[i] ? parser.values[i] : options->list[i].default_value;
+    if (!typed)
+      continue;
+    char value[OPTION_TEXT_SIZE];
+    bloom_copy_unquoted(value, sizeof value, typed, typed + strlen(typed));
+    keep_first_error(&parser, options->list[i].read(table, shadow, value));
   }
-  for (at++; *at; at++) {
-    if (*at == quote && (*++at != quote || quote == ']'))
-      break;
-  }
-  return at;
+  shadow->why = parser.first_why;
+  return parser.first_rc;
 }
 
-bool bloom_token_is(const char *token, const char *word) {
-  size_t length = strlen(word);
-  return sqlite3_strnicmp(token, word, (int)length) == 0 && !is_in_word(token[length]);
-}
-
-bool bloom_token_is_name(const char *token) {
-  return is_in_word(*token) || closing_quote(*token);
-}
-
-/* Writes at most `room` bytes, the final NUL included. */
-static void copy_unquoted(char *to, size_t room, const char *token, const char *end) {
-  char quote = closing_quote(*token);
-  if (quote && end - token >= 2 && end[-1] == quote) {
-    token++;
-    end--;
-  } else {
-    quote = '\0';
-  }
-  for (; token < end && room > 1; token += *token == quote ? 2 : 1, room--)
-    *to++ = *token;
-  *to = '\0';
-}
-
-char *bloom_unquote(const char *token, const char *end) {
-  size_t room = (size_t)(end - token) + 1;
-  char *name = sqlite3_malloc64(room);
-  if (name)
-    copy_unquoted(name, room, token, end);
-  return name;
-}
-
-bool bloom_option_read(const char *argument, struct bloom_option *option) {
-  const char *name_end = bloom_token_end(argument);
-  const char *equals = bloom_skip_space(name_end);
-  if (*equals != '=')
-    return false;
-  const char *value = bloom_skip_space(equals + 1);
-  copy_unquoted(option->name, sizeof option->name, argument, name_end);
-  copy_unquoted(option->value, sizeof option->value, value, value + strlen(value));
-  return true;
-}
-
-double bloom_option_number(const struct bloom_option *option) {
+double bloom_option_number(const char *value) {
   struct bloom_number number;
-  size_t size = strlen(option->value);
-  if (size + 1 == sizeof option->value ||
-      !bloom_parse_number((const uint8_t *)option->value, size, &number))
+  size_t size = strlen(value);
+  if (size + 1 == OPTION_TEXT_SIZE || !bloom_parse_number((const uint8_t *)value, size, &number))
     return (double)NAN;
   double digits = 0;
   for (const uint8_t *at = number.first; at < number.end; at++)

@@ -1,37 +1,38 @@
-/* The arguments of CREATE VIRTUAL TABLE, which SQLite hands over as they were typed. */
+/* The one parser for the arguments of CREATE VIRTUAL TABLE. Each kind of table describes its
+ * options in a table, and gets their values through callbacks. */
 #ifndef BLOOM_VTAB_OPTIONS_H
 #define BLOOM_VTAB_OPTIONS_H
 
 #include "shadow.h"
 
-/* Moves past white space and comments. */
-BLOOM_LOCAL const char *bloom_skip_space(const char *at);
+#define BLOOM_MAX_OPTIONS 8
 
-/* The end of the SQL token at `at`: a word, a quoted name or string, or one other character. */
-BLOOM_LOCAL const char *bloom_token_end(const char *at);
+/* Checks a value, which has lost its quotes, and stores it in `table`, the kind's own struct. An
+ * error has its reason in the shadow. */
+typedef int bloom_option_reader(void *table, struct bloom_shadow *shadow, const char *value);
 
-/* The start of the token after the one at `at`, or the end of the text. */
-static inline const char *bloom_next_token(const char *at) {
-  return bloom_skip_space(bloom_token_end(at));
-}
-
-/* True for a token that is this word, unquoted and in any case. */
-BLOOM_LOCAL bool bloom_token_is(const char *token, const char *word);
-/* True for a word or a quoted name. */
-BLOOM_LOCAL bool bloom_token_is_name(const char *token);
-
-/* A token without its quotes, from sqlite3_malloc. */
-BLOOM_LOCAL char *bloom_unquote(const char *token, const char *end);
-
-/* `name = value`, either of which may be quoted. Long ones are cut short, and match nothing. */
 struct bloom_option {
-  char name[48], value[48];
+  const char *name;
+  const char *default_value; /* if NULL, `read` is called only when the option is given */
+  bloom_option_reader *read;
 };
 
-/* False when the argument is not of that form. */
-BLOOM_LOCAL bool bloom_option_read(const char *argument, struct bloom_option *option);
+struct bloom_options {
+  const struct bloom_option *list; /* read in this order, so one may depend on those before it */
+  size_t count;
+  const char *usage; /* starts the error for an unknown option */
+  /* Takes an argument that is not `name=value`, as it was typed. If NULL, those are refused. */
+  bloom_option_reader *read_positional;
+};
 
-/* The value as a number, the same on every host, or NaN, which is in no range. */
-BLOOM_LOCAL double bloom_option_number(const struct bloom_option *option);
+/* Reads every argument, even after an error, and returns the first error. So a table with an option
+ * from a newer release still knows what it must drop. An option that is given twice is an error
+ * only with `create`; a stored table takes the last. */
+BLOOM_LOCAL int bloom_options_read(const struct bloom_options *options, void *table,
+                                   struct bloom_shadow *shadow, bool create, int argc,
+                                   const char *const *argv);
+
+/* A value as a number, the same on every host, or NaN, which is in no range. */
+BLOOM_LOCAL double bloom_option_number(const char *value);
 
 #endif

@@ -48,6 +48,12 @@ int bloom_table_declare(struct bloom_table *table, const char *sql) {
   return rc == SQLITE_OK ? rc : bloom_shadow_refused(&table->shadow, rc);
 }
 
+int bloom_table_usable(struct bloom_table *table) {
+  if (table->option_error.text[0] == '\0')
+    return SQLITE_OK;
+  return bloom_shadow_fail(&table->shadow, SQLITE_ERROR, "%s", table->option_error.text);
+}
+
 /* argv is the module's name, the schema, the table's name, then the arguments. */
 static int open_table(sqlite3 *db, const struct bloom_table_kind *kind, bool create, int argc,
                       const char *const *argv, sqlite3_vtab **opened, char **error) {
@@ -61,7 +67,13 @@ static int open_table(sqlite3 *db, const struct bloom_table_kind *kind, bool cre
   sqlite3_int64 last_rowid = sqlite3_last_insert_rowid(db);
   int rc = table->shadow.schema && table->shadow.name ? SQLITE_OK : SQLITE_NOMEM;
   if (rc == SQLITE_OK)
-    rc = kind->open(table, create, argc - 3, argv + 3);
+    rc = bloom_options_read(kind->options(), table, &table->shadow, create, argc - 3, argv + 3);
+  if (rc == SQLITE_ERROR && !create) {
+    table->option_error = table->shadow.why;
+    rc = SQLITE_OK;
+  }
+  if (rc == SQLITE_OK)
+    rc = kind->open(table, create);
   sqlite3_set_last_insert_rowid(db, last_rowid);
   if (rc == SQLITE_OK) {
     *opened = &table->base;
@@ -92,7 +104,9 @@ int bloom_table_destroy(sqlite3_vtab *base) {
 
 int bloom_table_rename(sqlite3_vtab *base, const char *name) {
   struct bloom_table *table = table_of_base(base);
-  int rc = table->kind->rename ? table->kind->rename(table, name) : SQLITE_OK;
+  int rc = bloom_table_usable(table);
+  if (rc == SQLITE_OK && table->kind->rename)
+    rc = table->kind->rename(table, name);
   if (rc == SQLITE_OK)
     rc = bloom_shadow_rename(&table->shadow, name);
   return bloom_method_result(base, rc);
@@ -104,7 +118,9 @@ int bloom_table_integrity(sqlite3_vtab *base, const char *schema, const char *na
   (void)name;
   (void)quick;
   struct bloom_table *table = table_of_base(base);
-  int rc = table->kind->check_integrity(table);
+  int rc = bloom_table_usable(table);
+  if (rc == SQLITE_OK)
+    rc = table->kind->check_integrity(table);
   if (rc != SQLITE_CORRUPT_VTAB && rc != SQLITE_ERROR)
     return bloom_method_result(base, rc);
   if (rc == SQLITE_ERROR)
@@ -131,6 +147,8 @@ int bloom_write_start(struct bloom_write *write, struct bloom_table *table,
   struct bloom_shadow *shadow = &table->shadow;
   *write = (struct bloom_write){table, sqlite3_last_insert_rowid(shadow->db)};
   shadow->has_written = false;
+  if (bloom_table_usable(table) != SQLITE_OK)
+    return SQLITE_ERROR;
   if (sqlite3_limit(shadow->db, SQLITE_LIMIT_LENGTH, -1) < LONGEST_ROW)
     return bloom_shadow_fail(shadow, SQLITE_TOOBIG, "needs a length limit of at least %d",
                              LONGEST_ROW);

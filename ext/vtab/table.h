@@ -3,7 +3,7 @@
 #ifndef BLOOM_VTAB_TABLE_H
 #define BLOOM_VTAB_TABLE_H
 
-#include "shadow.h"
+#include "options.h"
 
 /* Every host leaves out its own test, if asked, for this many terms. It applies any more itself. */
 #define BLOOM_MAX_TERMS 16
@@ -14,6 +14,8 @@ struct bloom_table {
   const struct bloom_table_kind *kind;
   struct bloom_shadow shadow;
   bool has_lock; /* in this transaction */
+  /* Why this release cannot read the table's options, or "". Such a table can only be dropped. */
+  struct bloom_message option_error;
 };
 
 /* Version 4 of sqlite3_module (SQLite 3.44) added xIntegrity at its end. With older headers the
@@ -31,10 +33,11 @@ struct bloom_module {
 /* The functions give a result code, and its reason in the table's shadow. */
 struct bloom_table_kind {
   const char *name;
-  size_t size; /* of its struct, which starts zeroed */
-  /* Reads the arguments, declares the table and opens its shadow tables; on CREATE it makes them
+  size_t size;                                  /* of its struct, which starts zeroed */
+  const struct bloom_options *(*options)(void); /* which are read into that struct before `open` */
+  /* Declares the table and opens its shadow tables; on CREATE it makes them
    * too. A table that fails to open cannot be dropped, so without `create` avoid errors. */
-  int (*open)(struct bloom_table *table, bool create, int argc, const char *const *argv);
+  int (*open)(struct bloom_table *table, bool create);
   void (*close)(struct bloom_table *table); /* also after `open` has failed */
   /* For what it has beside its shadow tables, which are dropped or renamed next. May be NULL. */
   int (*drop)(struct bloom_table *table);
@@ -68,6 +71,10 @@ BLOOM_LOCAL int bloom_table_register(sqlite3 *db, const struct bloom_table_kind 
 /* For `open`: declares the columns of a table that is harmless in any schema, and that refuses a
  * row with SQLITE_CONSTRAINT only before it has written anything. */
 BLOOM_LOCAL int bloom_table_declare(struct bloom_table *table, const char *sql);
+
+/* An error if the table has options that this release cannot read. Each search starts with this;
+ * writes and integrity checks call it by themselves. */
+BLOOM_LOCAL int bloom_table_usable(struct bloom_table *table);
 
 /* Passes the reason for an error on to SQLite, and returns `rc`. Each method ends with it. */
 BLOOM_LOCAL int bloom_method_result(sqlite3_vtab *base, int rc);

@@ -72,7 +72,9 @@ CREATE VIRTUAL TABLE x USING bloom_skip(wide, a, b, c, d, e, f, g, h, i, j, k, l
 
 -- The options.
 CREATE VIRTUAL TABLE x USING bloom_skip(t, a, size=10);
---> Error: bloom_skip: the options are rows=, fp= and refresh=, got size=
+--> Error: bloom_skip: the options are rows=, fp= and refresh=, got size=10
+CREATE VIRTUAL TABLE x USING bloom_skip(t, a, rows=10, ROWS=20);
+--> Error: bloom_skip: rows is given twice
 CREATE VIRTUAL TABLE x USING bloom_skip(t, a, rows=0);
 --> Error: bloom_skip: rows must be a whole number from 1 to 65536, got '0'
 CREATE VIRTUAL TABLE x USING bloom_skip(t, a, rows=65537);

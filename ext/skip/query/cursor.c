@@ -283,7 +283,8 @@ int bloom_skip_start(sqlite3_vtab_cursor *base, int offset, const char *plan_tex
   if (bloom_table_answer_request(base->pVtab, argc, argv))
     return SQLITE_OK;
   bloom_plan_read(plan_text + offset, argc, &cursor->plan);
-  return end_move(cursor, start_search(cursor, argv));
+  int rc = bloom_table_usable(&cursor->skip->table);
+  return end_move(cursor, rc == SQLITE_OK ? start_search(cursor, argv) : rc);
 }
 
 int bloom_skip_next(sqlite3_vtab_cursor *base) {

@@ -1,6 +1,6 @@
 #include "base_table.h"
 
-#include "../../vtab/options.h"
+#include "../../vtab/tokens.h"
 
 struct base_reader {
   struct bloom_base *base;

@@ -1,6 +1,6 @@
 #include "habits.h"
 
-#include "../../vtab/options.h"
+#include "../../vtab/tokens.h"
 
 enum trigger_timing { ON_OTHER_TABLE, BEFORE_WRITE, AFTER_INSERT, AFTER_UPDATE, ON_DELETE };
 
