@@ -157,3 +157,65 @@ void bloom_run_write(const uint64_t *numbers, unsigned width, unsigned count, ui
   for (unsigned i = 0; i < count; i++)
     put_bits(&writer, top_bits(numbers[i] << shape.high, shape.low), shape.low);
 }
+
+struct bloom_sorted_list bloom_list_shape(const uint64_t *numbers, unsigned count) {
+  if (count == 0)
+    return (struct bloom_sorted_list){0};
+  uint64_t span = numbers[count - 1] - numbers[0];
+  unsigned low_bits = 63 - (unsigned)__builtin_clzll(span / count | 1);
+  if (low_bits > BLOOM_LIST_MAX_LOW_BITS)
+    low_bits = BLOOM_LIST_MAX_LOW_BITS;
+  return (struct bloom_sorted_list){NULL, numbers[0], count, (unsigned)(span >> low_bits) + 1,
+                                    low_bits};
+}
+
+size_t bloom_list_size(const struct bloom_sorted_list *list) {
+  return ((size_t)list->count * (1 + list->low_bits) + list->buckets + 7) / 8;
+}
+
+void bloom_list_write(const struct bloom_sorted_list *list, const uint64_t *numbers, uint8_t *to) {
+  const struct bloom_sorted_list shape = *list; /* a copy, which writing bytes cannot change */
+  unsigned unary_bits = shape.count + shape.buckets;
+  memset(to, 0, unary_bits / 8 + 1);
+  for (unsigned i = 0; i < shape.count; i++) {
+    unsigned mark = (unsigned)((numbers[i] - shape.base) >> shape.low_bits) + i;
+    to[mark / 8] |= (uint8_t)(1U << mark % 8);
+  }
+  struct bit_writer writer = {to + unary_bits / 8, to[unary_bits / 8], unary_bits % 8};
+  uint64_t low_mask = (UINT64_C(1) << shape.low_bits) - 1;
+  for (unsigned i = 0; i < shape.count; i++)
+    put_piece(&writer, (numbers[i] - shape.base) & low_mask, shape.low_bits);
+}
+
+bool bloom_list_is_valid(const struct bloom_sorted_list *list) {
+  unsigned unary_bits = list->count + list->buckets;
+  return skip_buckets(list->bytes, unary_bits + 1, list->buckets) == unary_bits &&
+         (unary_bits == 0 || get_piece(list->bytes, unary_bits - 1, 1) == 0);
+}
+
+unsigned bloom_list_read(const struct bloom_sorted_list *list, uint64_t first, uint64_t last,
+                         uint64_t *numbers) {
+  const struct bloom_sorted_list shape = *list;
+  uint64_t bucket = first > shape.base ? (first - shape.base) >> shape.low_bits : 0;
+  if (bucket >= shape.buckets)
+    return 0;
+  unsigned unary_bits = shape.count + shape.buckets;
+  unsigned at = skip_buckets(shape.bytes, unary_bits, (unsigned)bucket);
+  unsigned index = at - (unsigned)bucket;
+  unsigned found = 0;
+  for (; at < unary_bits; at += PIECE_BITS) {
+    uint64_t marks = get_piece(shape.bytes, at, piece_of(unary_bits - at));
+    for (; marks != 0 && index < shape.count; marks &= marks - 1, index++) {
+      uint64_t high = at + (unsigned)__builtin_ctzll(marks) - index;
+      uint64_t low = get_piece(shape.bytes, unary_bits + index * shape.low_bits, shape.low_bits);
+      uint64_t number = shape.base + (high << shape.low_bits | low);
+      if (number > last || number == UINT64_MAX)
+        return found;
+      if (number >= first) {
+        numbers[found++] = number;
+        first = number + 1;
+      }
+    }
+  }
+  return found;
+}

@@ -32,4 +32,29 @@ BLOOM_LOCAL bool bloom_run_insert(const struct bloom_run *run, uint64_t number, 
 BLOOM_LOCAL void bloom_run_write(const uint64_t *numbers, unsigned width, unsigned count,
                                  uint8_t *to);
 
+/* A list is the same code for numbers that do not fill a whole power of two: it has only as many
+ * buckets as its highest number needs. Its numbers are plain integers below 2^60. */
+struct bloom_sorted_list {
+  const uint8_t *bytes; /* followed by BLOOM_RUN_SLACK more */
+  uint64_t base;        /* the lowest number, which is subtracted from all */
+  unsigned count, buckets;
+  unsigned low_bits; /* at most BLOOM_LIST_MAX_LOW_BITS */
+};
+#define BLOOM_LIST_MAX_LOW_BITS 56U
+
+/* The smallest list for these numbers, of which there may be none. It has no bytes yet. */
+BLOOM_LOCAL struct bloom_sorted_list bloom_list_shape(const uint64_t *numbers, unsigned count);
+BLOOM_LOCAL size_t bloom_list_size(const struct bloom_sorted_list *list);
+BLOOM_LOCAL void bloom_list_write(const struct bloom_sorted_list *list, const uint64_t *numbers,
+                                  uint8_t *to);
+
+/* True if the unary part has a 1 for each number, and ends with the last bucket. */
+BLOOM_LOCAL bool bloom_list_is_valid(const struct bloom_sorted_list *list);
+
+/* Decodes the numbers from `first` to `last`, and returns how many there are. Whatever the bytes
+ * are, it stays inside the list, and gives at most `count` numbers of that range in ascending
+ * order. */
+BLOOM_LOCAL unsigned bloom_list_read(const struct bloom_sorted_list *list, uint64_t first,
+                                     uint64_t last, uint64_t *numbers);
+
 #endif

@@ -18,7 +18,7 @@ static const struct bloom_query set_queries[] = {
 
 const struct bloom_schema *bloom_set_schema(void) {
   static const struct bloom_schema schema = {set_tables, BLOOM_COUNT(set_tables), set_queries,
-                                             BLOOM_COUNT(set_queries)};
+                                             BLOOM_COUNT(set_queries), .may_be_absent = false};
   return &schema;
 }
 

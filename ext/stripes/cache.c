@@ -8,7 +8,7 @@
 #define ADMIT_ONE_IN 8
 
 struct bloom_cached_group {
-  struct bloom_summary summary;
+  struct bloom_group_summary summary;
   unsigned count;
   size_t stripe_size;
   struct bloom_member members[];
@@ -67,7 +67,7 @@ static int offer_group(struct bloom_cache *cache, const struct bloom_group *grou
 }
 
 int bloom_cache_read(struct bloom_cache *cache, struct bloom_tables *tables,
-                     const struct bloom_summary *summary, struct bloom_group *group) {
+                     const struct bloom_group_summary *summary, struct bloom_group *group) {
   unsigned at = seek_entry(cache, summary->id);
   bool has_id = at < cache->count && cache->groups[at]->summary.id == summary->id;
   if (has_id && memcmp(&cache->groups[at]->summary, summary, sizeof *summary) == 0) {

@@ -20,7 +20,8 @@ struct bloom_cache {
 
 /* Fills in a group, except for its directory: enough to search it. */
 BLOOM_LOCAL int bloom_cache_read(struct bloom_cache *cache, struct bloom_tables *tables,
-                                 const struct bloom_summary *summary, struct bloom_group *group);
+                                 const struct bloom_group_summary *summary,
+                                 struct bloom_group *group);
 BLOOM_LOCAL void bloom_cache_free(struct bloom_cache *cache);
 
 #endif

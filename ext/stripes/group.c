@@ -2,8 +2,8 @@
 
 _Static_assert(BLOOM_SUMMARY_FIELDS <= BLOOM_MAX_INTEGERS, "a summary is read as one record");
 
-static struct bloom_summary summary_of(const struct bloom_record *record) {
-  struct bloom_summary summary;
+static struct bloom_group_summary summary_of(const struct bloom_record *record) {
+  struct bloom_group_summary summary;
   memcpy(&summary, record->integers, sizeof summary);
   return summary;
 }
@@ -16,7 +16,7 @@ struct group_lister {
 
 static int take_summary(void *data, const struct bloom_record *record) {
   struct group_lister *lister = data;
-  struct bloom_summary summary = summary_of(record);
+  struct bloom_group_summary summary = summary_of(record);
   lister->groups_checksum += bloom_summary_checksum(&summary);
   return lister->visitor(lister->data, &summary);
 }
@@ -31,14 +31,14 @@ int bloom_group_list(struct bloom_tables *tables, uint64_t groups_checksum,
 }
 
 static int copy_summary(void *summary, const struct bloom_record *record) {
-  *(struct bloom_summary *)summary = summary_of(record);
+  *(struct bloom_group_summary *)summary = summary_of(record);
   return SQLITE_OK;
 }
 
 int bloom_group_read_summary(struct bloom_tables *tables, int64_t id,
-                             struct bloom_summary *summary) {
+                             struct bloom_group_summary *summary) {
   struct bloom_parameters which = {1, {id}, NULL, 0};
-  *summary = (struct bloom_summary){.id = id};
+  *summary = (struct bloom_group_summary){.id = id};
   return bloom_tables_read(tables, BLOOM_READ_SUMMARY, &which, copy_summary, summary);
 }
 
@@ -59,7 +59,7 @@ int bloom_group_read(struct bloom_tables *tables, int64_t id, struct bloom_group
   return rc;
 }
 
-int bloom_group_read_listed(struct bloom_tables *tables, const struct bloom_summary *summary,
+int bloom_group_read_listed(struct bloom_tables *tables, const struct bloom_group_summary *summary,
                             struct bloom_group *group) {
   int rc = bloom_group_read(tables, summary->id, group);
   if (rc == SQLITE_OK && memcmp(&group->summary, summary, sizeof *summary) != 0)
@@ -113,7 +113,7 @@ int bloom_group_read_stripe(struct bloom_tables *tables, const struct bloom_grou
 /* A directory can claim a filter of any size, so a very large one is shown to be in the file
  * before memory is taken for it. */
 static int expect_all_stripes(struct bloom_tables *tables, const struct bloom_group *group) {
-  const struct bloom_summary *summary = &group->summary;
+  const struct bloom_group_summary *summary = &group->summary;
   struct bloom_parameters range = {3,
                                    {bloom_stripe_id(summary->id, 0),
                                     bloom_stripe_id(summary->id, summary->stripes - 1),
@@ -203,7 +203,8 @@ int bloom_group_delete_member(struct bloom_tables *tables, struct bloom_manifest
   return write_directory(tables, manifest, group);
 }
 
-static void unlist_group(struct bloom_manifest *manifest, const struct bloom_summary *summary) {
+static void unlist_group(struct bloom_manifest *manifest,
+                         const struct bloom_group_summary *summary) {
   manifest->groups_checksum -= bloom_summary_checksum(summary);
   unsigned kept = 0;
   for (unsigned i = 0; i < manifest->open_count; i++) {
@@ -214,7 +215,7 @@ static void unlist_group(struct bloom_manifest *manifest, const struct bloom_sum
 }
 
 static int delete_groups(struct bloom_tables *tables, int64_t first,
-                         const struct bloom_summary *last) {
+                         const struct bloom_group_summary *last) {
   struct bloom_parameters groups = {2, {first, last->id}, NULL, 0};
   struct bloom_parameters stripes = {
       2, {bloom_stripe_id(first, 0), bloom_stripe_id(last->id, last->stripes - 1)}, NULL, 0};
@@ -224,7 +225,7 @@ static int delete_groups(struct bloom_tables *tables, int64_t first,
 
 /* New filters get ids in a row, so most merges delete one run. */
 int bloom_group_drop(struct bloom_tables *tables, struct bloom_manifest *manifest,
-                     const struct bloom_summary *summaries, unsigned count) {
+                     const struct bloom_group_summary *summaries, unsigned count) {
   int rc = SQLITE_OK;
   for (unsigned i = 0, first = 0; i < count && rc == SQLITE_OK; i++) {
     unlist_group(manifest, &summaries[i]);

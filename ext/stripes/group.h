@@ -6,7 +6,7 @@
 #include "layout.h"
 #include "manifest.h"
 
-typedef int bloom_group_visitor(void *data, const struct bloom_summary *summary);
+typedef int bloom_group_visitor(void *data, const struct bloom_group_summary *summary);
 
 /* Visits every group, then checks that together they make up the manifest's checksum. */
 BLOOM_LOCAL int bloom_group_list(struct bloom_tables *tables, uint64_t groups_checksum,
@@ -14,13 +14,13 @@ BLOOM_LOCAL int bloom_group_list(struct bloom_tables *tables, uint64_t groups_ch
 
 /* A group that is missing gets a summary that no group has. */
 BLOOM_LOCAL int bloom_group_read_summary(struct bloom_tables *tables, int64_t id,
-                                         struct bloom_summary *summary);
+                                         struct bloom_group_summary *summary);
 
 /* Reads a group's directory. The second is for a group that must be as it was listed. */
 BLOOM_LOCAL int bloom_group_read(struct bloom_tables *tables, int64_t id,
                                  struct bloom_group *group);
 BLOOM_LOCAL int bloom_group_read_listed(struct bloom_tables *tables,
-                                        const struct bloom_summary *summary,
+                                        const struct bloom_group_summary *summary,
                                         struct bloom_group *group);
 
 /* Finds a row in the group that is said to hold it. */
@@ -54,6 +54,6 @@ BLOOM_LOCAL int bloom_group_delete_member(struct bloom_tables *tables,
                                           struct bloom_group *group, struct bloom_member *member);
 
 BLOOM_LOCAL int bloom_group_drop(struct bloom_tables *tables, struct bloom_manifest *manifest,
-                                 const struct bloom_summary *summaries, unsigned count);
+                                 const struct bloom_group_summary *summaries, unsigned count);
 
 #endif

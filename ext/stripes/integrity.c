@@ -36,7 +36,7 @@ static int verify_listing(struct integrity_check *integrity_check) {
   return SQLITE_OK;
 }
 
-static int verify_group(void *data, const struct bloom_summary *summary) {
+static int verify_group(void *data, const struct bloom_group_summary *summary) {
   struct integrity_check *integrity_check = data;
   struct bloom_group *group = &integrity_check->group;
   if (summary->id < 1 || summary->id > integrity_check->manifest.last_group)

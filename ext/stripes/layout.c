@@ -20,7 +20,7 @@ static int64_t directory_checksum(const struct bloom_group *group) {
   return (int64_t)XXH3_64bits(group->directory, bloom_directory_size(group));
 }
 
-uint64_t bloom_summary_checksum(const struct bloom_summary *summary) {
+uint64_t bloom_summary_checksum(const struct bloom_group_summary *summary) {
   int64_t fields[BLOOM_SUMMARY_FIELDS];
   memcpy(fields, summary, sizeof fields);
   uint8_t bytes[sizeof fields];
@@ -124,17 +124,17 @@ bool bloom_layout_create(struct bloom_group *group, int64_t id, const struct blo
     return false;
   for (unsigned i = 0; i < count; i++)
     group->members[i].blob = rows[i].blob;
-  group->summary = (struct bloom_summary){.id = id,
-                                          .first_row = rows[0].rowid,
-                                          .last_row = rows[count - 1].rowid,
-                                          .stripes = min_stripes(group),
-                                          .checksum = directory_checksum(group)};
+  group->summary = (struct bloom_group_summary){.id = id,
+                                                .first_row = rows[0].rowid,
+                                                .last_row = rows[count - 1].rowid,
+                                                .stripes = min_stripes(group),
+                                                .checksum = directory_checksum(group)};
   BLOOM_ASSERT(group->summary.stripes <= MAX_STRIPES);
   return place_slices(group, group->summary.stripes);
 }
 
 bool bloom_layout_parse(struct bloom_group *group, const uint8_t *directory, size_t size) {
-  const struct bloom_summary *summary = &group->summary;
+  const struct bloom_group_summary *summary = &group->summary;
   if (size == 0 || size > sizeof group->directory || size % BLOOM_ENTRY_SIZE != 0)
     return false;
   group->count = (unsigned)(size / BLOOM_ENTRY_SIZE);

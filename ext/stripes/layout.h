@@ -22,11 +22,11 @@
 #define BLOOM_SUMMARY_COLUMNS(X) X(first_row) X(last_row) X(stripes) X(checksum)
 
 #define BLOOM_SUMMARY_FIELD(column) int64_t column;
-struct bloom_summary {
+struct bloom_group_summary {
   int64_t id;
   BLOOM_SUMMARY_COLUMNS(BLOOM_SUMMARY_FIELD)
 };
-#define BLOOM_SUMMARY_FIELDS (sizeof(struct bloom_summary) / sizeof(int64_t))
+#define BLOOM_SUMMARY_FIELDS (sizeof(struct bloom_group_summary) / sizeof(int64_t))
 
 struct bloom_member {
   int64_t rowid;
@@ -40,7 +40,7 @@ struct bloom_member {
 };
 
 struct bloom_group {
-  struct bloom_summary summary;
+  struct bloom_group_summary summary;
   unsigned count;
   size_t stripe_size; /* with the checksum */
   struct bloom_member members[BLOOM_GROUP_MEMBERS];
@@ -72,7 +72,7 @@ BLOOM_LOCAL void bloom_layout_delete(struct bloom_group *group, struct bloom_mem
 BLOOM_LOCAL uint64_t bloom_layout_bytes(const struct bloom_group *group);
 
 /* The manifest has the sum of these, by which a missing or changed group is noticed. */
-BLOOM_LOCAL uint64_t bloom_summary_checksum(const struct bloom_summary *summary);
+BLOOM_LOCAL uint64_t bloom_summary_checksum(const struct bloom_group_summary *summary);
 
 static inline size_t bloom_directory_size(const struct bloom_group *group) {
   return (size_t)group->count * BLOOM_ENTRY_SIZE;

@@ -42,7 +42,7 @@ struct merge {
   unsigned count;
   uint64_t bytes;
   struct bloom_new_member rows[BLOOM_GROUP_MEMBERS];
-  struct bloom_summary sources[TIER_MEMBERS];
+  struct bloom_group_summary sources[TIER_MEMBERS];
 };
 
 static int gather_rows(struct bloom_writer *writer, struct merge *merge, int64_t id) {

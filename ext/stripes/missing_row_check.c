@@ -11,11 +11,11 @@ static bool ranges_meet(struct bloom_range a, struct bloom_range b) {
   return a.first <= b.last && b.first <= a.last;
 }
 
-static struct bloom_range span_of(const struct bloom_summary *summary) {
+static struct bloom_range span_of(const struct bloom_group_summary *summary) {
   return (struct bloom_range){summary->first_row, summary->last_row};
 }
 
-static int expect_no_member(void *data, const struct bloom_summary *summary) {
+static int expect_no_member(void *data, const struct bloom_group_summary *summary) {
   const struct missing_row_check *check = data;
   struct bloom_tables *tables = &check->stripes->tables;
   const struct bloom_group *group = check->group;
@@ -34,7 +34,7 @@ static int expect_no_member(void *data, const struct bloom_summary *summary) {
 }
 
 static int look_in_group(struct missing_row_check *check, int64_t id) {
-  struct bloom_summary summary;
+  struct bloom_group_summary summary;
   int rc = bloom_group_read_summary(&check->stripes->tables, id, &summary);
   return rc == SQLITE_OK ? expect_no_member(check, &summary) : rc;
 }
@@ -57,7 +57,7 @@ static int look_in_open_groups(struct missing_row_check *check,
       manifest->open_count < BLOOM_SPANNED_GROUPS ? manifest->open_count : BLOOM_SPANNED_GROUPS;
   int rc = SQLITE_OK;
   for (; spans->count < count; spans->count++) {
-    struct bloom_summary summary;
+    struct bloom_group_summary summary;
     rc = bloom_group_read_summary(&check->stripes->tables, manifest->open[spans->count].id,
                                   &summary);
     if (rc != SQLITE_OK)

@@ -9,7 +9,7 @@ struct spill_buffer_label {
   uint64_t size;
 };
 
-int bloom_readback_one(struct bloom_tables *tables, const struct bloom_summary *summary,
+int bloom_readback_one(struct bloom_tables *tables, const struct bloom_group_summary *summary,
                        int64_t rowid, struct bloom_group *group, struct bloom_readback *filter) {
   struct bloom_member *member;
   int rc = bloom_group_read_listed(tables, summary, group);

@@ -12,9 +12,9 @@ struct bloom_readback {
 };
 
 /* The filter of one row of a group. `group` is working space. */
-BLOOM_LOCAL int bloom_readback_one(struct bloom_tables *tables, const struct bloom_summary *summary,
-                                   int64_t rowid, struct bloom_group *group,
-                                   struct bloom_readback *filter);
+BLOOM_LOCAL int bloom_readback_one(struct bloom_tables *tables,
+                                   const struct bloom_group_summary *summary, int64_t rowid,
+                                   struct bloom_group *group, struct bloom_readback *filter);
 
 /* The filter of a walk's current row, once. The store must be as it was when the walk started. */
 BLOOM_LOCAL int bloom_readback_current(struct bloom_walk *walk, struct bloom_readback *filter);

@@ -47,7 +47,8 @@ static const struct bloom_query stripes_queries[] = {
 
 const struct bloom_schema *bloom_stripes_schema(void) {
   static const struct bloom_schema schema = {stripes_tables, BLOOM_COUNT(stripes_tables),
-                                             stripes_queries, BLOOM_COUNT(stripes_queries)};
+                                             stripes_queries, BLOOM_COUNT(stripes_queries),
+                                             .may_be_absent = false};
   return &schema;
 }
 

@@ -67,7 +67,7 @@ int64_t bloom_search_rowid(const struct bloom_search *search) {
 }
 
 /* The summary of the current row's group, whose id is 0 if there is no such row. */
-static int find_summary(struct bloom_search *search, struct bloom_summary *summary) {
+static int find_summary(struct bloom_search *search, struct bloom_group_summary *summary) {
   struct bloom_tables *tables = &search->stripes->tables;
   int rc = bloom_row_find(tables, search->rowid, &summary->id);
   return rc == SQLITE_OK && summary->id != 0
@@ -76,7 +76,7 @@ static int find_summary(struct bloom_search *search, struct bloom_summary *summa
 }
 
 /* Tests the current row's filter, in the group that it is listed under. */
-static int test_listed_row(struct bloom_search *search, const struct bloom_summary *summary,
+static int test_listed_row(struct bloom_search *search, const struct bloom_group_summary *summary,
                            bool *matches) {
   struct bloom_tables *tables = &search->stripes->tables;
   struct bloom_walk *walk = &search->walk;
@@ -93,7 +93,7 @@ static int test_listed_row(struct bloom_search *search, const struct bloom_summa
 }
 
 static int test_row(struct bloom_search *search, bool *matches) {
-  struct bloom_summary summary;
+  struct bloom_group_summary summary;
   *matches = false;
   int rc = find_summary(search, &summary);
   return rc == SQLITE_OK && summary.id != 0 ? test_listed_row(search, &summary, matches) : rc;
@@ -173,7 +173,7 @@ static int step_head_start(struct bloom_search *search, struct bloom_range ahead
 }
 
 static int find_one_row(struct bloom_search *search) {
-  struct bloom_summary summary;
+  struct bloom_group_summary summary;
   bool matches = false;
   search->rowid = search->criteria.range.first;
   int rc = find_summary(search, &summary);
@@ -272,7 +272,7 @@ static int read_current_filter(struct bloom_search *search, uint64_t stamp) {
   forget_filter(search);
   if (is_walking && is_first_read && stamp == search->stamp)
     return bloom_readback_current(&search->walk, &search->filter);
-  struct bloom_summary summary;
+  struct bloom_group_summary summary;
   int rc = find_summary(search, &summary);
   if (rc != SQLITE_OK || summary.id == 0)
     return rc;

@@ -55,7 +55,7 @@ struct measurement {
   struct bloom_group *group;
 };
 
-static int measure_group(void *data, const struct bloom_summary *summary) {
+static int measure_group(void *data, const struct bloom_group_summary *summary) {
   const struct measurement *measurement = data;
   const struct bloom_group *group = measurement->group;
   int rc = bloom_group_read(measurement->tables, summary->id, measurement->group);

@@ -50,7 +50,7 @@ static void make_heap(struct bloom_walk *walk) {
     sift_run(walk, at - 1);
 }
 
-static int add_run(void *data, const struct bloom_summary *summary) {
+static int add_run(void *data, const struct bloom_group_summary *summary) {
   struct bloom_walk *walk = data;
   struct bloom_range range = walk->criteria.range;
   if (summary->last_row < range.first || summary->first_row > range.last)

@@ -11,7 +11,7 @@
 #include "store.h"
 
 struct bloom_group_run {
-  struct bloom_summary summary;
+  struct bloom_group_summary summary;
   int64_t rowid; /* its next match; until it is searched, the first row that could be one */
   bool is_searched, has_given_filter;
   struct bloom_spill_buffer later;   /* the rowids of the matches after that */

@@ -12,6 +12,28 @@ struct bloom_range {
 
 #define BLOOM_ALL_ROWIDS ((struct bloom_range){INT64_MIN, INT64_MAX})
 
+#define BLOOM_NO_ROWIDS ((struct bloom_range){INT64_MAX, INT64_MIN})
+
+static inline bool bloom_range_is_empty(struct bloom_range range) {
+  return range.first > range.last;
+}
+
+static inline struct bloom_range bloom_range_overlap(struct bloom_range a, struct bloom_range b) {
+  return (struct bloom_range){a.first > b.first ? a.first : b.first,
+                              a.last < b.last ? a.last : b.last};
+}
+
+/* The smallest range that has both. Either may be BLOOM_NO_ROWIDS. */
+static inline struct bloom_range bloom_range_hull(struct bloom_range a, struct bloom_range b) {
+  return (struct bloom_range){a.first < b.first ? a.first : b.first,
+                              a.last > b.last ? a.last : b.last};
+}
+
+/* Compares two int64_t, or two structs that start with one, for qsort and bsearch. */
+static inline int bloom_compare_ids(const void *a, const void *b) {
+  return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
+}
+
 /* Characters, so that a plan can be a string of its terms. */
 enum bloom_bound { BLOOM_BOUND_EQUAL = '=', BLOOM_BOUND_LOWER = '>', BLOOM_BOUND_UPPER = '<' };
 

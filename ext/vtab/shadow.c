@@ -163,6 +163,53 @@ void bloom_tables_close(struct bloom_tables *tables) {
   tables->shadow = NULL;
 }
 
+/* Says whether the table has no other columns, and has the primary key that we would give it. */
+static int has_only_our_columns(const struct bloom_tables *tables,
+                                const struct bloom_shadow_table *table, const char *name,
+                                bool *is_ours) {
+  struct bloom_shadow *shadow = tables->shadow;
+  int columns = 1;
+  for (const char *at = table->columns; *at; at++)
+    columns += *at == ',';
+  int is_key = 0;
+  sqlite3_stmt *statement = NULL;
+  char *sql = sqlite3_mprintf("SELECT * FROM " TABLE_NAME, TABLE_NAME_OF(tables, table));
+  int rc = sql ? sqlite3_prepare_v3(shadow->db, sql, -1, SQLITE_PREPARE_NO_VTAB, &statement, NULL)
+               : SQLITE_NOMEM;
+  char first[32];
+  sqlite3_snprintf(sizeof first, first, "%.*s", (int)strcspn(table->columns, " "), table->columns);
+  if (rc == SQLITE_OK)
+    rc = sqlite3_table_column_metadata(shadow->db, shadow->schema, name, first, NULL, NULL, NULL,
+                                       &is_key, NULL);
+  *is_ours = sqlite3_column_count(statement) == columns &&
+             (is_key != 0) == (strstr(table->columns, "PRIMARY KEY") != NULL);
+  if (rc != SQLITE_OK)
+    bloom_shadow_refused(shadow, rc);
+  sqlite3_finalize(statement);
+  sqlite3_free(sql);
+  return rc;
+}
+
+int bloom_tables_owner(const struct bloom_tables *tables, size_t i, enum bloom_name_owner *owner) {
+  struct bloom_shadow *shadow = tables->shadow;
+  const struct bloom_shadow_table *table = &tables->schema->tables[i];
+  char *name = sqlite3_mprintf("%s_%s%s", shadow->name, tables->prefix, table->suffix);
+  int rc = name ? sqlite3_table_column_metadata(shadow->db, shadow->schema, name, NULL, NULL, NULL,
+                                                NULL, NULL, NULL)
+                : SQLITE_NOMEM;
+  bool exists = rc == SQLITE_OK;
+  bool is_ours = false;
+  if (exists)
+    rc = find_columns(tables, table);
+  if (rc == SQLITE_OK)
+    rc = has_only_our_columns(tables, table, name, &is_ours);
+  else if (rc == SQLITE_ERROR)
+    rc = SQLITE_OK;
+  *owner = is_ours ? BLOOM_NAME_IS_OURS : exists ? BLOOM_NAME_IS_TAKEN : BLOOM_NAME_IS_FREE;
+  sqlite3_free(name);
+  return rc;
+}
+
 /* Runs a statement for each table, until one fails. */
 static int for_each_table(struct bloom_tables *tables, const char *command, bool with_columns) {
   for (EACH_TABLE(table, tables)) {
@@ -184,30 +231,36 @@ int bloom_tables_clear(struct bloom_tables *tables) {
   return rc == SQLITE_OK ? for_each_table(tables, "DELETE FROM", false) : rc;
 }
 
-int bloom_shadow_drop(struct bloom_shadow *shadow) {
+/* Renames the tables, or without a new name drops them. */
+static int move_tables(struct bloom_tables *tables, const char *name) {
+  forget_statements(tables);
   int rc = SQLITE_OK;
-  for (struct bloom_tables *it = shadow->tables; it && rc == SQLITE_OK; it = it->next)
-    rc = for_each_table(it, "DROP TABLE IF EXISTS", false);
+  for (size_t i = 0; i < tables->schema->table_count && rc == SQLITE_OK; i++) {
+    const struct bloom_shadow_table *table = &tables->schema->tables[i];
+    enum bloom_name_owner owner = BLOOM_NAME_IS_OURS;
+    if (tables->schema->may_be_absent)
+      rc = bloom_tables_owner(tables, i, &owner);
+    if (rc == SQLITE_OK && owner == BLOOM_NAME_IS_OURS)
+      rc = bloom_shadow_execute(tables->shadow,
+                                name ? "ALTER TABLE " TABLE_NAME " RENAME TO \"%w_%s%s\""
+                                     : "DROP TABLE IF EXISTS " TABLE_NAME,
+                                TABLE_NAME_OF(tables, table), name, tables->prefix, table->suffix);
+  }
   return rc;
 }
 
-static int rename_tables(struct bloom_tables *tables, const char *name) {
-  forget_statements(tables);
-  for (EACH_TABLE(table, tables)) {
-    int rc =
-        bloom_shadow_execute(tables->shadow, "ALTER TABLE " TABLE_NAME " RENAME TO \"%w_%s%s\"",
-                             TABLE_NAME_OF(tables, table), name, tables->prefix, table->suffix);
-    if (rc != SQLITE_OK)
-      return rc;
-  }
-  return SQLITE_OK;
+int bloom_shadow_drop(struct bloom_shadow *shadow) {
+  int rc = SQLITE_OK;
+  for (struct bloom_tables *it = shadow->tables; it && rc == SQLITE_OK; it = it->next)
+    rc = move_tables(it, NULL);
+  return rc;
 }
 
 int bloom_shadow_rename(struct bloom_shadow *shadow, const char *name) {
   char *copy = sqlite3_mprintf("%s", name);
   int rc = copy ? SQLITE_OK : SQLITE_NOMEM;
   for (struct bloom_tables *it = shadow->tables; it && rc == SQLITE_OK; it = it->next)
-    rc = rename_tables(it, name);
+    rc = move_tables(it, name);
   sqlite3_free(rc == SQLITE_OK ? shadow->name : copy);
   if (rc == SQLITE_OK)
     shadow->name = copy;

@@ -47,6 +47,9 @@ struct bloom_schema {
   size_t table_count;
   const struct bloom_query *queries;
   size_t query_count;
+  /* Some tables of this kind never had these. So DROP and RENAME pass over a name that is free, or
+   * that a table with other columns has. */
+  bool may_be_absent;
 };
 
 /* One set of tables of a schema, named <virtual table>_<prefix><suffix>. */
@@ -68,7 +71,11 @@ BLOOM_LOCAL void bloom_tables_open(struct bloom_tables *tables, struct bloom_sha
 BLOOM_LOCAL void bloom_tables_close(struct bloom_tables *tables);
 
 BLOOM_LOCAL int bloom_tables_create(struct bloom_tables *tables);
-/* Deletes every row. */
+/* Who has the name of the `i`th table: a table with exactly its columns counts as ours. */
+enum bloom_name_owner { BLOOM_NAME_IS_FREE, BLOOM_NAME_IS_OURS, BLOOM_NAME_IS_TAKEN };
+BLOOM_LOCAL int bloom_tables_owner(const struct bloom_tables *tables, size_t i,
+                                   enum bloom_name_owner *owner);
+/* Deletes every row, and creates the tables that are missing. */
 BLOOM_LOCAL int bloom_tables_clear(struct bloom_tables *tables);
 /* Takes the write lock of the first table. Like any write, it resets changes(). */
 BLOOM_LOCAL int bloom_tables_lock(struct bloom_tables *tables);
