@@ -1,104 +1,130 @@
-/* What can be written to a skip table: its commands. Creating it is the first rebuild. */
+/* What can be written to a skip table: its commands, and the requests of upkeep. Creating the table
+ * is its first rebuild. */
+#include "schema/format1.h"
+#include "schema/names.h"
 #include "schema/scans.h"
-#include "schema/status.h"
 #include "schema/tracking_index.h"
-#include "schema/triggers.h"
-#include "zones/refresh.h"
+#include "skip.h"
+#include "upkeep.h"
 
-/* Every search reads the waiting rows, so those with more text than this do not wait. */
-#define HEAVY_TEXT (BLOOM_ZONE_TEXT / 8)
-
-/* The tables come first, as the triggers name them. */
-int bloom_skip_build(struct bloom_skip *skip) {
-  int (*make_tables)(struct bloom_tables *) =
-      skip->is_being_created ? bloom_tables_create : bloom_tables_clear;
-  int rc = make_tables(&skip->zones);
-  if (rc == SQLITE_OK)
-    rc = make_tables(&skip->backlog);
-  for (int i = 0; i < BLOOM_SKIP_STORES && rc == SQLITE_OK; i++) {
-    if (skip->stores[i])
-      rc = (skip->is_being_created ? bloom_stripes_create : bloom_stripes_clear)(skip->stores[i]);
-  }
-  if (rc == SQLITE_OK && !skip->is_being_created)
-    rc = bloom_triggers_drop(skip);
-  if (rc == SQLITE_OK)
-    rc = bloom_triggers_create(skip, bloom_skip_shadow(skip)->name);
-  if (rc == SQLITE_OK)
-    rc = bloom_tracking_index_place(skip);
-
-  struct bloom_skip_state state = {INT64_MIN, INT64_MIN, INT64_MIN,
-                                   .encoding = skip->schema_status.encoding};
-  if (rc == SQLITE_OK)
-    rc = bloom_skip_state_write(skip, &state);
-  if (rc == SQLITE_OK)
-    rc = bloom_skip_state_read(skip, &state);
-  if (rc == SQLITE_OK)
-    rc = bloom_refresh_all(skip, &state);
-  skip->schema_status.is_current = false;
-  return rc;
+static int note_summarized_rows(struct bloom_source *source, struct bloom_range ids) {
+  bool can_nest = false;
+  int rc = bloom_range_is_empty(ids) || source->is_being_created
+               ? SQLITE_OK
+               : bloom_source_can_nest_writes(source, &can_nest);
+  return rc == SQLITE_OK && can_nest ? bloom_upkeep_note_summarized(source->shadow, ids) : rc;
 }
 
-/* It repairs any damage, but leaves a newer format alone. */
-static int run_rebuild(struct bloom_skip *skip) {
-  struct bloom_shadow *shadow = bloom_skip_shadow(skip);
+static int refresh_everything(struct bloom_skip *skip, const struct bloom_skip_state *state) {
+  struct bloom_range summarized;
+  int rc = bloom_refresh_all(&skip->zones, state, &summarized);
+  if (rc == SQLITE_OK)
+    rc = bloom_names_write(&skip->source, true);
+  return rc == SQLITE_OK ? note_summarized_rows(&skip->source, summarized) : rc;
+}
+
+/* SQLite connects its virtual tables again after an ALTER TABLE, which is how it comes to know of
+ * the base table's new columns. Renaming checks every view, and a broken one is not our error. */
+static int make_sqlite_reconnect(struct bloom_shadow *shadow) {
+  int rc = bloom_shadow_execute(shadow,
+                                "ALTER TABLE \"%w\".\"%w_state\" RENAME COLUMN version TO version",
+                                shadow->schema, shadow->name);
+  return rc == SQLITE_ERROR ? SQLITE_OK : rc;
+}
+
+/* The triggers come last: they must be the newest, and they name the tables. */
+int bloom_skip_build(struct bloom_skip *skip) {
+  struct bloom_source *source = &skip->source;
   struct bloom_skip_state state;
-  const char *problem;
-  int rc = bloom_schema_status_state(skip, &state, &problem);
-  if (rc != SQLITE_OK && rc != SQLITE_CORRUPT_VTAB)
-    return rc;
-  if (skip->schema_status.unfit.text[0])
-    return bloom_shadow_fail(shadow, SQLITE_ERROR, "%!.40s cannot be rebuilt: %s", shadow->name,
-                             skip->schema_status.unfit.text);
-  if ((rc = bloom_scans_allowed(skip)) != SQLITE_OK)
+  int rc = bloom_zones_reset(&skip->zones, &state);
+  if (rc == SQLITE_OK)
+    rc = bloom_tracking_index_place(source);
+  if (rc == SQLITE_OK)
+    rc = refresh_everything(skip, &state);
+  if (rc == SQLITE_OK)
+    rc = bloom_triggers_create(source, source->shadow->name);
+  bool is_declared = bloom_declaration_is_current(&skip->declaration, source);
+  source->is_current = skip->estimate.is_known = false;
+  skip->zones.has_met_damage &= rc != SQLITE_OK;
+  return rc == SQLITE_OK && !is_declared ? make_sqlite_reconnect(source->shadow) : rc;
+}
+
+static int rebuild(struct bloom_skip *skip) {
+  struct bloom_shadow *shadow = skip->source.shadow;
+  const struct bloom_schema_status *status = &skip->source.status;
+  if (!status->base.name)
+    return bloom_declaration_check(&skip->declaration, &skip->source);
+  if (status->unfit.text[0])
+    return bloom_shadow_fail(shadow, SQLITE_ERROR, "%!.40s must be dropped and created again: %s",
+                             shadow->name, status->unfit.text);
+  int rc = bloom_scans_allowed(&skip->source);
+  if (rc == SQLITE_OK)
+    rc = bloom_zones_claim_names(&skip->zones);
+  if (rc != SQLITE_OK)
     return rc;
   rc = bloom_skip_build(skip);
   shadow->has_written = true;
   return rc;
 }
 
+/* Reading the state first refuses a table of a newer format. */
+static int run_rebuild(struct bloom_skip *skip) {
+  struct bloom_skip_state state;
+  int rc = bloom_state_read(&skip->zones, &state);
+  return rc == SQLITE_OK ? rebuild(skip) : rc;
+}
+
 static int run_refresh(struct bloom_skip *skip) {
   struct bloom_skip_state state;
-  const char *problem;
-  int rc = bloom_schema_status_state(skip, &state, &problem);
-  if (rc == SQLITE_OK && problem)
-    return bloom_shadow_fail(bloom_skip_shadow(skip), SQLITE_ERROR, "%!.40s " BLOOM_SCANS_AS,
-                             bloom_skip_shadow(skip)->name, problem);
-  return rc == SQLITE_OK ? bloom_refresh_all(skip, &state) : rc;
+  int rc = bloom_state_read(&skip->zones, &state);
+  if (rc != SQLITE_OK)
+    return rc;
+  if (state.problem || skip->zones.has_met_damage ||
+      !bloom_declaration_is_current(&skip->declaration, &skip->source))
+    return rebuild(skip);
+  if ((rc = bloom_summaries_load(&skip->zones, &state)) == SQLITE_OK)
+    rc = refresh_everything(skip, &state);
+  return rc == SQLITE_CORRUPT_VTAB ? rebuild(skip) : rc;
 }
 
-/* A problem is remembered, as its cause may be gone before the next search. */
-static int run_upkeep(struct bloom_skip *skip) {
+/* A problem is recorded, as its cause may be gone before the next search. */
+static int run_upkeep(struct bloom_skip *skip, struct bloom_upkeep_request *request) {
+  struct bloom_source *source = &skip->source;
   struct bloom_skip_state state;
-  const char *problem;
-  int rc = bloom_schema_status_state(skip, &state, &problem);
-  if (rc != SQLITE_OK || !problem)
-    return rc == SQLITE_OK ? bloom_refresh_some(skip, &state) : rc;
-  if (state.is_stale)
-    return SQLITE_OK;
-  state.is_stale = true;
-  return bloom_skip_state_write(skip, &state);
+  struct bloom_range summarized;
+  if (request->only_records_damage)
+    return bloom_state_record_fault(&skip->zones, BLOOM_MET_DAMAGE);
+  int rc = bloom_state_read(&skip->zones, &state);
+  if (rc == SQLITE_OK && state.problem)
+    return bloom_state_record_fault(&skip->zones,
+                                    state.is_damaged ? BLOOM_MET_DAMAGE : BLOOM_MISSED_WRITES);
+  if (rc != SQLITE_OK || source->definition.is_manual)
+    return rc;
+  rc = bloom_refresh_some(&skip->zones, &state, &request->upkeep, &summarized);
+  if (rc == SQLITE_OK && skip->named_generation != source->status.generation)
+    rc = bloom_names_write(source, false);
+  if (rc == SQLITE_OK)
+    rc = note_summarized_rows(source, summarized);
+  skip->named_generation = source->status.generation;
+  request->was_done = rc == SQLITE_OK;
+  return rc;
 }
 
-/* Sparse ids make a trigger call for every row, and most such calls end here. A transaction's first
- * goes on, to learn what other writers have done. */
-static bool needs_upkeep(struct bloom_skip *skip, sqlite3_value *id, sqlite3_value *text_size) {
-  struct bloom_refresh_budget *refresh_budget = &skip->refresh_budget;
-  bool is_in_tail = sqlite3_value_int64(id) >= refresh_budget->tail_start;
-  refresh_budget->has_heavy_row = sqlite3_value_int(text_size) > HEAVY_TEXT;
-  refresh_budget->heavy_id = sqlite3_value_int64(id);
-  if (!skip->table.has_lock)
-    bloom_refresh_budget_allow_for_others(skip);
-  if (is_in_tail && !bloom_refresh_budget_is_due(refresh_budget)) {
-    refresh_budget->rows_left--;
-    refresh_budget->bytes_left -= sqlite3_value_int(text_size);
-  }
-  return !skip->table.has_lock || !is_in_tail || bloom_refresh_budget_is_due(refresh_budget);
+/* The request's statement has a journal, so an error needs no rollback of the whole transaction. */
+static int answer_upkeep(struct bloom_skip *skip, struct bloom_upkeep_request *request) {
+  struct bloom_write write;
+  int rc = bloom_write_start(&write, &skip->table, &skip->zones.trigger_tables);
+  if (rc == SQLITE_OK)
+    rc = run_upkeep(skip, request);
+  request->met_damage = rc == SQLITE_CORRUPT_VTAB;
+  skip->source.shadow->has_written = false;
+  return bloom_write_end(&write, rc == SQLITE_OK || bloom_forces_rollback(rc) ? rc : SQLITE_ERROR);
 }
 
 static int refuse_write(struct bloom_skip *skip) {
-  struct bloom_shadow *shadow = bloom_skip_shadow(skip);
+  struct bloom_shadow *shadow = skip->source.shadow;
   return bloom_shadow_fail(shadow, SQLITE_ERROR, "%!.40s is read-only; write to %!.40s instead",
-                           shadow->name, bloom_skip_base_name(skip));
+                           shadow->name, bloom_base_name(&skip->source));
 }
 
 static bool has_base_values(int argc, sqlite3_value **argv) {
@@ -115,7 +141,7 @@ static int find_command(struct bloom_skip *skip, sqlite3_value *name, command_ru
   static const struct {
     const char *name;
     command_runner *run;
-  } commands[] = {{BLOOM_UPKEEP, run_upkeep}, {"refresh", run_refresh}, {"rebuild", run_rebuild}};
+  } commands[] = {{BLOOM_FORMAT1_UPKEEP, NULL}, {"refresh", run_refresh}, {"rebuild", run_rebuild}};
   struct bloom_value value;
   if (!bloom_read_value(name, &value))
     return SQLITE_NOMEM;
@@ -126,7 +152,7 @@ static int find_command(struct bloom_skip *skip, sqlite3_value *name, command_ru
     if (sqlite3_stricmp((const char *)value.bytes, commands[i].name) == 0)
       return SQLITE_OK;
   }
-  return bloom_shadow_fail(bloom_skip_shadow(skip), SQLITE_ERROR,
+  return bloom_shadow_fail(skip->source.shadow, SQLITE_ERROR,
                            "the commands are 'refresh' and 'rebuild', got %s",
                            bloom_show(name).text);
 }
@@ -134,20 +160,21 @@ static int find_command(struct bloom_skip *skip, sqlite3_value *name, command_ru
 /* argv is the old rowid, which only an INSERT lacks, then the new one and the columns. */
 int bloom_skip_update(sqlite3_vtab *base, int argc, sqlite3_value **argv, sqlite3_int64 *rowid) {
   struct bloom_skip *skip = bloom_skip_of(base);
-  sqlite3_value **columns = argv + 2;
+  *rowid = sqlite3_last_insert_rowid(skip->source.shadow->db); /* SQLite sets that to this */
+  if (argc == 1 || sqlite3_value_type(argv[0]) != SQLITE_NULL || has_base_values(argc, argv))
+    return bloom_method_result(base, refuse_write(skip));
+  sqlite3_value *command = argv[2 + BLOOM_COMMAND_COLUMN];
+  struct bloom_upkeep_request *request = sqlite3_value_pointer(command, BLOOM_UPKEEP_POINTER);
+  if (request)
+    return answer_upkeep(skip, request);
   command_runner *run = NULL;
-  *rowid = sqlite3_last_insert_rowid(bloom_skip_shadow(skip)->db); /* SQLite sets that to this */
-  int rc = argc == 1 || sqlite3_value_type(argv[0]) != SQLITE_NULL || has_base_values(argc, argv)
-               ? refuse_write(skip)
-               : find_command(skip, columns[BLOOM_COMMAND_COLUMN], &run);
-  if (rc != SQLITE_OK || !run || (run == run_upkeep && !needs_upkeep(skip, columns[0], columns[1])))
+  int rc = find_command(skip, command, &run);
+  if (rc != SQLITE_OK || !run)
     return bloom_method_result(base, rc);
 
   struct bloom_write write;
-  rc = bloom_write_start(&write, &skip->table, &skip->zones);
-  if (rc == SQLITE_OK || (rc == SQLITE_CORRUPT_VTAB && run == run_rebuild))
+  rc = bloom_write_start(&write, &skip->table, &skip->zones.shadow_tables);
+  if (rc == SQLITE_OK || rc == SQLITE_CORRUPT_VTAB)
     rc = run(skip);
-  if (rc != SQLITE_OK || run != run_upkeep)
-    skip->refresh_budget.rows_left = 0;
   return bloom_write_end(&write, rc);
 }

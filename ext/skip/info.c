@@ -1,72 +1,89 @@
 /* A skip table's part of bloom_table_info. */
 #include "../host/json.h"
 #include "schema/scans.h"
-#include "schema/status.h"
+#include "skip.h"
 
-static void append_definition(const struct bloom_skip *skip, sqlite3_str *json) {
-  const struct bloom_definition *it = &skip->definition;
-  sqlite3_str_appendf(json, ",\"format\":%d,\"table\":", BLOOM_SKIP_VERSION);
-  bloom_json_string(json, bloom_skip_base_name(skip));
+static void append_definition(const struct bloom_source *source, sqlite3_str *json) {
+  const struct bloom_definition *definition = &source->definition;
+  sqlite3_str_appendall(json, ",\"table\":");
+  bloom_json_string(json, bloom_base_name(source));
   sqlite3_str_appendall(json, ",\"columns\":[");
-  for (int i = 0; i < it->key_count; i++) {
+  for (int i = 0; i < definition->key_count; i++) {
     sqlite3_str_appendall(json, i > 0 ? "," : "");
-    bloom_json_string(json, bloom_skip_listed_name(skip, i));
+    bloom_json_string(json, bloom_listed_name(source, i));
   }
   sqlite3_str_appendall(json, "],\"substrings\":");
-  bloom_json_string(json,
-                    bloom_has_substrings(it) ? bloom_skip_listed_name(skip, it->key_count) : NULL);
-  sqlite3_str_appendf(json, ",\"rows\":%lld,\"fp\":", (sqlite3_int64)it->zone_rows);
-  bloom_json_real(json, it->fp);
-  sqlite3_str_appendf(json, ",\"refresh\":\"%s\"", it->is_manual ? "manual" : "auto");
+  bloom_json_string(json, bloom_has_substrings(definition)
+                              ? bloom_listed_name(source, definition->key_count)
+                              : NULL);
+  sqlite3_str_appendf(json, ",\"rows\":%lld,\"fp\":", (sqlite3_int64)definition->zone_rows);
+  bloom_json_real(json, definition->fp);
+  sqlite3_str_appendf(json, ",\"refresh\":\"%s\"", definition->is_manual ? "manual" : "auto");
 }
 
-static int append_sizes(struct bloom_skip *skip, const struct bloom_skip_state *state,
-                        sqlite3_str *json) {
-  int64_t zones;
-  int64_t tail_rows = 0;
-  int64_t bytes = 0;
-  int rc = bloom_zones_count(skip, BLOOM_ALL_ROWIDS, &zones);
-  bool has_table = !skip->schema_status.unfit.text[0];
-  if (rc == SQLITE_OK && has_table)
-    rc = bloom_scans_allowed(skip);
-  if (rc == SQLITE_OK && has_table)
-    rc = bloom_count_rows(skip, (struct bloom_range){state->tail_start, INT64_MAX}, INT64_MAX,
-                          &tail_rows);
-  for (int i = 0; i < BLOOM_SKIP_STORES && rc == SQLITE_OK; i++) {
-    struct bloom_stripes_size size = {0};
-    if (skip->stores[i])
-      rc = bloom_stripes_measure(skip->stores[i], &size);
-    bytes += size.bytes;
+static int measure_summaries(struct bloom_zones *zones, const struct bloom_skip_state *state,
+                             int64_t *bytes) {
+  int rc = bloom_summaries_load(zones, state);
+  for (int i = 0; i < zones->summary_count && rc == SQLITE_OK; i++) {
+    int64_t size = 0;
+    rc = zones->summaries[i]->kind->measure(zones->summaries[i], &size);
+    *bytes += size;
   }
-  sqlite3_str_appendf(json,
-                      ",\"zones\":%lld,\"tail_rows\":%lld,\"waiting_rows\":%lld,\"bytes\":%lld",
-                      (sqlite3_int64)zones, (sqlite3_int64)tail_rows, (sqlite3_int64)state->waiting,
-                      (sqlite3_int64)bytes);
   return rc;
 }
 
-static int append_last_search(struct bloom_skip *skip, sqlite3_str *json) {
-  const struct bloom_last_search *search = &skip->last_search;
-  int64_t zones = search->zones_read;
-  bool has_scanned = search->how == BLOOM_SCANNED && search->ids.first <= search->ids.last;
-  int rc = has_scanned ? bloom_zones_count(skip, search->ids, &zones) : SQLITE_OK;
-  if (search->how == BLOOM_NO_SEARCH)
-    sqlite3_str_appendall(json, ",\"zones_read\":null");
-  else
-    sqlite3_str_appendf(json, ",\"zones_read\":%lld", (sqlite3_int64)zones);
+/* Without a valid state a table has no zones, and every row is in its tail. */
+static int append_sizes(struct bloom_skip *skip, const struct bloom_skip_state *state,
+                        sqlite3_str *json) {
+  int64_t tail_rows = 0;
+  int64_t waiting_rows = 0;
+  int64_t bytes = 0;
+  bool has_zones = state->zones > 0 && !state->is_damaged;
+  int64_t tail_start = state->is_damaged ? INT64_MIN : state->tail_start;
+  int rc = has_zones ? measure_summaries(&skip->zones, state, &bytes) : SQLITE_OK;
+  if (rc == SQLITE_OK && state->has_waiting && tail_start > INT64_MIN)
+    rc = bloom_waiting_count(&skip->zones, (struct bloom_range){INT64_MIN, tail_start - 1},
+                             INT64_MAX, &waiting_rows);
+  if (rc == SQLITE_OK && !skip->source.status.unfit.text[0] &&
+      (rc = bloom_scans_allowed(&skip->source)) == SQLITE_OK)
+    rc = bloom_count_rows(&skip->source, (struct bloom_range){tail_start, INT64_MAX}, INT64_MAX,
+                          &tail_rows);
+  sqlite3_str_appendf(json,
+                      ",\"zones\":%lld,\"tail_rows\":%lld,\"waiting_rows\":%lld,\"bytes\":%lld",
+                      (sqlite3_int64)(has_zones ? state->zones : 0), (sqlite3_int64)tail_rows,
+                      (sqlite3_int64)waiting_rows, (sqlite3_int64)bytes);
+  return rc;
+}
+
+static int append_last_search(struct bloom_skip *skip, const struct bloom_skip_state *state,
+                              sqlite3_str *json) {
+  static const char *const methods[] = {[BLOOM_BY_SCAN] = "scan",
+                                        [BLOOM_BY_FILTERS] = "filters",
+                                        [BLOOM_BY_BASE_INDEX] = "index",
+                                        [BLOOM_BY_JOIN_INDEX] = "join index"};
+  struct bloom_last_search *last = &skip->last_search;
+  int rc = state->zones > 0 && !state->is_damaged ? bloom_count_zones_read(last, &skip->zones)
+                                                  : SQLITE_OK;
+  sqlite3_str_appendf(
+      json, last->method == BLOOM_NO_SEARCH ? ",\"zones_read\":null" : ",\"zones_read\":%lld",
+      (sqlite3_int64)last->zones_counted);
+  sqlite3_str_appendall(json, ",\"last_search\":");
+  bloom_json_string(json, methods[last->method]);
   return rc;
 }
 
 int bloom_skip_describe(struct bloom_table *table, sqlite3_str *json) {
-  struct bloom_skip *skip = bloom_skip_of(&table->base);
+  struct bloom_skip *skip = bloom_skip_of(table);
   struct bloom_skip_state state;
-  const char *problem;
-  int rc = bloom_schema_status_state(skip, &state, &problem);
+  int rc = bloom_state_read(&skip->zones, &state);
   if (rc != SQLITE_OK)
     return rc;
-  append_definition(skip, json);
-  sqlite3_str_appendf(json, ",\"intact\":%s,\"problem\":", bloom_json_boolean(!problem));
-  bloom_json_string(json, problem);
+  sqlite3_str_appendf(json, ",\"format\":%d", state.format);
+  append_definition(&skip->source, json);
+  sqlite3_str_appendf(json, ",\"intact\":%s,\"problem\":", bloom_json_boolean(!state.problem));
+  bloom_json_string(json, state.problem);
   rc = append_sizes(skip, &state, json);
-  return rc == SQLITE_OK ? append_last_search(skip, json) : rc;
+  if (rc == SQLITE_OK)
+    rc = append_last_search(skip, &state, json);
+  return bloom_zones_note_result(&skip->zones, rc);
 }

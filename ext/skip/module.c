@@ -1,117 +1,75 @@
 /* The life of a bloom_skip table: create, connect, rename and drop. */
-#include "schema/status.h"
+#include "module.h"
+
+#include "schema/format1.h"
 #include "schema/tracking_index.h"
-#include "schema/triggers.h"
-
-static const char *const store_prefixes[BLOOM_SKIP_STORES] = {"key", "text"};
-
-static int open_stores(struct bloom_skip *skip) {
-  const bool is_needed[BLOOM_SKIP_STORES] = {skip->definition.key_count > 0,
-                                             bloom_has_substrings(&skip->definition)};
-  for (int i = 0; i < BLOOM_SKIP_STORES; i++) {
-    if (is_needed[i] &&
-        (skip->stores[i] = bloom_stripes_open(bloom_skip_shadow(skip), store_prefixes[i])) == NULL)
-      return SQLITE_NOMEM;
-  }
-  return SQLITE_OK;
-}
-
-static int declare_as(struct bloom_skip *skip, const struct bloom_base *base,
-                      bool with_collations) {
-  char *sql = bloom_base_declaration(base, with_collations);
-  int rc = sql ? bloom_table_declare(&skip->table, sql) : SQLITE_NOMEM;
-  if (rc == SQLITE_OK && with_collations && base->name)
-    skip->declaration = sql;
-  else
-    sqlite3_free(sql);
-  return rc;
-}
-
-/* The connection may lack a collation, or a new column may have the name of a hidden one. The table
- * must open all the same, or it could not be dropped; each query then gives the reason. */
-static int declare_columns(struct bloom_skip *skip) {
-  const struct bloom_base *base = &skip->schema_status.base;
-  int rc = declare_as(skip, base, true);
-  skip->schema_status.is_as_declared = skip->declaration != NULL;
-  if ((rc & 0xFF) != SQLITE_ERROR || skip->is_being_created)
-    return rc;
-  skip->undeclared = bloom_skip_shadow(skip)->why;
-  rc = declare_as(skip, base, false);
-  return (rc & 0xFF) == SQLITE_ERROR ? declare_as(skip, &(struct bloom_base){0}, false) : rc;
-}
-
-/* Another connection has changed the schema, so SQLite will prepare its statement again, and
- * connect again, before it runs. An error would serve as well, except that SQLite then fails to
- * reload the schema if it came to us through a trigger. */
-static int declare_for_old_schema(struct bloom_skip *skip) {
-  struct bloom_base guess = {0};
-  int rc = bloom_base_guess(&guess, bloom_skip_shadow(skip), skip->definition.table);
-  if (rc == SQLITE_OK && ((rc = declare_as(skip, &guess, false)) & 0xFF) == SQLITE_ERROR)
-    rc = declare_as(skip, &(struct bloom_base){0}, false);
-  bloom_base_free(&guess);
-  return rc;
-}
+#include "skip.h"
 
 static int open_skip(struct bloom_table *table, bool create) {
-  struct bloom_skip *skip = bloom_skip_of(&table->base);
-  skip->statements.shadow = &table->shadow;
-  skip->is_being_created = create;
-  bloom_zones_open(skip);
-  int rc = bloom_definition_check(&skip->definition, &table->shadow);
+  struct bloom_skip *skip = bloom_skip_of(table);
+  struct bloom_source *source = &skip->source;
+  bloom_source_open(source, &table->shadow);
+  source->is_being_created = create;
+  int rc = bloom_definition_check(&source->definition, &table->shadow);
   if (rc == SQLITE_OK)
-    rc = open_stores(skip);
+    rc = bloom_zones_open(&skip->zones, source);
   if (rc == SQLITE_OK)
-    rc = bloom_schema_status_update(skip);
+    rc = bloom_source_update(source);
   if (rc == SQLITE_SCHEMA && !create)
-    return declare_for_old_schema(skip);
-  if (rc == SQLITE_OK && create && skip->schema_status.unfit.text[0])
-    rc = bloom_shadow_fail(&table->shadow, SQLITE_ERROR, "%s", skip->schema_status.unfit.text);
+    return bloom_declare_for_old_schema(table, source);
+  if (rc == SQLITE_OK && create && source->status.unfit.text[0])
+    rc = bloom_shadow_fail(&table->shadow, SQLITE_ERROR, "%s", source->status.unfit.text);
   if (rc == SQLITE_OK)
-    rc = declare_columns(skip);
-  if (rc == SQLITE_OK && create)
+    rc = bloom_declare_columns(&skip->declaration, table, source);
+  if (rc == SQLITE_OK && create && (rc = bloom_zones_claim_names(&skip->zones)) == SQLITE_OK)
     rc = bloom_skip_build(skip);
-  skip->is_being_created = false;
+  source->is_being_created = false;
   return rc;
 }
 
 static void close_skip(struct bloom_table *table) {
-  struct bloom_skip *skip = bloom_skip_of(&table->base);
-  for (int i = 0; i < BLOOM_SKIP_STORES; i++)
-    bloom_stripes_close(skip->stores[i]);
-  bloom_tables_close(&skip->zones);
-  bloom_tables_close(&skip->backlog);
-  bloom_schema_status_free(&skip->schema_status);
-  bloom_statements_free(&skip->statements);
-  bloom_definition_free(&skip->definition);
-  sqlite3_free(skip->declaration);
+  struct bloom_skip *skip = bloom_skip_of(table);
+  bloom_zones_close(&skip->zones);
+  bloom_source_close(&skip->source);
+  sqlite3_free(skip->last_search.ranges);
+}
+
+static int drop_all_triggers(struct bloom_source *source) {
+  int rc = bloom_triggers_drop(source);
+  return rc == SQLITE_OK ? bloom_format1_drop_triggers(source->shadow) : rc;
 }
 
 static int drop_skip(struct bloom_table *table) {
-  struct bloom_skip *skip = bloom_skip_of(&table->base);
-  int rc = bloom_schema_status_update(skip);
+  struct bloom_source *source = &bloom_skip_of(table)->source;
+  int rc = bloom_source_update(source);
   if (rc == SQLITE_OK)
-    rc = bloom_triggers_drop(skip);
-  return rc == SQLITE_OK ? bloom_tracking_index_move(skip, NULL) : rc;
+    rc = drop_all_triggers(source);
+  if (rc == SQLITE_OK)
+    rc = bloom_format1_move_witnesses(source->shadow, NULL);
+  return rc == SQLITE_OK ? bloom_tracking_index_drop(source) : rc;
 }
 
-/* Triggers that were missing or changed stay away, or the new ones would hide that. */
+/* The triggers name the skip table and its tables, so they are made again. Not if the table was
+ * scanning because of them: new triggers would hide that writes were missed. */
 static int rename_skip(struct bloom_table *table, const char *name) {
-  struct bloom_skip *skip = bloom_skip_of(&table->base);
-  int rc = bloom_schema_status_update(skip);
-  bool are_there = false;
-  if (rc == SQLITE_OK && !skip->schema_status.unfit.text[0])
-    rc = bloom_triggers_check(skip, name, &are_there);
+  struct bloom_source *source = &bloom_skip_of(table)->source;
+  int rc = bloom_source_update(source);
+  bool keeps_triggers = source->status.problem.text[0] == '\0';
   if (rc == SQLITE_OK)
-    rc = bloom_triggers_drop(skip);
-  if (rc == SQLITE_OK && are_there)
-    rc = bloom_triggers_create(skip, name);
-  return rc == SQLITE_OK ? bloom_tracking_index_move(skip, name) : rc;
+    rc = drop_all_triggers(source);
+  if (rc == SQLITE_OK)
+    rc = bloom_format1_move_witnesses(source->shadow, name);
+  if (rc == SQLITE_OK)
+    rc = bloom_shadow_rename(source->shadow, name);
+  return rc == SQLITE_OK && keeps_triggers ? bloom_triggers_create(source, name) : rc;
+}
+
+static int check_skip_integrity(struct bloom_table *table) {
+  return bloom_zones_check_integrity(&bloom_skip_of(table)->zones);
 }
 
 static int is_skip_shadow(const char *suffix) {
-  return bloom_zones_are_shadow(suffix) ||
-         bloom_stripes_is_suffix(store_prefixes[BLOOM_KEY_STORE], suffix) ||
-         bloom_stripes_is_suffix(store_prefixes[BLOOM_TEXT_STORE], suffix);
+  return bloom_zones_is_shadow(suffix);
 }
 
 static const struct bloom_table_kind skip_kind = {
@@ -122,7 +80,7 @@ static const struct bloom_table_kind skip_kind = {
     .close = close_skip,
     .drop = drop_skip,
     .rename = rename_skip,
-    .check_integrity = bloom_skip_check_integrity,
+    .check_integrity = check_skip_integrity,
     .describe = bloom_skip_describe,
     .module =
         {

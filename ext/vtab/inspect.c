@@ -100,7 +100,8 @@ static bool ask_table(sqlite3_context *context, int argc, sqlite3_value **argv,
       (argc > 1 && !name_argument(context, argv[1], &schema)))
     return false;
   send_request(sqlite3_context_db_handle(context), schema, name, request);
-  if (request->rc == SQLITE_OK || (request->rc == SQLITE_CORRUPT_VTAB && !request->json))
+  bool is_finding = request->rc == SQLITE_CORRUPT_VTAB || request->rc == SQLITE_NOTICE;
+  if (request->rc == SQLITE_OK || (is_finding && !request->json))
     return true;
   if (request->rc == SQLITE_NOMEM) {
     sqlite3_result_error_nomem(context);

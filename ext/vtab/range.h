@@ -29,6 +29,16 @@ static inline struct bloom_range bloom_range_hull(struct bloom_range a, struct b
                               a.last > b.last ? a.last : b.last};
 }
 
+/* The part of `range` that lies above all of `other`, or with `is_descending` below it. */
+static inline struct bloom_range bloom_range_beyond(struct bloom_range range,
+                                                    struct bloom_range other, bool is_descending) {
+  if (is_descending ? other.first == INT64_MIN : other.last == INT64_MAX)
+    return BLOOM_NO_ROWIDS;
+  return bloom_range_overlap(range, is_descending
+                                        ? (struct bloom_range){INT64_MIN, other.first - 1}
+                                        : (struct bloom_range){other.last + 1, INT64_MAX});
+}
+
 /* Compares two int64_t, or two structs that start with one, for qsort and bsearch. */
 static inline int bloom_compare_ids(const void *a, const void *b) {
   return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);

@@ -1,3 +1,4 @@
+/* A small cache of prepared statements, found by their text. */
 #include "statements.h"
 
 #include <stdarg.h>
@@ -8,9 +9,8 @@ static int prepare_text(struct bloom_shadow *shadow, const char *sql, unsigned f
   return rc == SQLITE_OK ? rc : bloom_shadow_refused(shadow, rc);
 }
 
-/* NO_VTAB: a view in the base table's place must not call back into us. */
-int bloom_statement_take(struct bloom_statements *statements, sqlite3_str *text,
-                         sqlite3_stmt **statement) {
+static int take_statement(struct bloom_statements *statements, sqlite3_str *text, unsigned flags,
+                          sqlite3_stmt **statement) {
   sqlite3_stmt **kept = statements->kept;
   char *sql = sqlite3_str_finish(text);
   *statement = NULL;
@@ -23,10 +23,21 @@ int bloom_statement_take(struct bloom_statements *statements, sqlite3_str *text,
     }
   }
   int rc = *statement ? SQLITE_OK
-                      : prepare_text(statements->shadow, sql,
-                                     SQLITE_PREPARE_PERSISTENT | SQLITE_PREPARE_NO_VTAB, statement);
+                      : prepare_text(statements->shadow, sql, SQLITE_PREPARE_PERSISTENT | flags,
+                                     statement);
   sqlite3_free(sql);
   return rc;
+}
+
+/* NO_VTAB: a view in the base table's place must not call back into us. */
+int bloom_statement_take(struct bloom_statements *statements, sqlite3_str *text,
+                         sqlite3_stmt **statement) {
+  return take_statement(statements, text, SQLITE_PREPARE_NO_VTAB, statement);
+}
+
+int bloom_statement_take_virtual(struct bloom_statements *statements, sqlite3_str *text,
+                                 sqlite3_stmt **statement) {
+  return take_statement(statements, text, 0, statement);
 }
 
 int bloom_statement_first_hidden(sqlite3_stmt *statement) {

@@ -1,11 +1,12 @@
-/* Statements whose text depends on the base table. The last few are kept prepared. */
+/* Statements whose text is made at run time, and queries on the schema. The last few statements are
+ * kept prepared. */
 #ifndef BLOOM_VTAB_STATEMENTS_H
 #define BLOOM_VTAB_STATEMENTS_H
 
 #include "range.h"
 #include "shadow.h"
 
-#define BLOOM_KEPT_STATEMENTS 12
+#define BLOOM_KEPT_STATEMENTS 16
 
 /* Starts zeroed, but for the shadow. */
 struct bloom_statements {
@@ -16,6 +17,9 @@ struct bloom_statements {
 /* Gives a statement for the text, which it frees. Nobody else has it until it is given back. */
 BLOOM_LOCAL int bloom_statement_take(struct bloom_statements *statements, sqlite3_str *text,
                                      sqlite3_stmt **statement);
+/* The same for a statement that reads a virtual table, which the other refuses. */
+BLOOM_LOCAL int bloom_statement_take_virtual(struct bloom_statements *statements, sqlite3_str *text,
+                                             sqlite3_stmt **statement);
 BLOOM_LOCAL void bloom_statement_give_back(struct bloom_statements *statements,
                                            sqlite3_stmt *statement);
 BLOOM_LOCAL void bloom_statements_free(struct bloom_statements *statements);
@@ -40,7 +44,7 @@ static inline void bloom_bind_range(sqlite3_stmt *statement, struct bloom_range 
 }
 
 /* Runs a query on the schema once, and gives `reader` its first columns as text, with "" for NULL,
- * until that returns an error. */
+ * until that returns an error or SQLITE_DONE. */
 #define BLOOM_SCHEMA_FIELDS 7
 typedef int bloom_schema_reader(void *data, const char *const *fields);
 BLOOM_LOCAL int bloom_ask_schema(struct bloom_shadow *shadow, bloom_schema_reader *reader,

@@ -20,6 +20,7 @@ int bloom_method_result(sqlite3_vtab *base, int rc) {
     sqlite3_free(base->zErrMsg);
     base->zErrMsg = take_reason(table_of_base(base), rc);
   }
+  table_of_base(base)->shadow.why.text[0] = '\0';
   return rc;
 }
 
@@ -105,10 +106,9 @@ int bloom_table_destroy(sqlite3_vtab *base) {
 int bloom_table_rename(sqlite3_vtab *base, const char *name) {
   struct bloom_table *table = table_of_base(base);
   int rc = bloom_table_usable(table);
-  if (rc == SQLITE_OK && table->kind->rename)
-    rc = table->kind->rename(table, name);
   if (rc == SQLITE_OK)
-    rc = bloom_shadow_rename(&table->shadow, name);
+    rc = table->kind->rename ? table->kind->rename(table, name)
+                             : bloom_shadow_rename(&table->shadow, name);
   return bloom_method_result(base, rc);
 }
 
@@ -122,7 +122,7 @@ int bloom_table_integrity(sqlite3_vtab *base, const char *schema, const char *na
   if (rc == SQLITE_OK)
     rc = table->kind->check_integrity(table);
   if (rc != SQLITE_CORRUPT_VTAB && rc != SQLITE_ERROR)
-    return bloom_method_result(base, rc);
+    return bloom_method_result(base, rc == SQLITE_NOTICE ? SQLITE_OK : rc);
   if (rc == SQLITE_ERROR)
     bloom_shadow_fail(&table->shadow, rc, "%!.40s could not be checked: %s", table->shadow.name,
                       table->shadow.why.text);
@@ -158,16 +158,10 @@ int bloom_write_start(struct bloom_write *write, struct bloom_table *table,
 }
 
 /* SQLite keeps no statement journal for a one-row write, so after most errors it would let a
- * transaction commit half of one. After these four it always rolls back. */
-static bool forces_rollback(int rc) {
-  int primary = rc & 0xFF;
-  return primary == SQLITE_NOMEM || primary == SQLITE_FULL || primary == SQLITE_IOERR ||
-         primary == SQLITE_INTERRUPT;
-}
-
+ * transaction commit half of one. */
 int bloom_write_end(const struct bloom_write *write, int rc) {
   struct bloom_shadow *shadow = &write->table->shadow;
-  if (rc != SQLITE_OK && shadow->has_written && !forces_rollback(rc))
+  if (rc != SQLITE_OK && shadow->has_written && !bloom_forces_rollback(rc))
     rc = bloom_shadow_fail(shadow, SQLITE_IOERR, "a write stopped midway and was rolled back: %s",
                            shadow->why.text);
   sqlite3_set_last_insert_rowid(shadow->db, write->last_insert_rowid);

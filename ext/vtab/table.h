@@ -39,10 +39,13 @@ struct bloom_table_kind {
    * too. A table that fails to open cannot be dropped, so without `create` avoid errors. */
   int (*open)(struct bloom_table *table, bool create);
   void (*close)(struct bloom_table *table); /* also after `open` has failed */
-  /* For what it has beside its shadow tables, which are dropped or renamed next. May be NULL. */
+  /* Drops what it has beside its shadow tables, which are dropped next. May be NULL. */
   int (*drop)(struct bloom_table *table);
+  /* Called in place of bloom_shadow_rename. May be NULL. */
   int (*rename)(struct bloom_table *table, const char *name);
-  /* Reads everything. SQLITE_CORRUPT_VTAB gives the first damage found. */
+  /* Reads everything. SQLITE_CORRUPT_VTAB gives the first damage found. SQLITE_NOTICE gives
+   * something that is no damage: bloom_index_check reports it, and PRAGMA integrity_check does not.
+   */
   int (*check_integrity)(struct bloom_table *table);
   /* Appends its fields of bloom_table_info, each after a comma. */
   int (*describe)(struct bloom_table *table, sqlite3_str *json);
@@ -78,6 +81,13 @@ BLOOM_LOCAL int bloom_table_usable(struct bloom_table *table);
 
 /* Passes the reason for an error on to SQLite, and returns `rc`. Each method ends with it. */
 BLOOM_LOCAL int bloom_method_result(sqlite3_vtab *base, int rc);
+
+/* After these four errors SQLite always rolls back the statement, or the whole transaction. */
+static inline bool bloom_forces_rollback(int rc) {
+  int primary = rc & 0xFF;
+  return primary == SQLITE_NOMEM || primary == SQLITE_FULL || primary == SQLITE_IOERR ||
+         primary == SQLITE_INTERRUPT;
+}
 
 /* A call of xUpdate or xSync that writes. */
 struct bloom_write {

@@ -26,12 +26,7 @@ int bloom_window_add(struct bloom_window *window, struct bloom_span span) {
 }
 
 void bloom_window_end_before(struct bloom_window *window, struct bloom_range ids) {
-  struct bloom_range before = BLOOM_NO_ROWIDS;
-  if (window->is_descending && ids.last < INT64_MAX)
-    before = (struct bloom_range){ids.last + 1, INT64_MAX};
-  else if (!window->is_descending && ids.first > INT64_MIN)
-    before = (struct bloom_range){INT64_MIN, ids.first - 1};
-  window->ids = bloom_range_overlap(window->ids, before);
+  window->ids = bloom_range_beyond(window->ids, ids, !window->is_descending);
 }
 
 static void sort_spans(struct bloom_window *window) {

@@ -1,321 +1,232 @@
+/* Listing the candidates of a search, window by window. */
 #include "candidates.h"
 
-#include "../schema/status.h"
+#include "../../host/array.h"
+#include "../schema/scans.h"
 
-#include <stdlib.h>
-
-/* A window ends after so many zones, more each time, or so many waiting rows. */
-#define FIRST_WINDOW_ZONES ((size_t)16)
-#define LAST_WINDOW_ZONES ((size_t)4096)
-#define WINDOW_GROWTH 16
-#define WINDOW_WAITING 1024U
-/* Stepping over so many rows costs less than a seek. */
+/* Windows start small, for a query that stops early, and grow, for one that does not. */
+#define FIRST_WINDOW_SPANS ((size_t)64)
+#define MAX_WINDOW_SPANS ((size_t)32768)
+#define WINDOW_GROWTH 8U
+/* Stepping over this many ids costs less than a seek. */
 #define NEAR_IDS 16U
 
-#define NO_IDS ((struct bloom_range){INT64_MAX, INT64_MIN})
-
-void bloom_candidates_reset(struct bloom_candidates *candidates, bool is_descending) {
+void bloom_candidates_start(struct bloom_candidates *candidates,
+                            const struct bloom_skip_state *state, bool is_descending) {
   candidates->clause_count = 0;
-  candidates->span_count = 0;
-  candidates->left = BLOOM_ALL_ROWIDS;
+  candidates->unlisted = BLOOM_ALL_ROWIDS;
   candidates->is_descending = is_descending;
-  candidates->max_zones = FIRST_WINDOW_ZONES;
+  candidates->counts_tail = false;
+  candidates->state = *state;
+  candidates->is_state_fresh = true;
+  candidates->max_spans = 0;
+  candidates->head = candidates->count = 0;
+  candidates->listed_rows = candidates->listed_spans = 0;
 }
 
 void bloom_candidates_free(struct bloom_candidates *candidates) {
-  for (int i = 0; i < BLOOM_SKIP_STORES; i++)
-    bloom_search_close(candidates->searches[i]);
   for (size_t i = 0; i < BLOOM_COUNT(candidates->clauses); i++)
     sqlite3_free(candidates->clauses[i].keys);
-  sqlite3_free(candidates->spans);
+  sqlite3_free(candidates->window.spans);
+  sqlite3_free(candidates->other_window.spans);
+  sqlite3_free(candidates->queue);
 }
 
-struct bloom_clause *bloom_candidates_clause(struct bloom_candidates *candidates,
-                                             enum bloom_skip_store store, bool is_any) {
-  struct bloom_clause *it = candidates->clauses;
-  for (; it < candidates->clauses + candidates->clause_count; it++) {
-    if (!is_any && !it->is_any && it->store == store)
-      return it;
+static int64_t rows_in_window(const struct bloom_window *window) {
+  int64_t rows = 0;
+  for (size_t i = 0; i < window->count; i++)
+    rows += window->spans[i].rows;
+  return rows;
+}
+
+/* Searches a later clause only between the spans that are left. If it passes fewer rows than the
+ * first clause did, it goes first in the next window. */
+static int narrow_by_clause(struct bloom_candidates *candidates, int i, int64_t *rows_of_first) {
+  struct bloom_window *window = &candidates->window;
+  struct bloom_window *other = &candidates->other_window;
+  struct bloom_clause clause = candidates->clauses[i];
+  struct bloom_range between = {window->spans[0].ids.first,
+                                window->spans[window->count - 1].ids.last};
+  bloom_window_start(other, between, window->is_descending, window->max_spans);
+  int rc = clause.summary->kind->search(&clause, other);
+  if (rc != SQLITE_OK)
+    return rc;
+  bloom_window_finish(other);
+  /* Outside `between` there is nothing to miss, so only an end that has moved ends the window. */
+  if (bloom_range_is_empty(other->ids))
+    return bloom_shadow_damaged(candidates->zones->source->shadow, "its filters are out of order");
+  other->ids.first = other->ids.first == between.first ? INT64_MIN : other->ids.first;
+  other->ids.last = other->ids.last == between.last ? INT64_MAX : other->ids.last;
+  if (rows_in_window(other) < *rows_of_first / 2) {
+    *rows_of_first = rows_in_window(other);
+    candidates->clauses[i] = candidates->clauses[0];
+    candidates->clauses[0] = clause;
   }
-  BLOOM_ASSERT((size_t)candidates->clause_count < BLOOM_COUNT(candidates->clauses));
-  candidates->clause_count++;
-  *it = (struct bloom_clause){store, is_any, it->keys, 0, it->capacity};
-  return it;
+  return bloom_window_intersect(window, other);
 }
 
-/* Returns an array with room for one more item, or NULL, leaving it as it was. */
-static void *with_room(void *array, size_t count, size_t *capacity, size_t item_size) {
-  if (count < *capacity)
-    return array;
-  void *larger = sqlite3_realloc64(array, (2 * count + 16) * item_size);
-  if (larger)
-    *capacity = 2 * count + 16;
-  return larger;
+static int search_summaries(struct bloom_candidates *candidates) {
+  struct bloom_window *window = &candidates->window;
+  const struct bloom_clause *first = &candidates->clauses[0];
+  int rc = SQLITE_OK;
+  for (int i = 0; i < candidates->clause_count && rc == SQLITE_OK; i++)
+    rc = bloom_summary_load(candidates->zones, &candidates->state, candidates->clauses[i].summary);
+  if (rc == SQLITE_OK)
+    rc = first->summary->kind->search(first, window);
+  bloom_window_finish(window);
+  int64_t rows_of_first = rows_in_window(window);
+  for (int i = 1; i < candidates->clause_count && window->count > 0 && rc == SQLITE_OK; i++)
+    rc = narrow_by_clause(candidates, i, &rows_of_first);
+  return rc;
 }
 
-int bloom_clause_add(struct bloom_clause *clause, struct bloom_key key) {
-  struct bloom_search_key *keys =
-      with_room(clause->keys, clause->count, &clause->capacity, sizeof *keys);
-  if (!keys)
-    return SQLITE_NOMEM;
-  clause->keys = keys;
-  for (int collation = 0; collation < BLOOM_COLLATIONS; collation++)
-    keys[clause->count].under[collation] = key;
-  clause->count++;
-  return SQLITE_OK;
-}
-
-static int add_span(struct bloom_candidates *candidates, struct bloom_range ids, int zones) {
-  struct bloom_span *spans = with_room(candidates->spans, candidates->span_count,
-                                       &candidates->span_capacity, sizeof *spans);
-  if (!spans)
-    return SQLITE_NOMEM;
-  candidates->spans = spans;
-  spans[candidates->span_count++] = (struct bloom_span){ids, zones};
-  return SQLITE_OK;
-}
-
-static struct bloom_range overlap(struct bloom_range a, struct bloom_range b) {
-  return (struct bloom_range){a.first > b.first ? a.first : b.first,
-                              a.last < b.last ? a.last : b.last};
-}
-
-static bool is_empty_range(struct bloom_range ids) {
-  return ids.first > ids.last;
-}
-
-/* Zones by their last ids, in the order of the search. A descending one keeps their complements,
- * which sort the other way round. */
-struct zone_list {
-  int64_t *ids;
-  size_t count, capacity;
+struct waiting_spans {
+  struct bloom_window *window;
+  struct bloom_range run; /* ids that are near each other, not added yet */
+  size_t count;
 };
 
-/* A window being filled. Its ids shrink from the far end when it has found enough. */
-struct filling {
-  struct bloom_candidates *candidates;
-  struct bloom_range ids;
-  struct bloom_range zone_ids; /* the last ids of the zones that are still in question */
-  unsigned waiting;
-  uint64_t last_waiting;
-};
-
-static int64_t in_search_order(const struct filling *filling, int64_t id) {
-  return filling->candidates->is_descending ? ~id : id;
+static int add_waiting_run(struct waiting_spans *waiting) {
+  struct bloom_range ids = waiting->run;
+  uint64_t rows = (uint64_t)ids.last - (uint64_t)ids.first + 1;
+  waiting->run = BLOOM_NO_ROWIDS;
+  return bloom_window_add(waiting->window,
+                          (struct bloom_span){ids, (int32_t)(rows & INT32_MAX), false});
 }
 
 static int take_waiting_id(void *data, const struct bloom_record *record) {
-  struct filling *filling = data;
-  struct bloom_candidates *candidates = filling->candidates;
-  int64_t id = record->integers[0];
-  if (id < filling->ids.first || id > filling->ids.last)
-    return bloom_shadow_damaged(bloom_skip_shadow(candidates->skip), "row %lld waits out of order",
-                                (sqlite3_int64)id);
-  uint64_t gap = (uint64_t)in_search_order(filling, id) - filling->last_waiting;
-  filling->last_waiting = (uint64_t)in_search_order(filling, id);
-  if ((filling->waiting == 0 || gap > NEAR_IDS) &&
-      add_span(candidates, (struct bloom_range){id, id}, 0) != SQLITE_OK)
+  struct waiting_spans *waiting = data;
+  struct bloom_range id = {record->integers[0], record->integers[0]};
+  if (waiting->count++ > waiting->window->max_spans * NEAR_IDS) {
+    bloom_window_end_before(waiting->window, id);
+    return SQLITE_DONE;
+  }
+  uint64_t gap = waiting->window->is_descending ? (uint64_t)waiting->run.first - (uint64_t)id.first
+                                                : (uint64_t)id.first - (uint64_t)waiting->run.last;
+  int rc = gap > NEAR_IDS ? add_waiting_run(waiting) : SQLITE_OK;
+  waiting->run = bloom_range_hull(waiting->run, id);
+  return rc;
+}
+
+static int add_waiting_rows(struct bloom_candidates *candidates) {
+  struct waiting_spans waiting = {&candidates->window, BLOOM_NO_ROWIDS, 0};
+  int rc = bloom_waiting_read(candidates->zones, candidates->window.ids, candidates->is_descending,
+                              take_waiting_id, &waiting);
+  if (rc == SQLITE_OK)
+    rc = add_waiting_run(&waiting);
+  bloom_window_finish(&candidates->window);
+  return rc;
+}
+
+static int enqueue_span(struct bloom_candidates *candidates, struct bloom_span span) {
+  if (candidates->head == candidates->count)
+    candidates->head = candidates->count = 0;
+  struct bloom_span *queue =
+      bloom_reserve(candidates->queue, candidates->count + 1, &candidates->capacity, sizeof *queue);
+  if (!queue)
     return SQLITE_NOMEM;
-  struct bloom_range *span = &candidates->spans[candidates->span_count - 1].ids;
-  *(candidates->is_descending ? &span->first : &span->last) = id;
-  if (++filling->waiting < WINDOW_WAITING)
+  candidates->queue = queue;
+  queue[candidates->count++] = span;
+  candidates->listed_rows += span.rows;
+  candidates->listed_spans++;
+  return SQLITE_OK;
+}
+
+static void mark_as_listed(struct bloom_candidates *candidates, struct bloom_range ids) {
+  candidates->unlisted = bloom_range_beyond(candidates->unlisted, ids, candidates->is_descending);
+}
+
+/* Lists the tail, if that is what the search comes to next. */
+static int list_tail(struct bloom_candidates *candidates, int64_t start, bool *was_next) {
+  struct bloom_range unlisted = candidates->unlisted;
+  struct bloom_range ids = bloom_range_overlap(unlisted, (struct bloom_range){start, INT64_MAX});
+  *was_next = !bloom_range_is_empty(ids) && (candidates->is_descending || unlisted.first >= start);
+  if (!*was_next)
     return SQLITE_OK;
-  *(candidates->is_descending ? &filling->ids.first : &filling->ids.last) = id;
-  return SQLITE_DONE;
+  struct bloom_source *source = candidates->zones->source;
+  int64_t rows = 0;
+  int rc = candidates->counts_tail
+               ? bloom_estimate_rows(source, ids, 2 * source->definition.zone_rows, &rows)
+               : SQLITE_OK;
+  mark_as_listed(candidates, ids);
+  return rc == SQLITE_OK ? enqueue_span(candidates, (struct bloom_span){ids, (int32_t)rows, false})
+                         : rc;
 }
 
-static int compare_ids(const void *a, const void *b) {
-  return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
-}
-
-/* Sorts the list and drops repeats. If too many are left, the window ends after those it keeps. A
- * zone answers for the ids down to the end of the one below it. */
-static void trim_zones(struct filling *filling, struct zone_list *list) {
-  size_t limit = filling->candidates->max_zones;
-  size_t kept = 0;
-  if (list->count > 1)
-    qsort(list->ids, list->count, sizeof list->ids[0], compare_ids);
-  for (size_t i = 0; i < list->count; i++) {
-    if (kept == 0 || list->ids[i] != list->ids[kept - 1])
-      list->ids[kept++] = list->ids[i];
+/* Each key of a list is likely to have a span of its own, and each window looks for all of them. */
+static size_t next_window_size(const struct bloom_candidates *candidates) {
+  size_t size = candidates->max_spans * WINDOW_GROWTH;
+  for (int i = 0; i < candidates->clause_count && candidates->max_spans == 0; i++) {
+    const struct bloom_clause *clause = &candidates->clauses[i];
+    size += clause->summary == candidates->zones->keys ? 2 * clause->count : 0;
   }
-  list->count = kept < limit ? kept : limit;
-  if (kept <= limit)
-    return;
-  struct bloom_range rest = filling->candidates->is_descending
-                                ? (struct bloom_range){~list->ids[limit] + 1, INT64_MAX}
-                                : (struct bloom_range){INT64_MIN, list->ids[limit - 1]};
-  filling->ids = overlap(filling->ids, rest);
-  filling->zone_ids = overlap(filling->zone_ids, rest);
+  size += candidates->max_spans == 0 ? FIRST_WINDOW_SPANS : 0;
+  return size < MAX_WINDOW_SPANS ? size : MAX_WINDOW_SPANS;
 }
 
-static int search_store(struct filling *filling, enum bloom_skip_store store,
-                        const struct bloom_search_key *keys, size_t count, struct zone_list *list) {
-  struct bloom_candidates *candidates = filling->candidates;
-  struct bloom_search **search = &candidates->searches[store];
-  if (!*search && (*search = bloom_search_open(candidates->skip->stores[store])) == NULL)
-    return SQLITE_NOMEM;
-  struct bloom_criteria criteria = {.range = filling->zone_ids,
-                                    .keys = keys,
-                                    .key_count = count,
-                                    .is_descending = candidates->is_descending};
-  int rc = bloom_search_start(*search, &criteria);
-  for (size_t found = 0; rc == SQLITE_OK && !bloom_search_at_end(*search); found++) {
-    int64_t *ids = with_room(list->ids, list->count, &list->capacity, sizeof *ids);
-    if (!ids)
-      return SQLITE_NOMEM;
-    list->ids = ids;
-    ids[list->count++] = in_search_order(filling, bloom_search_rowid(*search));
-    if (found == candidates->max_zones)
-      break;
-    rc = bloom_search_next(*search);
-  }
+static int list_window(struct bloom_candidates *candidates, int64_t tail_start) {
+  struct bloom_window *window = &candidates->window;
+  candidates->max_spans = next_window_size(candidates);
+  bloom_window_start(
+      window,
+      bloom_range_overlap(candidates->unlisted, (struct bloom_range){INT64_MIN, tail_start - 1}),
+      candidates->is_descending, candidates->max_spans);
+  int rc = search_summaries(candidates);
+  if (rc == SQLITE_OK && candidates->state.has_waiting)
+    rc = add_waiting_rows(candidates);
+  if (rc == SQLITE_OK && bloom_range_is_empty(window->ids))
+    rc = bloom_shadow_damaged(candidates->zones->source->shadow, "its filters are out of order");
+  for (size_t i = 0; i < window->count && rc == SQLITE_OK; i++)
+    rc = enqueue_span(candidates,
+                      window->spans[candidates->is_descending ? window->count - 1 - i : i]);
+  if (rc == SQLITE_OK)
+    mark_as_listed(candidates, window->ids);
+  return bloom_zones_note_result(candidates->zones, rc);
+}
+
+/* A table that has started to scan is all tail. */
+int bloom_candidates_list_more(struct bloom_candidates *candidates) {
+  BLOOM_ASSERT(candidates->clause_count > 0 && !bloom_candidates_are_listed(candidates));
+  int rc = candidates->is_state_fresh ? SQLITE_OK
+                                      : bloom_state_read(candidates->zones, &candidates->state);
+  int64_t tail_start = candidates->state.problem ? INT64_MIN : candidates->state.tail_start;
+  bool was_tail = false;
+  candidates->is_state_fresh = false;
+  if (rc == SQLITE_OK)
+    rc = list_tail(candidates, tail_start, &was_tail);
+  if (rc == SQLITE_OK && !was_tail && (rc = list_window(candidates, tail_start)) == SQLITE_OK)
+    rc = list_tail(candidates, tail_start, &was_tail);
   return rc;
 }
 
-static int search_clause(struct filling *filling, const struct bloom_clause *clause,
-                         struct zone_list *list) {
-  size_t step = clause->is_any ? 1 : clause->count;
-  int rc = SQLITE_OK;
-  list->count = 0;
-  for (size_t i = 0; i < clause->count && rc == SQLITE_OK; i += step) {
-    rc = search_store(filling, clause->store, clause->keys + i, step, list);
-    if (i + step == clause->count || list->count > 2 * filling->candidates->max_zones)
-      trim_zones(filling, list);
-  }
-  return rc;
-}
-
-static void keep_common(struct zone_list *list, const struct zone_list *other) {
-  size_t kept = 0;
-  for (size_t i = 0, j = 0; i < list->count; i++) {
-    while (j < other->count && other->ids[j] < list->ids[i])
-      j++;
-    if (j < other->count && other->ids[j] == list->ids[i])
-      list->ids[kept++] = list->ids[i];
-  }
-  list->count = kept;
-}
-
-static int search_clauses(struct filling *filling, struct zone_list *list) {
-  const struct bloom_candidates *candidates = filling->candidates;
-  struct zone_list other = {0};
-  int rc = search_clause(filling, &candidates->clauses[0], list);
-  for (int i = 1; i < candidates->clause_count && list->count > 0 && rc == SQLITE_OK; i++) {
-    int64_t nearest = in_search_order(filling, list->ids[0]);
-    int64_t farthest = in_search_order(filling, list->ids[list->count - 1]);
-    filling->zone_ids = candidates->is_descending ? (struct bloom_range){farthest, nearest}
-                                                  : (struct bloom_range){nearest, farthest};
-    rc = search_clause(filling, &candidates->clauses[i], &other);
-    keep_common(list, &other);
-  }
-  sqlite3_free(other.ids);
-  return rc;
-}
-
-static int add_zones(struct filling *filling) {
-  struct bloom_skip *skip = filling->candidates->skip;
-  struct zone_list list = {0};
-  struct bloom_zone zone;
-  int rc = bloom_zone_from(skip, filling->ids.last, &zone);
-  filling->zone_ids = (struct bloom_range){filling->ids.first, zone.rows ? zone.last : INT64_MAX};
-  if (rc == SQLITE_OK)
-    rc = search_clauses(filling, &list);
-  for (size_t i = 0; i < list.count && rc == SQLITE_OK; i++) {
-    rc = bloom_zone_named(skip, in_search_order(filling, list.ids[i]), &zone);
-    if (rc == SQLITE_OK)
-      rc = add_span(filling->candidates, (struct bloom_range){zone.first, zone.last}, 1);
-  }
-  sqlite3_free(list.ids);
-  if (rc == SQLITE_OK && is_empty_range(filling->ids))
-    return bloom_shadow_damaged(bloom_skip_shadow(skip), "it has filters for no zone");
-  return rc;
-}
-
-static int compare_spans(const void *a, const void *b) {
-  return compare_ids(&((const struct bloom_span *)a)->ids.first,
-                     &((const struct bloom_span *)b)->ids.first);
-}
-
-/* Cuts the spans to the window, and joins those that overlap, so that no row comes twice. */
-static void arrange_spans(struct bloom_candidates *candidates, struct bloom_range window) {
-  struct bloom_span *spans = candidates->spans;
-  size_t kept = 0;
-  qsort(spans, candidates->span_count, sizeof spans[0], compare_spans);
-  for (size_t i = 0; i < candidates->span_count; i++) {
-    struct bloom_span span = {overlap(spans[i].ids, window), spans[i].zones};
-    if (is_empty_range(span.ids))
-      continue;
-    if (kept == 0 || span.ids.first > spans[kept - 1].ids.last) {
-      spans[kept++] = span;
-      continue;
-    }
-    spans[kept - 1].zones += span.zones;
-    if (span.ids.last > spans[kept - 1].ids.last)
-      spans[kept - 1].ids.last = span.ids.last;
-  }
-  candidates->span_count = kept;
-  for (size_t i = 0; !candidates->is_descending && i < kept / 2; i++) {
-    struct bloom_span span = spans[i];
-    spans[i] = spans[kept - 1 - i];
-    spans[kept - 1 - i] = span;
-  }
-}
-
-static int fill_from_zones(struct filling *filling, const struct bloom_skip_state *state) {
-  struct bloom_candidates *candidates = filling->candidates;
-  /* That counts the waiting rows, which is too much for each window. */
-  bool is_first = candidates->max_zones == FIRST_WINDOW_ZONES;
-  int rc = is_first ? bloom_skip_state_verify(candidates->skip, state) : SQLITE_OK;
-  if (rc == SQLITE_OK)
-    rc = bloom_waiting_read(candidates->skip, filling->ids, candidates->is_descending,
-                            take_waiting_id, filling);
-  if (rc == SQLITE_OK)
-    rc = add_span(candidates, (struct bloom_range){BLOOM_UNCHOSEN_ID, BLOOM_UNCHOSEN_ID}, 0);
-  if (rc == SQLITE_OK)
-    rc = add_zones(filling);
-  if (rc == SQLITE_OK)
-    arrange_spans(candidates, filling->ids);
-  if (candidates->max_zones < LAST_WINDOW_ZONES)
-    candidates->max_zones *= WINDOW_GROWTH;
-  return rc;
-}
-
-/* A window is either all that is left of the tail, or some of the zones. */
-static int fill_window(struct bloom_candidates *candidates) {
-  struct bloom_range left = candidates->left;
-  struct filling filling = {.candidates = candidates, .ids = left};
-  struct bloom_skip_state state;
-  const char *problem;
-  int rc = bloom_schema_status_state(candidates->skip, &state, &problem);
-  if (rc != SQLITE_OK)
-    return rc;
-  int64_t tail = problem ? INT64_MIN : state.tail_start;
-  if ((candidates->is_descending ? left.last : left.first) >= tail) {
-    filling.ids = overlap(left, (struct bloom_range){tail, INT64_MAX});
-    rc = add_span(candidates, filling.ids, 0);
+/* Takes about `rows` rows off the near end of a span, as if its ids were evenly spread. */
+static struct bloom_span split_span(struct bloom_span *span, int32_t rows, bool is_descending) {
+  uint64_t length =
+      ((uint64_t)span->ids.last - (uint64_t)span->ids.first) / (uint64_t)(span->rows / rows);
+  struct bloom_span piece = {span->ids, rows, span->passed_filter};
+  if (is_descending) {
+    piece.ids.first = (int64_t)((uint64_t)span->ids.last - length);
+    span->ids.last = piece.ids.first - 1;
   } else {
-    filling.ids = overlap(left, (struct bloom_range){INT64_MIN, tail - 1});
-    rc = fill_from_zones(&filling, &state);
+    piece.ids.last = (int64_t)((uint64_t)span->ids.first + length);
+    span->ids.first = piece.ids.last + 1;
   }
-  if (rc != SQLITE_OK || (filling.ids.first == left.first && filling.ids.last == left.last))
-    candidates->left = NO_IDS;
-  else if (candidates->is_descending)
-    candidates->left.last = filling.ids.first - 1;
-  else
-    candidates->left.first = filling.ids.last + 1;
-  return rc;
+  span->rows -= rows;
+  return piece;
 }
 
-int bloom_candidates_next(struct bloom_candidates *candidates, struct bloom_span *span) {
-  BLOOM_ASSERT(candidates->clause_count > 0);
-  while (candidates->span_count == 0) {
-    int rc = is_empty_range(candidates->left) ? SQLITE_DONE : fill_window(candidates);
-    if (rc != SQLITE_OK) {
-      candidates->span_count = 0;
+int bloom_candidates_next(struct bloom_candidates *candidates, int32_t max_rows,
+                          struct bloom_span *span) {
+  while (candidates->head == candidates->count) {
+    int rc = bloom_candidates_are_listed(candidates) ? SQLITE_DONE
+                                                     : bloom_candidates_list_more(candidates);
+    if (rc != SQLITE_OK)
       return rc;
-    }
   }
-  *span = candidates->spans[--candidates->span_count];
+  struct bloom_span *next = &candidates->queue[candidates->head];
+  bool is_split =
+      next->passed_filter && next->rows / 2 >= max_rows && next->ids.first < next->ids.last;
+  *span = is_split ? split_span(next, max_rows, candidates->is_descending) : *next;
+  candidates->head += !is_split;
   return SQLITE_ROW;
 }

@@ -1,4 +1,4 @@
-/* Turning a query's terms into what a zone's filters must pass. */
+/* Turning a query's terms into the clauses that a row's summaries must pass. */
 #ifndef BLOOM_SKIP_QUERY_CLAUSES_H
 #define BLOOM_SKIP_QUERY_CLAUSES_H
 
@@ -6,10 +6,10 @@
 #include "plan.h"
 #include "search_texts.h"
 
-/* For a term that prunes. One on the id narrows the candidates' range instead. */
+/* For a term on a listed column that prunes. It adds no clause if that would not pay. */
 BLOOM_LOCAL int bloom_prune_by_term(struct bloom_candidates *candidates,
                                     const struct bloom_skip_term *term, sqlite3_value *argument);
-BLOOM_LOCAL int bloom_prune_by_search_texts(struct bloom_candidates *candidates,
-                                            const struct bloom_search_texts *search_texts);
+BLOOM_LOCAL int bloom_prune_by_texts(struct bloom_candidates *candidates,
+                                     const struct bloom_search_texts *texts);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef BLOOM_SKIP_QUERY_PLAN_H
 #define BLOOM_SKIP_QUERY_PLAN_H
 
-#include "../skip.h"
+#include "../schema/declaration.h"
 
 enum bloom_test {
   BLOOM_TEST_EQUAL = '=',
@@ -19,39 +19,69 @@ enum bloom_test {
 };
 
 static inline bool bloom_tests_equality(char test) {
-  return strchr("=sni", test) != NULL;
+  return test == BLOOM_TEST_EQUAL || test == BLOOM_TEST_IS || test == BLOOM_TEST_IS_NULL ||
+         test == BLOOM_TEST_IN;
 }
 
 static inline bool bloom_tests_pattern(char test) {
   return test == BLOOM_TEST_LIKE || test == BLOOM_TEST_GLOB;
 }
 
-#define BLOOM_ID_COLUMN (-1)
-
 /* There is one for each value that the cursor is given. */
 struct bloom_skip_term {
   int column; /* of the base, or BLOOM_ID_COLUMN; for the call, which argument */
   char test;
-  char collation; /* the first letter of BINARY, NOCASE or RTRIM */
+  char collation;       /* as from bloom_collation_letter */
+  bool is_text_literal; /* so its value has no numeric affinity */
 };
 
-enum bloom_order { BLOOM_ANY_ORDER = '-', BLOOM_ASCENDING = 'a', BLOOM_DESCENDING = 'd' };
+#define BLOOM_MAX_ORDER 4
 
+/* A plan names columns only by their numbers, so it stays right when the base table's indexes or
+ * triggers change, or another of its columns becomes the id. */
 struct bloom_skip_plan {
   uint64_t columns_used; /* SQLite's colUsed */
-  char order;
+  int order_count;       /* the rows must come in this order */
+  struct bloom_order_term {
+    int column;
+    bool is_descending;
+  } order[BLOOM_MAX_ORDER];
   int count;
   struct bloom_skip_term terms[BLOOM_MAX_TERMS];
 };
 
-/* True when the term is one that filters or the ids of zones can answer. */
-BLOOM_LOCAL bool bloom_term_prunes(const struct bloom_skip *skip,
+static inline bool bloom_term_is_on_id(const struct bloom_base *base,
+                                       const struct bloom_skip_term *term) {
+  return term->test != BLOOM_TEST_CONTAINS &&
+         bloom_base_column_or_id(base, term->column) == BLOOM_ID_COLUMN;
+}
+
+static inline bool bloom_plan_is_by_id(const struct bloom_base *base,
+                                       const struct bloom_skip_plan *plan) {
+  return plan->order_count > 0 &&
+         bloom_base_column_or_id(base, plan->order[0].column) == BLOOM_ID_COLUMN;
+}
+
+/* The bound that a term sets on the id, if it is on the id, or 0. */
+BLOOM_LOCAL char bloom_bound_of_test(char test);
+
+/* True when the term is one that a summary or a range of ids can answer. */
+BLOOM_LOCAL bool bloom_term_prunes(const struct bloom_source *source,
                                    const struct bloom_skip_term *term);
 
-/* The text starts with the columns that prune, which EXPLAIN QUERY PLAN shows. The plan's number
- * is the offset of the rest. */
-BLOOM_LOCAL int bloom_plan_write(const struct bloom_skip *skip, const struct bloom_skip_plan *plan,
+/* Appends a plan to its description, which EXPLAIN QUERY PLAN shows, and hands both to SQLite. The
+ * plan's number is the length of the description. */
+BLOOM_LOCAL int bloom_plan_write(const struct bloom_skip_plan *plan, sqlite3_str *description,
                                  sqlite3_index_info *info);
 BLOOM_LOCAL void bloom_plan_read(const char *text, int count, struct bloom_skip_plan *plan);
+
+/* Calls `visit` with each value of a term, until that returns an error or SQLITE_DONE. `original`
+ * is the value as SQLite gave it. `value` is read from a copy where reading could change its
+ * encoding. */
+typedef int bloom_value_visitor(void *data, sqlite3_value *original,
+                                const struct bloom_value *value);
+BLOOM_LOCAL int bloom_term_values(const struct bloom_source *source,
+                                  const struct bloom_skip_term *term, sqlite3_value *argument,
+                                  bloom_value_visitor *visit, void *data);
 
 #endif

@@ -1,40 +1,29 @@
-/* Telling SQLite which terms of a query a skip table can use, and at what cost. SQLite tests each
- * of them again, but for the call's. */
-#include "plan.h"
-
-/* SQLite takes a table that it has no statistics for, such as a TEMP one, for a million rows. A
- * scan is priced above a search for each of those, so that a join gives us its keys. */
-#define COST_OF_SCAN 1e10
-#define COST_OF_ID_RANGE 5000.0
-#define COST_OF_TEXT 1000.0
-#define COST_OF_KEY 200.0
-#define COST_OF_ID 30.0
-#define ROWS_OF_SCAN 1e6
-#define ROWS_OF_ID_RANGE 5000.0
-#define BOUND_SAVES 2.0
-/* An equality that cannot prune may be one value of an IN, or come from a join, and each value
- * would be a scan. At this price SQLite gives us such a term only when it is a constant. */
-#define UNPRUNED_EQUALITY_COSTS 1.5
+/* Telling SQLite which terms of a query a skip table can use, and in which order it can give rows.
+ * SQLite tests each of the terms again, except for a call's. */
+#include "../../host/newer_api.h"
+#include "estimates.h"
 
 /* Before 3.51, SQLite also offers a LIKE from the ON of a LEFT JOIN, which must remove no rows. */
 #define FIRST_HOST_WITH_SAFE_PATTERNS 3051000
-
-/* Before 3.40, colUsed lacks a call's arguments, so the plans without them cannot be priced out.
- * The one with them must be so cheap that it wins. */
-#define FIRST_HOST_TO_MARK_ARGUMENTS 3040000
-#define COST_OF_UNMARKED_CALL 5.0
+#define FIRST_HOST_WITH_WHOLE_LISTS 3038000
 
 struct planner {
-  struct bloom_skip *skip;
+  struct bloom_source *source;
   sqlite3_index_info *info;
   struct bloom_skip_plan plan;
-  bool has_key, has_text, has_id;
-  int bounds, unpruned_equalities, other_terms;
+};
+
+/* The terms that are of use, before it is settled which of them to take. */
+struct offered_terms {
+  struct bloom_skip_plan plan;
+  int constraints[BLOOM_MAX_TERMS];
 };
 
 static void use_term(struct planner *planner, int constraint, struct bloom_skip_term term) {
   planner->plan.terms[planner->plan.count++] = term;
   planner->info->aConstraintUsage[constraint].argvIndex = planner->plan.count;
+  if (term.test == BLOOM_TEST_IN)
+    bloom_newer()->vtab_in(planner->info, constraint, 1);
 }
 
 /* SQLITE_CONSTRAINT if an argument is not known yet in this order of the join. */
@@ -42,56 +31,44 @@ static int use_argument(struct planner *planner, int column) {
   sqlite3_index_info *info = planner->info;
   int rc = SQLITE_OK;
   for (int i = 0; i < info->nConstraint; i++) {
-    const struct sqlite3_index_constraint *it = &info->aConstraint[i];
-    if (it->iColumn != column || it->op != SQLITE_INDEX_CONSTRAINT_EQ)
+    const struct sqlite3_index_constraint *constraint = &info->aConstraint[i];
+    if (constraint->iColumn != column || constraint->op != SQLITE_INDEX_CONSTRAINT_EQ)
       continue;
     if (column == BLOOM_COMMAND_COLUMN)
-      return bloom_shadow_fail(bloom_skip_shadow(planner->skip), SQLITE_ERROR,
+      return bloom_shadow_fail(planner->source->shadow, SQLITE_ERROR,
                                "a call takes up to %d texts; test any more with instr()",
                                BLOOM_MAX_TEXTS);
     rc = SQLITE_CONSTRAINT;
-    if (it->usable) {
-      use_term(planner, i, (struct bloom_skip_term){column, BLOOM_TEST_CONTAINS, 'B'});
+    if (constraint->usable) {
+      use_term(planner, i, (struct bloom_skip_term){column, BLOOM_TEST_CONTAINS, 'B', false});
       info->aConstraintUsage[i].omit = 1;
-      planner->has_text = true;
       return SQLITE_OK;
     }
   }
   return rc;
 }
 
-struct function_totals {
+struct function_search {
   const char *name;
   bool is_built_in, is_replaced;
 };
 
 /* name, builtin */
 static int take_function(void *data, const char *const *fields) {
-  struct function_totals *totals = data;
-  if (sqlite3_stricmp(fields[0], totals->name) == 0)
-    *(strcmp(fields[1], "1") == 0 ? &totals->is_built_in : &totals->is_replaced) = true;
+  struct function_search *search = data;
+  if (sqlite3_stricmp(fields[0], search->name) == 0)
+    *(strcmp(fields[1], "1") == 0 ? &search->is_built_in : &search->is_replaced) = true;
   return SQLITE_OK;
 }
 
 /* PRAGMA case_sensitive_like counts as replacing like(). So does any failure to find out. */
 static bool is_sqlites_own(struct bloom_shadow *shadow, const char *function) {
-  struct function_totals totals = {.name = function};
+  struct function_search search = {.name = function};
   if (sqlite3_libversion_number() < FIRST_HOST_WITH_SAFE_PATTERNS)
     return false;
-  int rc = bloom_ask_schema(shadow, take_function, &totals, "PRAGMA function_list");
+  int rc = bloom_ask_schema(shadow, take_function, &search, "PRAGMA function_list");
   shadow->why.text[0] = '\0';
-  return rc == SQLITE_OK && totals.is_built_in && !totals.is_replaced;
-}
-
-/* With `takes`, asks for all of its values at once. Otherwise SQLite starts a search for each. */
-static bool is_whole_list(sqlite3_index_info *info, int constraint, bool takes) {
-#if SQLITE_VERSION_NUMBER >= 3038000
-  return sqlite3_libversion_number() >= 3038000 &&
-         sqlite3_vtab_in(info, constraint, takes ? 1 : -1);
-#else
-  (void)info, (void)constraint, (void)takes;
-  return false;
-#endif
+  return rc == SQLITE_OK && search.is_built_in && !search.is_replaced;
 }
 
 static char test_of(int operation) {
@@ -119,158 +96,166 @@ static char test_of(int operation) {
   }
 }
 
-/* 0 for a collation that is not SQLite's own. */
-static char collation_letter(const struct planner *planner, const char *name) {
-  if (!name ||
-      (sqlite3_stricmp(name, "NOCASE") == 0 && planner->skip->schema_status.has_own_nocase))
-    return 0;
-  static const char *const built_in[] = {"BINARY", "NOCASE", "RTRIM"};
-  for (size_t i = 0; i < BLOOM_COUNT(built_in); i++) {
-    if (sqlite3_stricmp(name, built_in[i]) == 0)
-      return built_in[i][0];
-  }
-  return 0;
-}
-
 /* For each column of `(a, b) IN (...)`, SQLite reports the collation of the first. So an equality
- * may really be under its column's own, and gets the one that covers both. */
+ * may really be under its column's own, and gets the one that covers both. 0 if there is none. */
 static char collation_of_term(const struct planner *planner, int constraint,
                               const struct bloom_skip_term *term) {
-  char reported = collation_letter(planner, sqlite3_vtab_collation(planner->info, constraint));
-  char own =
-      collation_letter(planner, planner->skip->schema_status.base.columns[term->column].collation);
-  if (term->test != BLOOM_TEST_EQUAL || own == 'B' || own == reported)
-    return reported;
-  return (char)(reported == 'B' ? own : 0);
+  const struct bloom_schema_status *status = &planner->source->status;
+  char reported = bloom_collation_letter(sqlite3_vtab_collation(planner->info, constraint));
+  char own = bloom_collation_letter(status->base.columns[term->column].collation);
+  char covering = reported;
+  if (term->test == BLOOM_TEST_EQUAL && own != 'B' && own != reported)
+    covering = (char)(reported == 'B' ? own : 0);
+  return (char)(covering == 'N' && status->has_own_nocase ? 0 : covering);
 }
 
-static bool is_id_column(const struct bloom_skip *skip, int declared) {
-  return declared < 0 || (skip->schema_status.base.id >= 0 &&
-                          declared == BLOOM_HIDDEN_COLUMNS + skip->schema_status.base.id);
+static bool has_text_literal(sqlite3_index_info *info, int constraint) {
+  sqlite3_value *value;
+  return bloom_newer()->vtab_rhs_value(info, constraint, &value) == SQLITE_OK &&
+         sqlite3_value_type(value) == SQLITE_TEXT;
 }
 
-/* False for a constraint that is of no use. */
+static int base_column_of(int declared) {
+  return declared < 0 ? BLOOM_ID_COLUMN : declared - BLOOM_HIDDEN_COLUMNS;
+}
+
+static bool is_hidden_column(int declared) {
+  return declared >= 0 && declared < BLOOM_HIDDEN_COLUMNS;
+}
+
+/* False for a constraint that is of no use. An IN on the id comes a value at a time. */
 static bool read_constraint(const struct planner *planner, int i, struct bloom_skip_term *term) {
-  const struct sqlite3_index_constraint *it = &planner->info->aConstraint[i];
-  *term = (struct bloom_skip_term){it->iColumn - BLOOM_HIDDEN_COLUMNS, test_of(it->op), 'B'};
-  if (!it->usable || !term->test)
+  const struct bloom_base *base = &planner->source->status.base;
+  const struct sqlite3_index_constraint *constraint = &planner->info->aConstraint[i];
+  *term = (struct bloom_skip_term){base_column_of(constraint->iColumn), test_of(constraint->op),
+                                   'B', false};
+  if (!constraint->usable || !term->test || is_hidden_column(constraint->iColumn) ||
+      term->column >= base->count)
     return false;
-  if (is_id_column(planner->skip, it->iColumn)) {
-    term->column = BLOOM_ID_COLUMN;
-    return bloom_bound_of(it->op) != 0;
-  }
-  if (term->column < 0 || term->column >= planner->skip->schema_status.base.count)
-    return false;
-  if (term->test == BLOOM_TEST_IS_NULL || bloom_tests_pattern(term->test))
+  bool is_on_id = bloom_term_is_on_id(base, term);
+  if (is_on_id && (term->column == BLOOM_ID_COLUMN || !bloom_bound_of_test(term->test)))
+    return bloom_bound_of_test(term->test) != 0;
+  if (term->test == BLOOM_TEST_IS_NULL)
     return true;
-  if (term->test == BLOOM_TEST_EQUAL && is_whole_list(planner->info, i, false))
-    term->test = BLOOM_TEST_IN;
+  if (bloom_tests_pattern(term->test))
+    return is_sqlites_own(planner->source->shadow, term->test == BLOOM_TEST_LIKE ? "like" : "glob");
+  if (!is_on_id && bloom_host_is_from(FIRST_HOST_WITH_WHOLE_LISTS)) {
+    if (term->test == BLOOM_TEST_EQUAL && bloom_newer()->vtab_in(planner->info, i, -1))
+      term->test = BLOOM_TEST_IN;
+    else
+      term->is_text_literal = has_text_literal(planner->info, i);
+  }
   term->collation = collation_of_term(planner, i, term);
   return term->collation != 0;
 }
 
-/* An IN that comes a value at a time would multiply the searches for a key. Of a whole one, only
- * numbers can be passed on, as its subquery may have a collation that we are not told of. */
-static bool is_worth_passing_on(const struct planner *planner, const struct bloom_skip_term *term) {
+/* Those that prune come first, so that they are the last to be left out for want of room. */
+static void read_constraints(const struct planner *planner, struct offered_terms *offered) {
+  int room = BLOOM_MAX_TERMS - planner->plan.count;
+  for (int that_prune = 1; that_prune >= 0; that_prune--) {
+    for (int i = 0; i < planner->info->nConstraint && offered->plan.count < room; i++) {
+      struct bloom_skip_term *term = &offered->plan.terms[offered->plan.count];
+      if (read_constraint(planner, i, term) &&
+          bloom_term_prunes(planner->source, term) == that_prune)
+        offered->constraints[offered->plan.count++] = i;
+    }
+  }
+}
+
+/* For a term that neither prunes nor has an index. An equality may be one value of an IN, which
+ * would multiply the searches for a key. Of a whole list, only numbers are passed down. */
+static bool is_worth_passing_down(const struct bloom_base *base, const struct bloom_skip_term *term,
+                                  bool has_key) {
   if (term->test == BLOOM_TEST_IN)
-    return planner->skip->schema_status.base.columns[term->column].affinity ==
-           BLOOM_NUMERIC_AFFINITY;
-  return term->test != BLOOM_TEST_EQUAL || !planner->has_key;
+    return base->columns[term->column].affinity == BLOOM_NUMERIC_AFFINITY;
+  return term->test != BLOOM_TEST_EQUAL || !has_key;
 }
 
-static void count_term(struct planner *planner, const struct bloom_skip_term *term, bool prunes) {
-  bool is_equality = bloom_tests_equality(term->test);
-  if (!prunes)
-    ++*(term->test == BLOOM_TEST_EQUAL ? &planner->unpruned_equalities : &planner->other_terms);
-  else if (term->column == BLOOM_ID_COLUMN && !is_equality)
-    planner->bounds++;
-  else if (term->column == BLOOM_ID_COLUMN)
-    planner->has_id = true;
-  else
-    *(is_equality ? &planner->has_key : &planner->has_text) = true;
-}
-
-/* Each id is a search of its own, which would go through a whole list again. */
-static bool seeks_one_id(const struct planner *planner) {
-  for (int i = 0; i < planner->info->nConstraint; i++) {
-    const struct sqlite3_index_constraint *it = &planner->info->aConstraint[i];
-    if (it->usable && is_id_column(planner->skip, it->iColumn) &&
-        bloom_bound_of(it->op) == BLOOM_BOUND_EQUAL)
-      return true;
+/* With one id to seek, any other term would only cost time. */
+static void use_constraints(struct planner *planner, const struct offered_terms *offered,
+                            struct bloom_index_choice index) {
+  const struct bloom_base *base = &planner->source->status.base;
+  const struct bloom_skip_term *terms = offered->plan.terms;
+  bool has_id = false;
+  bool has_key = index.has_equality;
+  for (int i = 0; i < offered->plan.count; i++) {
+    if (bloom_tests_equality(terms[i].test) && bloom_term_prunes(planner->source, &terms[i]))
+      *(bloom_term_is_on_id(base, &terms[i]) ? &has_id : &has_key) = true;
   }
-  return false;
-}
-
-static void use_constraints(struct planner *planner, bool that_prune) {
-  struct bloom_shadow *shadow = bloom_skip_shadow(planner->skip);
-  bool only_ids = seeks_one_id(planner);
-  for (int i = 0; i < planner->info->nConstraint && planner->plan.count < BLOOM_MAX_TERMS; i++) {
-    struct bloom_skip_term term;
-    if (!read_constraint(planner, i, &term) || (only_ids && term.column != BLOOM_ID_COLUMN) ||
-        bloom_term_prunes(planner->skip, &term) != that_prune ||
-        (!that_prune && !is_worth_passing_on(planner, &term)) ||
-        (bloom_tests_pattern(term.test) &&
-         !is_sqlites_own(shadow, term.test == BLOOM_TEST_LIKE ? "like" : "glob")))
-      continue;
-    use_term(planner, i, term);
-    count_term(planner, &term, that_prune);
-    if (term.test == BLOOM_TEST_IN)
-      is_whole_list(planner->info, i, true);
+  for (int i = 0; i < offered->plan.count; i++) {
+    bool is_served = bloom_term_prunes(planner->source, &terms[i]) || (index.terms >> i & 1);
+    if (has_id ? bloom_term_is_on_id(base, &terms[i])
+               : is_served || is_worth_passing_down(base, &terms[i], has_key))
+      use_term(planner, offered->constraints[i], terms[i]);
   }
 }
 
-/* SQLite can plan each side of an OR apart, without the call's arguments. It would then compare
- * them with hidden columns that have no values. */
+/* Leaves no order if SQLite's is not one of columns of the base table. Ids are unique, so any terms
+ * after the id change nothing. */
+static void read_order(const struct planner *planner, struct bloom_skip_plan *plan) {
+  const struct bloom_base *base = &planner->source->status.base;
+  for (int i = 0; i < planner->info->nOrderBy; i++) {
+    const struct sqlite3_index_orderby *term = &planner->info->aOrderBy[i];
+    int column = base_column_of(term->iColumn);
+    if (i == BLOOM_MAX_ORDER || is_hidden_column(term->iColumn) || column >= base->count) {
+      plan->order_count = 0;
+      return;
+    }
+    plan->order[plan->order_count++] = (struct bloom_order_term){column, term->desc != 0};
+    if (bloom_base_column_or_id(base, column) == BLOOM_ID_COLUMN)
+      return;
+  }
+}
+
+/* An order is taken only if it needs no sorting: SQLite can sort as well, and knows the LIMIT. Like
+ * SQLite, this prefers an index that narrows the search more to one that gives the order. */
+static void use_terms_and_order(struct planner *planner) {
+  const struct bloom_base *base = &planner->source->status.base;
+  struct offered_terms offered = {.plan.count = 0};
+  read_constraints(planner, &offered);
+  read_order(planner, &offered.plan);
+  struct bloom_index_choice index = bloom_choose_index(base, &offered.plan, BLOOM_ALL_TERMS, false);
+  bool takes_order = bloom_plan_is_by_id(base, &offered.plan);
+  if (!takes_order && offered.plan.order_count > 0) {
+    struct bloom_index_choice ordered =
+        bloom_choose_index(base, &offered.plan, BLOOM_ALL_TERMS, true);
+    takes_order = ordered.index && ordered.score >= index.score;
+    index = takes_order ? ordered : index;
+  }
+  use_constraints(planner, &offered, index);
+  planner->info->orderByConsumed = takes_order;
+  planner->plan.order_count = takes_order ? offered.plan.order_count : 0;
+  memcpy(planner->plan.order, offered.plan.order, sizeof offered.plan.order);
+}
+
+/* True if the query uses a hidden column that this plan has no argument for. It may just select it.
+ * But SQLite can also plan each side of an OR apart, without the call's arguments. */
 static bool lacks_arguments(const struct bloom_skip_plan *plan) {
   uint64_t lacking = plan->columns_used & ((1U << BLOOM_MAX_TEXTS) - 1);
-  for (const struct bloom_skip_term *it = plan->terms; it < plan->terms + plan->count; it++) {
-    if (it->test == BLOOM_TEST_CONTAINS)
-      lacking &= ~(UINT64_C(1) << it->column);
-  }
+  for (int i = 0; i < plan->count; i++)
+    lacking &= ~(UINT64_C(1) << plan->terms[i].column);
   return lacking != 0;
 }
 
-static void estimate_search(const struct planner *planner) {
-  bool is_call = planner->plan.count > 0 && planner->plan.terms[0].test == BLOOM_TEST_CONTAINS;
-  double cost = planner->bounds >= 2 ? COST_OF_ID_RANGE : COST_OF_SCAN;
-  double rows = planner->bounds >= 2 ? ROWS_OF_ID_RANGE : ROWS_OF_SCAN;
-  if (planner->has_key || planner->has_text) {
-    cost = planner->has_key ? COST_OF_KEY : COST_OF_TEXT;
-    rows = planner->has_key ? 10 : 100;
-  }
-  for (int i = 0; i < planner->bounds && i < 2; i++) {
-    cost /= BOUND_SAVES;
-    rows /= BOUND_SAVES;
-  }
-  if (planner->has_id)
-    cost = COST_OF_ID;
-  else if (is_call && sqlite3_libversion_number() < FIRST_HOST_TO_MARK_ARGUMENTS)
-    cost = COST_OF_UNMARKED_CALL;
-  for (int i = 0; i < planner->unpruned_equalities; i++)
-    cost *= UNPRUNED_EQUALITY_COSTS;
-  planner->info->estimatedCost = lacks_arguments(&planner->plan) ? 1e30 : cost;
-  planner->info->estimatedRows =
-      planner->has_id ? 1 : (sqlite3_int64)(rows / (1 + planner->other_terms)) + 1;
-}
-
 int bloom_skip_plan(sqlite3_vtab *base, sqlite3_index_info *info) {
-  struct planner planner = {bloom_skip_of(base), info,
-                            .plan = {.columns_used = info->colUsed, .order = BLOOM_ANY_ORDER}};
-  for (int column = 0; column < BLOOM_HIDDEN_COLUMNS; column++) {
-    int rc = use_argument(&planner, column);
-    if (rc != SQLITE_OK)
-      return rc == SQLITE_CONSTRAINT ? rc : bloom_method_result(base, rc);
-  }
-  /* Otherwise the cursor will say what is wrong. */
-  if (planner.skip->schema_status.is_as_declared) {
-    use_constraints(&planner, true);
-    use_constraints(&planner, false);
-    /* Ids are unique, so any terms after the first change nothing. */
-    info->orderByConsumed =
-        info->nOrderBy > 0 && is_id_column(planner.skip, info->aOrderBy[0].iColumn);
-  }
-  if (info->orderByConsumed)
-    planner.plan.order = info->aOrderBy[0].desc ? BLOOM_DESCENDING : BLOOM_ASCENDING;
-  estimate_search(&planner);
-  return bloom_plan_write(planner.skip, &planner.plan, info);
+  struct bloom_skip *skip = bloom_skip_of(base);
+  struct planner planner = {&skip->source, info, .plan.columns_used = info->colUsed};
+  int rc = SQLITE_OK;
+  for (int column = 0; column < BLOOM_HIDDEN_COLUMNS && rc == SQLITE_OK; column++)
+    rc = use_argument(&planner, column);
+  if (rc == SQLITE_OK)
+    rc = bloom_estimate_table(skip);
+  if (rc != SQLITE_OK)
+    return rc == SQLITE_CONSTRAINT ? rc : bloom_method_result(base, rc);
+  /* A side of an OR must use a term, so a plan with none cannot be one. A query that also selects
+   * the command column is a table browser's, and is only priced out of that role. */
+  bool is_lacking = lacks_arguments(&planner.plan);
+  bool may_use_terms = !is_lacking || (info->colUsed >> BLOOM_COMMAND_COLUMN & 1);
+  /* If the declaration is not current, the cursor will say what is wrong. */
+  if (may_use_terms && bloom_declaration_is_current(&skip->declaration, &skip->source))
+    use_terms_and_order(&planner);
+  bloom_estimate_plan(skip, &planner.plan, info);
+  if (is_lacking)
+    info->estimatedCost *= 1e20;
+  return bloom_plan_write(&planner.plan, bloom_describe_plan(skip, &planner.plan), info);
 }

@@ -1,89 +1,31 @@
+/* Choosing the condition for each term, and writing it as SQL. */
 #include "pushdown.h"
 
 #include "../../core/number.h"
+#include "../../host/array.h"
 
-static int visit_value(sqlite3_value *original, bloom_value_visitor *visit, void *data) {
-  struct bloom_value value;
-  bool is_text = sqlite3_value_type(original) == SQLITE_TEXT;
-  sqlite3_value *copy = is_text ? sqlite3_value_dup(original) : NULL;
-  int rc = (copy || !is_text) && bloom_read_value(copy ? copy : original, &value)
-               ? visit(data, original, &value)
-               : SQLITE_NOMEM;
-  sqlite3_value_free(copy);
-  return rc;
-}
+/* The deepest condition, and the bounds on the id, take this much of the limit on expression depth.
+ * Each condition takes one more. */
+#define DEPTH_OF_ANY_STATEMENT 7
 
-int bloom_term_values(const struct bloom_skip_term *term, sqlite3_value *argument,
-                      bloom_value_visitor *visit, void *data) {
-  if (term->test == BLOOM_TEST_IS_NULL)
-    return visit(data, argument, &(struct bloom_value){.type = BLOOM_NULL});
-#if SQLITE_VERSION_NUMBER >= 3038000
-  if (term->test == BLOOM_TEST_IN) {
-    sqlite3_value *member;
-    int rc = sqlite3_vtab_in_first(argument, &member);
-    while (rc == SQLITE_OK && (rc = visit_value(member, visit, data)) == SQLITE_OK)
-      rc = sqlite3_vtab_in_next(argument, &member);
-    return rc == SQLITE_DONE ? SQLITE_OK : rc;
-  }
-#endif
-  return visit_value(argument, visit, data);
-}
+/* In a template, c is the column, k its collation in this term, o the operator, v the value and f
+ * the feed. */
+#define PLAIN_COMPARISON " AND c o v k"
+#define ALSO_AS_NUMBER " AND (c o v k OR c o CAST(v AS NUMERIC))"
+#define ALSO_NUMBERS " AND (c o v k OR c < '' k)"
+#define ALSO_BLOBS " AND (c o v k OR c >= X'')"
+#define ALSO_NUMERIC_TEXT " AND (c o v k OR c >= X'' OR CAST(c AS NUMERIC) = c)"
+#define IN_LIST " AND c k IN (SELECT VALUE FROM f(v))"
 
-struct condition_writer {
-  struct bloom_pushdown *pushdown;
-  const struct bloom_column *column;
+struct condition_maker {
+  struct bloom_condition *condition;
   const struct bloom_skip_term *term;
-  bool gave_up; /* on a list */
+  enum bloom_affinity affinity; /* the column's */
+  bool takes_texts;             /* in a list */
 };
 
-static int keep_parameter(struct bloom_pushdown *pushdown, sqlite3_value *value) {
-  BLOOM_ASSERT(pushdown->count < BLOOM_MAX_PARAMETERS);
-  pushdown->parameters[pushdown->count] = sqlite3_value_dup(value);
-  return pushdown->parameters[pushdown->count++] ? SQLITE_OK : SQLITE_NOMEM;
-}
-
-static void drop_parameters(struct bloom_pushdown *pushdown, int kept) {
-  while (pushdown->count > kept)
-    sqlite3_value_free(pushdown->parameters[--pushdown->count]);
-}
-
-static const char *operator_of(char test) {
-  static const struct {
-    char test;
-    const char *sql;
-  } operators[] = {{BLOOM_TEST_IS, "IS"},      {BLOOM_TEST_BELOW, "<"},     {BLOOM_TEST_ABOVE, ">"},
-                   {BLOOM_TEST_AT_MOST, "<="}, {BLOOM_TEST_AT_LEAST, ">="}, {BLOOM_TEST_IN, "IN"},
-                   {BLOOM_TEST_LIKE, "LIKE"},  {BLOOM_TEST_GLOB, "GLOB"}};
-  for (size_t i = 0; i < BLOOM_COUNT(operators); i++) {
-    if (operators[i].test == test)
-      return operators[i].sql;
-  }
-  return "=";
-}
-
-/* Appends a template, in which c is the column, k its collation in this term, o the operator and
- * v the last parameter. */
-static void append_condition(const struct condition_writer *writer, const char *template) {
-  sqlite3_str *sql = writer->pushdown->sql;
-  char collation = writer->term->collation;
-  for (const char *at = template; *at; at++) {
-    if (*at == 'c')
-      sqlite3_str_appendf(sql, "t.\"%w\"", writer->column->name);
-    else if (*at == 'k')
-      sqlite3_str_appendall(sql, collation == 'B'   ? "COLLATE BINARY"
-                                 : collation == 'N' ? "COLLATE NOCASE"
-                                                    : "COLLATE RTRIM");
-    else if (*at == 'o')
-      sqlite3_str_appendall(sql, operator_of(writer->term->test));
-    else if (*at == 'v')
-      sqlite3_str_appendf(sql, "?%d", BLOOM_FIRST_PARAMETER + writer->pushdown->count - 1);
-    else
-      sqlite3_str_appendchar(sql, 1, *at);
-  }
-}
-
 /* Some versions read text as a number up to a NUL. */
-static bool may_be_number(const struct bloom_value *value) {
+bool bloom_may_be_number(const struct bloom_value *value) {
   struct bloom_number number;
   if (value->type != BLOOM_TEXT)
     return value->type == BLOOM_INTEGER || value->type == BLOOM_REAL;
@@ -104,98 +46,214 @@ static bool can_be_bound(const struct bloom_value *value) {
           memcmp(value->bytes, "\xEF\xBF\xBE", 3) != 0);
 }
 
-#define AS_IT_IS " AND c o v k"
-#define ALSO_AS_NUMBER " AND (c o v k OR c o CAST(v AS NUMERIC))"
+/* SQLite makes up the terms `>= prefix` and `< next prefix` for a LIKE or a GLOB, which can also
+ * match a number or a BLOB. It never makes them of a parameter itself. */
+static bool may_be_made_up(const struct condition_maker *maker, sqlite3_value *original) {
+  return (maker->term->test == BLOOM_TEST_AT_LEAST || maker->term->test == BLOOM_TEST_BELOW) &&
+         !sqlite3_value_frombind(original);
+}
 
-/* SQLite makes up bounds like these for the prefix of a LIKE or a GLOB, which can also match a
- * number or a BLOB. And under a numeric affinity, a column's text that reads as a number is below
- * all other text. */
-static const char *template_for_text_bound(const struct condition_writer *writer) {
-  enum bloom_affinity affinity = writer->column->affinity;
-  if (writer->term->test == BLOOM_TEST_ABOVE || writer->term->test == BLOOM_TEST_AT_LEAST)
-    return affinity == BLOOM_TEXT_AFFINITY ? AS_IT_IS : " AND (c o v k OR c < '' k)";
-  return affinity == BLOOM_NUMERIC_AFFINITY
-             ? " AND (c o v k OR c >= X'')"
-             : " AND (c o v k OR c >= X'' OR CAST(c AS NUMERIC) = c)";
+static unsigned doubts_about_text_bound(const struct condition_maker *maker,
+                                        sqlite3_value *original, bool has_no_affinity) {
+  bool is_made_up = may_be_made_up(maker, original);
+  if (bloom_bound_of_test(maker->term->test) == BLOOM_BOUND_LOWER)
+    return is_made_up && maker->affinity != BLOOM_TEXT_AFFINITY ? BLOOM_MAY_MATCH_NUMBERS : 0;
+  return (is_made_up ? BLOOM_MAY_MATCH_BLOBS : 0U) |
+         (maker->affinity == BLOOM_NUMERIC_AFFINITY || has_no_affinity
+              ? 0U
+              : BLOOM_MAY_MATCH_NUMERIC_TEXT);
+}
+
+static const char *template_for_doubts(unsigned doubts) {
+  if (doubts & BLOOM_MAY_MATCH_NUMERIC_TEXT)
+    return ALSO_NUMERIC_TEXT;
+  if (doubts & BLOOM_MAY_MATCH_BLOBS)
+    return ALSO_BLOBS;
+  return doubts & BLOOM_MAY_MATCH_NUMBERS ? ALSO_NUMBERS : PLAIN_COMPARISON;
 }
 
 /* A numeric column makes every comparison numeric. With any other, a number may be compared as it
- * is, or as text, or with the column's text read as a number. */
-static const char *template_for(const struct condition_writer *writer,
-                                const struct bloom_value *value) {
-  enum bloom_affinity affinity = writer->column->affinity;
-  bool is_equality = bloom_tests_equality(writer->term->test);
-  if (bloom_tests_pattern(writer->term->test))
+ * is, or as text, or with the column's text read as a number. That takes a numeric affinity on the
+ * other side, which a literal or a parameter of text does not have. */
+static const char *choose_template(const struct condition_maker *maker, sqlite3_value *original,
+                                   const struct bloom_value *value) {
+  unsigned *doubts = &maker->condition->doubts;
+  bool is_text = value->type == BLOOM_TEXT;
+  bool is_equality = bloom_tests_equality(maker->term->test);
+  bool is_number = bloom_may_be_number(value);
+  bool has_no_affinity =
+      is_text && (maker->term->is_text_literal || sqlite3_value_frombind(original));
+  if (bloom_tests_pattern(maker->term->test))
     return " AND c o v";
-  if (affinity != BLOOM_NUMERIC_AFFINITY && may_be_number(value))
-    return is_equality || (affinity == BLOOM_NO_AFFINITY && value->type != BLOOM_TEXT)
-               ? ALSO_AS_NUMBER
-               : NULL;
-  if (is_equality || value->type != BLOOM_TEXT || may_be_number(value))
-    return AS_IT_IS;
-  return is_ascii_text(value) ? template_for_text_bound(writer) : NULL;
+  if (maker->affinity != BLOOM_NUMERIC_AFFINITY && is_number && !has_no_affinity) {
+    *doubts = BLOOM_MAY_COMPARE_AS_NUMBER;
+    return is_equality || (maker->affinity == BLOOM_NO_AFFINITY && !is_text) ? ALSO_AS_NUMBER
+                                                                             : NULL;
+  }
+  if (is_equality || !is_text || (is_number && maker->affinity == BLOOM_NUMERIC_AFFINITY))
+    return PLAIN_COMPARISON;
+  /* A made-up bound has its last byte changed, which may leave text that is not well-formed. */
+  if (may_be_made_up(maker, original) && !is_ascii_text(value))
+    return NULL;
+  *doubts = doubts_about_text_bound(maker, original, has_no_affinity);
+  return template_for_doubts(*doubts);
 }
 
-static int write_comparison(void *data, sqlite3_value *original, const struct bloom_value *value) {
-  struct condition_writer *writer = data;
-  const char *template = can_be_bound(value) ? template_for(writer, value) : NULL;
-  int rc = template ? keep_parameter(writer->pushdown, original) : SQLITE_OK;
-  if (template && rc == SQLITE_OK)
-    append_condition(writer, template);
+static int take_comparison(void *data, sqlite3_value *original, const struct bloom_value *value) {
+  const struct condition_maker *maker = data;
+  struct bloom_condition *condition = maker->condition;
+  condition->template = can_be_bound(value) ? choose_template(maker, original, value) : NULL;
+  condition->value = condition->template ? sqlite3_value_dup(original) : NULL;
+  return condition->template && !condition->value ? SQLITE_NOMEM : SQLITE_OK;
+}
+
+/* SQLite has given the members the comparison's affinity. So a number may mean that it is numeric.
+ */
+static int take_member(void *data, sqlite3_value *original, const struct bloom_value *value) {
+  const struct condition_maker *maker = data;
+  struct bloom_feed *list = &maker->condition->list;
+  bool is_safe = value->type == BLOOM_TEXT
+                     ? maker->takes_texts && can_be_bound(value)
+                     : maker->affinity == BLOOM_NUMERIC_AFFINITY || !bloom_may_be_number(value);
+  if (!is_safe) {
+    maker->condition->template = NULL;
+    return SQLITE_DONE;
+  }
+  sqlite3_value **values =
+      bloom_reserve(list->values, list->count + 1, &list->capacity, sizeof(sqlite3_value *));
+  if (!values)
+    return SQLITE_NOMEM;
+  list->values = values;
+  values[list->count] = sqlite3_value_dup(original);
+  return values[list->count++] ? SQLITE_OK : SQLITE_NOMEM;
+}
+
+/* An IN may have a collation that SQLite does not report, so its texts are not passed down. The
+ * exception is where nothing but an index can find them: the base table then does the same. */
+static bool only_an_index_serves(const struct bloom_pushdown *pushdown, int term) {
+  const struct bloom_source *source = pushdown->source;
+  return !bloom_term_prunes(source, &pushdown->plan->terms[term]) &&
+         (bloom_choose_index(&source->status.base, pushdown->plan, BLOOM_ALL_TERMS, false).terms >>
+              term &
+          1);
+}
+
+static int make_condition(struct bloom_pushdown *pushdown, int i, sqlite3_value *argument) {
+  const struct bloom_skip_term *term = &pushdown->plan->terms[i];
+  struct bloom_condition *condition = &pushdown->conditions[i];
+  struct condition_maker maker = {
+      condition, term, pushdown->source->status.base.columns[term->column].affinity, false};
+  int rc = SQLITE_OK;
+  if (term->test == BLOOM_TEST_IS_NULL) {
+    condition->template = " AND c IS NULL";
+  } else if (term->test == BLOOM_TEST_IN) {
+    condition->template = IN_LIST;
+    maker.takes_texts = only_an_index_serves(pushdown, i);
+    pushdown->lists |= UINT32_C(1) << i;
+    rc = bloom_term_values(pushdown->source, term, argument, take_member, &maker);
+  } else {
+    rc = bloom_term_values(pushdown->source, term, argument, take_comparison, &maker);
+  }
+  if (condition->template && condition->doubts == 0)
+    pushdown->plain |= UINT32_C(1) << i;
   return rc;
 }
 
-/* Room is left for the one value of every other term. */
-static int take_member(void *data, sqlite3_value *original, const struct bloom_value *value) {
-  struct condition_writer *writer = data;
-  bool is_numeric = writer->column->affinity == BLOOM_NUMERIC_AFFINITY;
-  bool is_listed_text = !is_numeric && value->type == BLOOM_TEXT && !may_be_number(value);
-  writer->gave_up = writer->pushdown->count >= BLOOM_MAX_PARAMETERS - BLOOM_MAX_TERMS ||
-                    !can_be_bound(value) ||
-                    !(is_listed_text || value->type == BLOOM_BLOB || value->type == BLOOM_NULL ||
-                      (is_numeric && value->type != BLOOM_TEXT));
-  return writer->gave_up ? SQLITE_DONE : keep_parameter(writer->pushdown, original);
-}
-
-static int write_list(struct condition_writer *writer, sqlite3_value *list) {
-  struct bloom_pushdown *pushdown = writer->pushdown;
-  int first = pushdown->count;
-  int rc = bloom_term_values(writer->term, list, take_member, writer);
-  if (rc != SQLITE_OK || writer->gave_up) {
-    drop_parameters(pushdown, first);
-    return rc;
+/* The terms that do not fit in the connection's limits are left to SQLite, as all are anyway. */
+int bloom_pushdown_start(struct bloom_pushdown *pushdown, sqlite3_value **argv, uint32_t ignored) {
+  sqlite3 *db = pushdown->source->shadow->db;
+  int max_depth = sqlite3_limit(db, SQLITE_LIMIT_EXPR_DEPTH, -1);
+  int room = sqlite3_limit(db, SQLITE_LIMIT_VARIABLE_NUMBER, -1) - BLOOM_FEED_PARAMETER;
+  if (max_depth > 0 && max_depth - DEPTH_OF_ANY_STATEMENT < room)
+    room = max_depth - DEPTH_OF_ANY_STATEMENT;
+  int rc = SQLITE_OK;
+  for (int i = 0, made = 0; i < pushdown->plan->count && made < room && rc == SQLITE_OK; i++) {
+    if (ignored >> i & 1)
+      continue;
+    pushdown->conditions[i].parameter = BLOOM_TERM_PARAMETERS + made;
+    rc = make_condition(pushdown, i, argv[i]);
+    made += pushdown->conditions[i].template != NULL;
   }
-  append_condition(writer, " AND c k o (");
-  for (int i = first; i < pushdown->count; i++)
-    sqlite3_str_appendf(pushdown->sql, i > first ? ", ?%d" : "?%d", BLOOM_FIRST_PARAMETER + i);
-  sqlite3_str_appendall(pushdown->sql, ")");
-  return SQLITE_OK;
+  return rc;
 }
 
-int bloom_pushdown_add(struct bloom_pushdown *pushdown, const struct bloom_column *column,
-                       const struct bloom_skip_term *term, sqlite3_value *argument) {
-  struct condition_writer writer = {pushdown, column, term, false};
-  if (term->test == BLOOM_TEST_IN)
-    return write_list(&writer, argument);
-  if (term->test != BLOOM_TEST_IS_NULL)
-    return bloom_term_values(term, argument, write_comparison, &writer);
-  append_condition(&writer, " AND c IS NULL");
-  return SQLITE_OK;
+void bloom_pushdown_clear(struct bloom_pushdown *pushdown) {
+  for (int i = 0; i < pushdown->plan->count; i++) {
+    struct bloom_condition *condition = &pushdown->conditions[i];
+    sqlite3_value_free(condition->value);
+    for (size_t j = 0; j < condition->list.count; j++)
+      sqlite3_value_free(condition->list.values[j]);
+    sqlite3_free(condition->list.values);
+    *condition = (struct bloom_condition){0};
+  }
+  pushdown->plain = pushdown->lists = 0;
+}
+
+void bloom_pushdown_make_plain(struct bloom_pushdown *pushdown, int term) {
+  pushdown->conditions[term].template = PLAIN_COMPARISON;
+  pushdown->conditions[term].doubts = 0;
+  pushdown->plain |= UINT32_C(1) << term;
+}
+
+static const char *operator_of(char test) {
+  static const struct {
+    char test;
+    const char *sql;
+  } operators[] = {{BLOOM_TEST_IS, "IS"},       {BLOOM_TEST_BELOW, "<"},
+                   {BLOOM_TEST_ABOVE, ">"},     {BLOOM_TEST_AT_MOST, "<="},
+                   {BLOOM_TEST_AT_LEAST, ">="}, {BLOOM_TEST_LIKE, "LIKE"},
+                   {BLOOM_TEST_GLOB, "GLOB"}};
+  for (size_t i = 0; i < BLOOM_COUNT(operators); i++) {
+    if (operators[i].test == test)
+      return operators[i].sql;
+  }
+  return "=";
+}
+
+static void append_condition(const struct bloom_pushdown *pushdown, int i, sqlite3_str *sql) {
+  const struct bloom_skip_term *term = &pushdown->plan->terms[i];
+  for (const char *at = pushdown->conditions[i].template; *at; at++) {
+    size_t literal = strcspn(at, "ckovf");
+    sqlite3_str_append(sql, at, (int)literal);
+    at += literal;
+    if (*at == 'c')
+      sqlite3_str_appendf(sql, "t.\"%w\"",
+                          pushdown->source->status.base.columns[term->column].name);
+    else if (*at == 'k')
+      sqlite3_str_appendall(sql, bloom_collate_clause(term->collation));
+    else if (*at == 'o')
+      sqlite3_str_appendall(sql, operator_of(term->test));
+    else if (*at == 'v')
+      sqlite3_str_appendf(sql, "?%d", pushdown->conditions[i].parameter);
+    else if (*at == 'f')
+      sqlite3_str_appendall(sql, BLOOM_FEED_TABLE);
+    else
+      break;
+  }
+}
+
+void bloom_pushdown_append(const struct bloom_pushdown *pushdown, uint32_t terms,
+                           sqlite3_str *sql) {
+  for (int i = 0; i < pushdown->plan->count; i++) {
+    if ((terms >> i & 1) && pushdown->conditions[i].template)
+      append_condition(pushdown, i, sql);
+  }
 }
 
 /* Old versions of sqlite3_bind_value misread a whole REAL that is held as an integer. */
-int bloom_pushdown_bind(const struct bloom_pushdown *pushdown, sqlite3_stmt *statement) {
+int bloom_pushdown_bind(struct bloom_pushdown *pushdown, uint32_t terms, sqlite3_stmt *statement) {
   int rc = SQLITE_OK;
-  for (int i = 0; i < pushdown->count && rc == SQLITE_OK; i++) {
-    sqlite3_value *value = pushdown->parameters[i];
-    rc =
-        sqlite3_value_type(value) == SQLITE_FLOAT
-            ? sqlite3_bind_double(statement, BLOOM_FIRST_PARAMETER + i, sqlite3_value_double(value))
-            : sqlite3_bind_value(statement, BLOOM_FIRST_PARAMETER + i, value);
+  for (int i = 0; i < pushdown->plan->count && rc == SQLITE_OK; i++) {
+    struct bloom_condition *condition = &pushdown->conditions[i];
+    if ((terms >> i & 1) == 0 || !condition->template)
+      continue;
+    if (pushdown->lists >> i & 1)
+      rc = bloom_bind_feed(statement, condition->parameter, &condition->list);
+    else if (condition->value && sqlite3_value_type(condition->value) == SQLITE_FLOAT)
+      rc = sqlite3_bind_double(statement, condition->parameter,
+                               sqlite3_value_double(condition->value));
+    else if (condition->value)
+      rc = sqlite3_bind_value(statement, condition->parameter, condition->value);
   }
   return rc;
-}
-
-void bloom_pushdown_free(struct bloom_pushdown *pushdown) {
-  drop_parameters(pushdown, 0);
 }

@@ -1,35 +1,62 @@
-/* Passing a query's terms on to the statement that reads the base table, where rows that fail are
- * several times cheaper to drop.
+/* Passing a query's terms down to the statement that reads the base table, as conditions. A row
+ * that fails is several times cheaper to drop there, and an index can serve them.
  *
- * SQLite does not say what affinity the other side of a term has. So each condition keeps every
- * row that the term could keep under any affinity, and where that is not simple there is none. */
+ * SQLite does not say what affinity the other side of a term has. So each condition keeps every row
+ * that the term could keep under any affinity, and where that is not simple there is none. */
 #ifndef BLOOM_SKIP_QUERY_PUSHDOWN_H
 #define BLOOM_SKIP_QUERY_PUSHDOWN_H
 
-#include "plan.h"
+#include "feed.h"
+#include "index_choice.h"
 
-/* The first two parameters are the range of ids. */
-#define BLOOM_FIRST_PARAMETER 3
-#define BLOOM_MAX_PARAMETERS 64
-
-/* Starts zeroed. */
-struct bloom_pushdown {
-  sqlite3_str *sql; /* each starts with AND, and calls the base table t */
-  int count;
-  sqlite3_value *parameters[BLOOM_MAX_PARAMETERS];
+/* The parameters of every statement on the base table, which it calls t. */
+enum {
+  BLOOM_FIRST_ID_PARAMETER = 1,
+  BLOOM_LAST_ID_PARAMETER,
+  BLOOM_FEED_PARAMETER,
+  BLOOM_TERM_PARAMETERS
 };
 
-/* Calls `visit` with each value of a term, until that returns an error. `original` is the value as
- * SQLite gave it, and `value` is read from a copy, as reading can change text's encoding. */
-typedef int bloom_value_visitor(void *data, sqlite3_value *original,
-                                const struct bloom_value *value);
-BLOOM_LOCAL int bloom_term_values(const struct bloom_skip_term *term, sqlite3_value *argument,
-                                  bloom_value_visitor *visit, void *data);
+/* The ways in which a term may match rows that the plain comparison `column op value` does not. */
+enum bloom_doubt {
+  BLOOM_MAY_MATCH_NUMBERS = 1,      /* though it is a lower bound of text */
+  BLOOM_MAY_MATCH_BLOBS = 2,        /* though it is an upper bound of text */
+  BLOOM_MAY_MATCH_NUMERIC_TEXT = 4, /* likewise: such text may be read as a number first */
+  BLOOM_MAY_COMPARE_AS_NUMBER = 8   /* the value may be read as a number, and the column too */
+};
 
-BLOOM_LOCAL int bloom_pushdown_add(struct bloom_pushdown *pushdown,
-                                   const struct bloom_column *column,
-                                   const struct bloom_skip_term *term, sqlite3_value *argument);
-BLOOM_LOCAL int bloom_pushdown_bind(const struct bloom_pushdown *pushdown, sqlite3_stmt *statement);
-BLOOM_LOCAL void bloom_pushdown_free(struct bloom_pushdown *pushdown);
+struct bloom_condition {
+  const char *template; /* NULL if the term has no condition */
+  int parameter;
+  sqlite3_value *value;   /* a copy */
+  struct bloom_feed list; /* for IN, in place of the value */
+  unsigned doubts;
+};
+
+/* Starts zeroed, but for the source and the plan. */
+struct bloom_pushdown {
+  struct bloom_source *source;
+  const struct bloom_skip_plan *plan;
+  struct bloom_condition conditions[BLOOM_MAX_TERMS];
+  uint32_t plain; /* the terms whose conditions are plain comparisons, which an index can serve */
+  uint32_t lists; /* those that are IN, which are costly to set up each time a statement runs */
+};
+
+/* Makes a condition for each term that can have one. Those in `ignored` get none. */
+BLOOM_LOCAL int bloom_pushdown_start(struct bloom_pushdown *pushdown, sqlite3_value **argv,
+                                     uint32_t ignored);
+BLOOM_LOCAL void bloom_pushdown_clear(struct bloom_pushdown *pushdown);
+
+/* Makes a condition the plain comparison, once its doubts are known not to apply. */
+BLOOM_LOCAL void bloom_pushdown_make_plain(struct bloom_pushdown *pushdown, int term);
+
+/* Appends " AND ..." for each of these terms that has a condition, and binds their values. */
+BLOOM_LOCAL void bloom_pushdown_append(const struct bloom_pushdown *pushdown, uint32_t terms,
+                                       sqlite3_str *sql);
+BLOOM_LOCAL int bloom_pushdown_bind(struct bloom_pushdown *pushdown, uint32_t terms,
+                                    sqlite3_stmt *statement);
+
+/* True for a number, and for text that some SQLite reads as one. */
+BLOOM_LOCAL bool bloom_may_be_number(const struct bloom_value *value);
 
 #endif

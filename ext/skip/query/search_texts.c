@@ -1,3 +1,4 @@
+/* Testing a row for the texts of a call. */
 #include "search_texts.h"
 
 #include "../summaries/grams.h"

@@ -3,7 +3,7 @@
 #ifndef BLOOM_SKIP_QUERY_SEARCH_TEXTS_H
 #define BLOOM_SKIP_QUERY_SEARCH_TEXTS_H
 
-#include "../schema/base_table.h"
+#include "../schema/declaration.h"
 
 /* Starts zeroed. */
 struct bloom_search_texts {

@@ -1,13 +1,8 @@
-/* The base table's columns, as its schema has them now. */
+/* The base table's columns and indexes, as its schema has them now. */
 #ifndef BLOOM_SKIP_SCHEMA_BASE_TABLE_H
 #define BLOOM_SKIP_SCHEMA_BASE_TABLE_H
 
-#include "../../vtab/statements.h"
-
-/* The hidden columns come first, so that each has a bit of its own in a plan's colUsed. */
-#define BLOOM_MAX_TEXTS 4
-#define BLOOM_COMMAND_COLUMN BLOOM_MAX_TEXTS
-#define BLOOM_HIDDEN_COLUMNS (BLOOM_COMMAND_COLUMN + 1)
+#include "objects.h"
 
 /* INTEGER, REAL and NUMERIC act alike in a comparison. */
 enum bloom_affinity { BLOOM_NO_AFFINITY, BLOOM_TEXT_AFFINITY, BLOOM_NUMERIC_AFFINITY };
@@ -16,7 +11,25 @@ struct bloom_column {
   char *name, *type, *collation;
   enum bloom_affinity affinity;
   bool is_generated;
-  bool is_input; /* its name is in the expression of a generated column */
+  uint64_t default_hash; /* of its DEFAULT, which is the value of rows older than the column */
+};
+
+/* Stands for the rowid wherever a column of the base table is named by its number. */
+#define BLOOM_ID_COLUMN (-1)
+
+#define BLOOM_MAX_INDEX_PARTS 8
+
+/* An index that has every row. Its parts end with the rowid, or earlier at an expression. */
+struct bloom_base_index {
+  char *name;
+  bool is_unique;
+  int count;
+  struct bloom_index_part {
+    int column;
+    bool is_descending;
+    char collation;         /* as from bloom_collation_letter */
+    bool sorts_like_column; /* it has the column's own collation */
+  } parts[BLOOM_MAX_INDEX_PARTS];
 };
 
 /* Starts zeroed. */
@@ -24,33 +37,42 @@ struct bloom_base {
   char *name; /* NULL unless there is such a table */
   struct bloom_column *columns;
   int count;
-  bool has_unique_index;
-  int id; /* the INTEGER PRIMARY KEY column, or -1 */
+  int id;              /* the INTEGER PRIMARY KEY column, or BLOOM_ID_COLUMN if there is none */
+  const char *id_name; /* that column's name, or a name for the rowid, or NULL if none is free */
+  bool is_without_rowid;
+  bool has_key_action; /* a foreign key's action can change its rows */
+  struct bloom_base_index *indexes;
+  size_t index_count, index_capacity;
 };
 
-/* If the name is not that of an ordinary table, this leaves the base zeroed and says why. */
+/* `table` must be an ordinary table. */
 BLOOM_LOCAL int bloom_base_read(struct bloom_base *base, struct bloom_shadow *shadow,
-                                const char *name, struct bloom_message *why);
+                                const struct bloom_object *table);
 BLOOM_LOCAL void bloom_base_free(struct bloom_base *base);
+
+/* Copies the texts. SQLITE_OK or SQLITE_NOMEM. */
+BLOOM_LOCAL int bloom_base_add_column(struct bloom_base *base, const char *name, const char *type,
+                                      const char *collation);
 
 /* -1 if there is no such column. */
 BLOOM_LOCAL int bloom_base_find(const struct bloom_base *base, const char *name);
 
-static inline const char *bloom_base_id(const struct bloom_base *base) {
-  return base->id < 0 ? "_rowid_" : base->columns[base->id].name;
+/* Gives the INTEGER PRIMARY KEY as BLOOM_ID_COLUMN, and any other column as it is. */
+static inline int bloom_base_column_or_id(const struct bloom_base *base, int column) {
+  return column == base->id ? BLOOM_ID_COLUMN : column;
 }
 
-/* Only the names of a table's columns, from a schema that is out of date and so cannot be queried.
- * Leaves the base without columns if that fails. */
-BLOOM_LOCAL int bloom_base_guess(struct bloom_base *base, struct bloom_shadow *shadow,
-                                 const char *name);
+static inline const char *bloom_base_column_name(const struct bloom_base *base, int column) {
+  return column == BLOOM_ID_COLUMN ? base->id_name : base->columns[column].name;
+}
 
-/* Whether the skip table has the base's columns. In a shared cache it keeps those that the first
- * connection declared, whatever the later ones say. */
-BLOOM_LOCAL int bloom_base_is_mirrored(const struct bloom_base *base, struct bloom_shadow *shadow,
-                                       bool *is_mirrored);
+BLOOM_LOCAL enum bloom_affinity bloom_affinity_of(const char *type);
 
-/* The skip table's CREATE TABLE, from sqlite3_malloc. */
-BLOOM_LOCAL char *bloom_base_declaration(const struct bloom_base *base, bool with_collations);
+/* The first letter of BINARY, NOCASE or RTRIM, or 0 for a collation that is not SQLite's own. */
+BLOOM_LOCAL char bloom_collation_letter(const char *name);
+
+static inline const char *bloom_collate_clause(char letter) {
+  return letter == 'B' ? "COLLATE BINARY" : letter == 'N' ? "COLLATE NOCASE" : "COLLATE RTRIM";
+}
 
 #endif

@@ -1,151 +1,259 @@
-#include "status.h"
-
-#include "habits.h"
+/* Reading the schema status: finding the base table, and checking that its writes are seen. */
+#include "declaration.h"
+#include "names.h"
 #include "tracking_index.h"
 #include "triggers.h"
 
-/* An authorizer that ignores our questions makes the schema look empty, which is only slow. */
-static int step_watch(struct bloom_skip *skip, bool *has_changed) {
-  struct bloom_schema_status *schema_status = &skip->schema_status;
-  int rc = SQLITE_OK;
-  if (!schema_status->watch) {
-    sqlite3_str *sql = sqlite3_str_new(NULL);
-    sqlite3_str_appendf(sql, "SELECT 1 FROM \"%w\".sqlite_master", bloom_skip_shadow(skip)->schema);
-    rc = bloom_statement_take(&skip->statements, sql, &schema_status->watch);
-  }
-  if (rc == SQLITE_OK)
-    rc = bloom_statement_step(bloom_skip_shadow(skip), schema_status->watch);
-  if (rc != SQLITE_ROW && rc != SQLITE_DONE)
-    return rc;
-  int prepared = sqlite3_stmt_status(schema_status->watch, SQLITE_STMTSTATUS_REPREPARE, 0);
-  *has_changed = prepared != schema_status->prepared;
-  schema_status->prepared = prepared;
-  return SQLITE_OK;
+#include <stdlib.h>
+
+void bloom_source_open(struct bloom_source *source, struct bloom_shadow *shadow) {
+  source->shadow = source->statements.shadow = shadow;
+  bloom_names_open(source);
+}
+
+void bloom_source_close(struct bloom_source *source) {
+  sqlite3_finalize(source->watch);
+  bloom_tables_close(&source->names_row);
+  bloom_statements_free(&source->statements);
+  sqlite3_free(source->status.stored.block);
+  sqlite3_free(source->status.tracking_index);
+  bloom_base_free(&source->status.base);
+  sqlite3_free(source->definition.table);
+  for (int i = 0; i < source->definition.listed_count; i++)
+    sqlite3_free(source->definition.listed[i]);
 }
 
 static int take_connection(void *data, const char *const *fields) {
-  struct bloom_schema_status *schema_status = data;
-  schema_status->encoding = strcmp(fields[0], "61") == 0     ? SQLITE_UTF8
-                            : strcmp(fields[0], "6100") == 0 ? SQLITE_UTF16LE
-                                                             : SQLITE_UTF16BE;
-  schema_status->has_own_nocase = strcmp(fields[1], "0") != 0;
+  struct bloom_schema_status *status = data;
+  status->encoding = strcmp(fields[0], "61") == 0     ? SQLITE_UTF8
+                     : strcmp(fields[0], "6100") == 0 ? SQLITE_UTF16LE
+                                                      : SQLITE_UTF16BE;
+  status->has_own_nocase = strcmp(fields[1], "0") != 0;
   return SQLITE_OK;
 }
 
 /* Programs replace NOCASE to make it know more letters than A to Z. SQLite does not say so, and
- * this asks it about an accent, and about the case of Latin and Cyrillic ones. */
-static int ask_connection(struct bloom_skip *skip) {
-  return bloom_ask_schema(bloom_skip_shadow(skip), take_connection, &skip->schema_status,
+ * this asks it about an accent, and about the case of Latin and Cyrillic letters. */
+static int ask_connection(struct bloom_source *source) {
+  return bloom_ask_schema(source->shadow, take_connection, &source->status,
                           "SELECT hex('a'), char(233) COLLATE NOCASE IN (char(201), 'e') OR "
                           "char(1103) = char(1071) COLLATE NOCASE");
 }
 
-static void check_base(struct bloom_skip *skip) {
-  struct bloom_schema_status *schema_status = &skip->schema_status;
-  const struct bloom_base *base = &schema_status->base;
-  char *why = schema_status->unfit.text;
-  for (int i = 0; i < skip->definition.listed_count && !*why; i++) {
-    if (schema_status->listed[i] < 0)
-      sqlite3_snprintf(sizeof schema_status->unfit.text, why, "%!.40s has no column named %!.40s",
-                       base->name, skip->definition.listed[i]);
+static void explain_missing_table(struct bloom_source *source, const char *name,
+                                  const struct bloom_object *object) {
+  struct bloom_message *why = &source->status.unfit;
+  if (object && (object->type == BLOOM_VIEW || object->type == BLOOM_VIRTUAL_TABLE))
+    sqlite3_snprintf(sizeof why->text, why->text,
+                     "%!.40s is a %s, whose changes no trigger can see; name an ordinary table",
+                     name, object->type == BLOOM_VIEW ? "view" : "virtual table");
+  else
+    sqlite3_snprintf(sizeof why->text, why->text,
+                     "schema %!.40s has no table named %!.40s; a skip table must be in the schema "
+                     "of its table",
+                     source->shadow->schema, name);
+}
+
+/* The base table is the one that has the tracking index. If that is gone, it is the one with the
+ * name that was stored last, or else the name that was given at first. */
+static int find_base_table(struct bloom_source *source, struct bloom_objects *objects) {
+  struct bloom_schema_status *status = &source->status;
+  const char *name = status->stored.block ? status->stored.table : source->definition.table;
+  char *renamed = NULL;
+  int rc = bloom_objects_read(objects, source->shadow, name, status->tracking_index);
+  if (rc != SQLITE_OK)
+    return rc;
+  const struct bloom_object *index =
+      source->is_being_created ? NULL : bloom_tracking_index_find(source, objects);
+  const struct bloom_object *table = bloom_objects_find(objects, name, false);
+  const char *other_name = index ? index->table : source->definition.table;
+  if ((index || !table || table->type != BLOOM_TABLE) && sqlite3_stricmp(other_name, name) != 0) {
+    name = renamed = sqlite3_mprintf("%s", other_name);
+    rc = name ? bloom_objects_read(objects, source->shadow, name, status->tracking_index)
+              : SQLITE_NOMEM;
+    table = rc == SQLITE_OK ? bloom_objects_find(objects, name, false) : NULL;
   }
-  if (!*why && base->id < 0)
-    sqlite3_snprintf(sizeof schema_status->unfit.text, why,
-                     "%!.40s needs an INTEGER PRIMARY KEY (and no WITHOUT ROWID), as other rowids "
-                     "change in a VACUUM; copy it to a table that has one",
+  if (table && table->type == BLOOM_TABLE)
+    rc = bloom_base_read(&status->base, source->shadow, table);
+  if (rc == SQLITE_OK && !status->base.name)
+    explain_missing_table(source, name, table);
+  sqlite3_free(renamed);
+  return rc;
+}
+
+/* The listed columns are found in the same order of preference as the table. */
+static int find_listed_columns(struct bloom_source *source, const struct bloom_objects *objects) {
+  struct bloom_schema_status *status = &source->status;
+  for (int i = 0; i < source->definition.listed_count; i++) {
+    int column =
+        status->stored.block ? bloom_base_find(&status->base, status->stored.listed[i]) : -1;
+    status->listed[i] =
+        column >= 0 ? column : bloom_base_find(&status->base, source->definition.listed[i]);
+  }
+  const struct bloom_object *index = bloom_tracking_index_find(source, objects);
+  if (!index || !status->base.name || sqlite3_stricmp(index->table, status->base.name) != 0)
+    return SQLITE_OK;
+  /* With no other leftovers, an index of the usual name belongs to a skip table that was renamed.
+   */
+  bool has_leftovers = false;
+  for (size_t i = 0; i < objects->count; i++)
+    has_leftovers |= bloom_is_own_name(source->shadow, objects->list[i].name, "boundary");
+  return has_leftovers || !source->is_being_created
+             ? bloom_tracking_index_follow(source, objects, index)
+             : SQLITE_OK;
+}
+
+static void check_base_table(struct bloom_source *source) {
+  struct bloom_schema_status *status = &source->status;
+  const struct bloom_base *base = &status->base;
+  char *why = status->unfit.text;
+  if (base->is_without_rowid)
+    sqlite3_snprintf(sizeof status->unfit.text, why,
+                     "%!.40s is WITHOUT ROWID, and a skip table reads rows by ranges of rowids",
                      base->name);
+  else if (base->name && !base->id_name)
+    sqlite3_snprintf(
+        sizeof status->unfit.text, why,
+        "%!.40s has columns named rowid, _rowid_ and oid, which hide its rowid; rename "
+        "one, or give it an INTEGER PRIMARY KEY",
+        base->name);
+  status->fingerprint = 0;
+  for (int i = 0; i < source->definition.listed_count && !*why; i++) {
+    if (status->listed[i] < 0) {
+      sqlite3_snprintf(sizeof status->unfit.text, why, "%!.40s has no column named %!.40s",
+                       base->name, bloom_listed_name(source, i));
+      break;
+    }
+    const struct bloom_column *column = &base->columns[status->listed[i]];
+    status->fingerprint =
+        (status->fingerprint + column->default_hash + column->affinity) * BLOOM_GOLDEN;
+  }
 }
 
-static int compare_declaration(struct bloom_skip *skip) {
-  char *now = bloom_base_declaration(&skip->schema_status.base, true);
-  skip->schema_status.is_as_declared =
-      now && skip->declaration && strcmp(now, skip->declaration) == 0;
-  sqlite3_free(now);
-  return now ? SQLITE_OK : SQLITE_NOMEM;
-}
-
-/* Ours write only our own tables, so they need not be left out. A query would open the temp schema,
- * which most connections have not. */
-static int check_other_triggers(struct bloom_skip *skip) {
-  static const char query[] =
-      "SELECT type, name, tbl_name, sql FROM \"%w\".sqlite_master WHERE type <> 'index'";
-  struct bloom_shadow *shadow = bloom_skip_shadow(skip);
-  struct bloom_habits habits = {.base = &skip->schema_status.base};
-  int rc = bloom_ask_schema(shadow, bloom_habits_note, &habits, query, shadow->schema);
-  if (rc == SQLITE_OK && sqlite3_stricmp(shadow->schema, "temp") != 0 &&
-      sqlite3_db_readonly(shadow->db, "temp") >= 0)
-    rc = bloom_ask_schema(shadow, bloom_habits_note, &habits, query, "temp");
-  if (rc == SQLITE_OK)
-    skip->schema_status.problem = bloom_habits_judge(&habits);
-  skip->schema_status.has_risky_trigger = skip->schema_status.problem.text[0] != '\0';
-  bloom_habits_free(&habits);
-  return rc;
-}
-
-static int find_problem(struct bloom_skip *skip) {
-  struct bloom_schema_status *schema_status = &skip->schema_status;
-  bool has_triggers = false;
-  schema_status->problem = schema_status->unfit;
-  schema_status->has_risky_trigger = false;
-  int rc =
-      schema_status->unfit.text[0] ? SQLITE_OK : bloom_triggers_check(skip, NULL, &has_triggers);
-  if (rc != SQLITE_OK || schema_status->unfit.text[0])
+static int find_problem(struct bloom_source *source, const struct bloom_objects *objects) {
+  struct bloom_schema_status *status = &source->status;
+  status->problem = status->unfit;
+  int rc = status->unfit.text[0] ? SQLITE_OK : bloom_triggers_check(source, objects);
+  if (rc != SQLITE_OK || status->problem.text[0])
     return rc;
-  if (has_triggers && schema_status->has_tracking_index && !schema_status->is_newer)
-    return check_other_triggers(skip);
-  sqlite3_snprintf(sizeof schema_status->problem.text, schema_status->problem.text, "%s",
-                   !has_triggers ? "its triggers are gone or changed"
-                   : schema_status->has_tracking_index
-                       ? "its table was created again"
-                       : "the index that marks its columns is gone");
+  if (!status->has_tracking_index)
+    status->problem = (struct bloom_message){"the index that marks its columns is gone"};
+  else if (status->base.id == BLOOM_ID_COLUMN && !status->has_rowid_sentinel)
+    status->problem = (struct bloom_message){
+        "an index that it relies on was dropped, so a VACUUM may have changed the rowids"};
   return SQLITE_OK;
 }
 
-static int read_schema_status(struct bloom_skip *skip) {
-  struct bloom_schema_status *schema_status = &skip->schema_status;
-  bloom_base_free(&schema_status->base);
-  schema_status->is_as_declared = schema_status->was_logged = false;
-  int rc = ask_connection(skip);
-  if (rc == SQLITE_OK)
-    rc = bloom_tracking_index_follow(skip);
-  if (rc != SQLITE_OK)
-    return rc;
-  check_base(skip);
-  rc = find_problem(skip);
-  return rc == SQLITE_OK ? compare_declaration(skip) : rc;
+/* Leaves no base table, so that the status is safe to use even if reading it fails. */
+static void clear_status(struct bloom_schema_status *status) {
+  bloom_base_free(&status->base);
+  for (int i = 0; i < BLOOM_MAX_LISTED; i++)
+    status->listed[i] = -1;
+  status->generation++;
+  status->has_tracking_index = status->has_rowid_sentinel = false;
+  status->user_triggers = BLOOM_NOT_COUNTED;
+  status->unfit.text[0] = '\0';
+  status->signature = 0;
 }
 
-/* While the watch is on a row, the schema cannot change between our questions. */
-int bloom_schema_status_update(struct bloom_skip *skip) {
-  struct bloom_schema_status *schema_status = &skip->schema_status;
-  bool has_changed = true;
-  int rc = step_watch(skip, &has_changed);
-  if (rc == SQLITE_OK && (has_changed || !schema_status->is_current))
-    rc = read_schema_status(skip);
-  schema_status->is_current = rc == SQLITE_OK;
-  sqlite3_reset(schema_status->watch);
+static int read_status(struct bloom_source *source) {
+  struct bloom_schema_status *status = &source->status;
+  struct bloom_objects objects = {0};
+  clear_status(status);
+  int rc = bloom_names_read(source);
+  sqlite3_free(status->tracking_index);
+  status->tracking_index = status->stored.block
+                               ? sqlite3_mprintf("%s", status->stored.index)
+                               : sqlite3_mprintf("%s" BLOOM_TRACKING_SUFFIX, source->shadow->name);
+  if (rc == SQLITE_OK)
+    rc = status->tracking_index ? find_base_table(source, &objects) : SQLITE_NOMEM;
+  if (rc == SQLITE_OK)
+    rc = find_listed_columns(source, &objects);
+  if (rc == SQLITE_OK) {
+    check_base_table(source);
+    rc = find_problem(source, &objects);
+  }
+  if (rc == SQLITE_OK)
+    status->signature = bloom_columns_signature(&status->base);
+  bloom_objects_free(&objects);
   return rc;
 }
 
-void bloom_schema_status_free(struct bloom_schema_status *schema_status) {
-  sqlite3_finalize(schema_status->watch);
-  sqlite3_free(schema_status->tracking_index);
-  bloom_base_free(&schema_status->base);
+/* Leaves the watch on its first row. An authorizer that ignores our queries makes the schema look
+ * empty, which can only make the table scan or fail. */
+static int step_watch(struct bloom_source *source, bool *was_prepared) {
+  int rc = SQLITE_OK;
+  if (!source->watch) {
+    sqlite3_str *sql = sqlite3_str_new(NULL);
+    sqlite3_str_appendf(sql, "SELECT 1 FROM \"%w\".sqlite_master", source->shadow->schema);
+    rc = bloom_statement_take(&source->statements, sql, &source->watch);
+  }
+  if (rc == SQLITE_OK)
+    rc = bloom_statement_step(source->shadow, source->watch);
+  if (rc != SQLITE_ROW && rc != SQLITE_DONE)
+    return rc;
+  int times = sqlite3_stmt_status(source->watch, SQLITE_STMTSTATUS_REPREPARE, 0);
+  *was_prepared = times != source->times_prepared;
+  source->times_prepared = times;
+  return SQLITE_OK;
 }
 
-int bloom_schema_status_state(struct bloom_skip *skip, struct bloom_skip_state *state,
-                              const char **problem) {
-  int rc = bloom_schema_status_update(skip);
-  if (rc == SQLITE_OK)
-    rc = bloom_skip_state_read(skip, state);
-  *problem = NULL;
+static int take_schema_version(void *data, const char *const *fields) {
+  *(int64_t *)data = strtoll(fields[0], NULL, 10);
+  return SQLITE_OK;
+}
+
+/* Many pragmas make SQLite prepare every statement again, though the schema is the same. Its
+ * version tells. A rollback can use a version twice, but SQLite then connects the table anew. */
+static int check_schema_version(struct bloom_source *source) {
+  const int64_t unknown = INT64_MIN;
+  int64_t version = unknown;
+  int rc = bloom_ask_schema(source->shadow, take_schema_version, &version,
+                            "PRAGMA \"%w\".schema_version", source->shadow->schema);
+  /* A problem may have come from an authorizer, which can change while the version does not. */
+  source->is_current &= version != unknown && version == source->schema_version &&
+                        source->status.problem.text[0] == '\0';
+  source->schema_version = version;
+  return rc == SQLITE_AUTH ? SQLITE_OK : rc;
+}
+
+/* The watch stays open meanwhile, so that all of the queries share one snapshot. */
+int bloom_source_update(struct bloom_source *source) {
+  bool was_prepared = true;
+  int rc = step_watch(source, &was_prepared);
+  if (rc == SQLITE_OK && (was_prepared || !source->is_current) &&
+      (rc = check_schema_version(source)) == SQLITE_OK)
+    rc = ask_connection(source);
+  if (rc == SQLITE_OK && !source->is_current)
+    rc = read_status(source);
+  source->is_current = rc == SQLITE_OK;
+  sqlite3_reset(source->watch);
+  return rc;
+}
+
+static int note_user_trigger(void *data, const char *const *fields) {
+  *(bool *)data = !bloom_is_skip_trigger(fields[0]);
+  return *(bool *)data ? SQLITE_DONE : SQLITE_OK;
+}
+
+static int has_user_trigger(struct bloom_shadow *shadow, const char *schema, bool *has) {
+  return bloom_ask_schema(shadow, note_user_trigger, has,
+                          "SELECT sql FROM \"%w\".sqlite_master WHERE type = 'trigger'", schema);
+}
+
+/* Any trigger may start a chain that leads to the base table. Most connections have no temp schema,
+ * and a query would open one. */
+int bloom_source_can_nest_writes(struct bloom_source *source, bool *can_nest) {
+  struct bloom_schema_status *status = &source->status;
+  *can_nest = status->user_triggers == BLOOM_HAS_USER_TRIGGER;
+  int rc = status->user_triggers == BLOOM_NOT_COUNTED
+               ? has_user_trigger(source->shadow, source->shadow->schema, can_nest)
+               : SQLITE_OK;
   if (rc != SQLITE_OK)
     return rc;
-  if (skip->schema_status.problem.text[0])
-    *problem = skip->schema_status.problem.text;
-  else if (state->is_stale)
-    *problem = "its table was written while it could not see every write";
-  else if (state->encoding != skip->schema_status.encoding)
-    *problem = "its filters were built in a database of another encoding";
-  return SQLITE_OK;
+  status->user_triggers = *can_nest ? BLOOM_HAS_USER_TRIGGER : BLOOM_NO_USER_TRIGGER;
+  *can_nest |= status->base.has_key_action;
+  return !*can_nest && sqlite3_db_readonly(source->shadow->db, "temp") >= 0
+             ? has_user_trigger(source->shadow, "temp", can_nest)
+             : SQLITE_OK;
 }

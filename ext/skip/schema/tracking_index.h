@@ -1,28 +1,31 @@
-/* Two marks in the schema that tie a skip table to its base table.
+/* The tracking index: an index on the listed columns that holds no rows (WHERE 0).
  *
- * The tracking index is an index on the listed columns that holds no rows. It follows when they or
- * the table are renamed, goes when the table does, and stops sqlite3_blob_write, which no trigger
- * sees.
+ * SQLite updates it when the base table or a column is renamed, and drops it with the table, so it
+ * always says where the listed columns are. It also makes SQLite refuse sqlite3_blob_write on them,
+ * which no trigger would see.
  *
- * A witness is a table of ours that is listed after the base table in sqlite_master, an order that
- * VACUUM and .dump keep. A migration that creates the base table again, even with our triggers on
- * it, leaves it after all of them. The first witness is the state. A running statement can drop no
- * table or index, so 'rebuild' adds an empty table as the next one. */
+ * VACUUM keeps the rowids of a table only if it has an index. So where the id is just the rowid,
+ * the tracking index must have been there all along. The rowid sentinel shows that: it is an index
+ * on our boundary table that was created after the tracking index. It also makes VACUUM keep the
+ * boundary's own rowid, which then changes exactly when the base table's may have. */
 #ifndef BLOOM_SKIP_SCHEMA_TRACKING_INDEX_H
 #define BLOOM_SKIP_SCHEMA_TRACKING_INDEX_H
 
-#include "../zones/zones.h"
+#include "source.h"
 
-/* Fills in the schema status's tracking index, base, listed columns and is_newer, and `unfit` if
- * there is no base.
- */
-BLOOM_LOCAL int bloom_tracking_index_follow(struct bloom_skip *skip);
+#define BLOOM_TRACKING_SUFFIX "_columns"
 
-/* Adds what the schema status found missing. */
-BLOOM_LOCAL int bloom_tracking_index_place(struct bloom_skip *skip);
+/* The tracking index among the objects, or NULL. */
+BLOOM_LOCAL const struct bloom_object *
+bloom_tracking_index_find(const struct bloom_source *source, const struct bloom_objects *objects);
 
-/* Renames the witnesses; SQLite cannot rename the tracking index. Without a name, drops them and
- * it. */
-BLOOM_LOCAL int bloom_tracking_index_move(struct bloom_skip *skip, const char *name);
+/* Sets the status's listed columns and its two flags from an index that is on the base table. */
+BLOOM_LOCAL int bloom_tracking_index_follow(struct bloom_source *source,
+                                            const struct bloom_objects *objects,
+                                            const struct bloom_object *index);
+
+/* Creates what the status says is missing. */
+BLOOM_LOCAL int bloom_tracking_index_place(struct bloom_source *source);
+BLOOM_LOCAL int bloom_tracking_index_drop(struct bloom_source *source);
 
 #endif

@@ -1,267 +1,162 @@
-/* A write is reported twice. A BEFORE trigger cannot be skipped, as an AFTER trigger is when one of
- * the user's raises IGNORE or fails under OR FAIL. But it does not know an id that SQLite chooses,
- * and habits.h has two more ways in which it can fall short.
- *
- * SQLite sets up all of a trigger's body for each row, even when its WHEN is false. So those on the
- * base table only insert into a view, the inbox, whose own trigger does the work. */
+/* Writing the triggers' text, and comparing it with what the schema has. The text stays within the
+ * limits that SQLite recommends for untrusted SQL, and has no constant that we might tune. */
 #include "triggers.h"
 
-#include "../zones/zones.h"
+#include "../../vtab/tokens.h"
 
-struct trigger_text {
-  sqlite3_str *sql;
-  const struct bloom_skip *skip;
-  const char *stem;   /* of the names of the triggers, the inbox and the backlog */
-  const char *target; /* the skip table */
-  bool is_whole;      /* and not just the start that is checked */
-};
+/* Two pieces of the text that no user's trigger has. */
+#define ASKS_FOR_UPKEEP "bloom_start + (char("
+#define REPORTS_DELETE "SET bloom_fault = 3"
+_Static_assert(BLOOM_WAITING_DELETED == 3, "the guard's text has this number");
 
-/* How many ids into the tail upkeep is first called for. Text can end a zone at any row, and the
- * text of these rows stays within four zones' worth. */
-static int64_t quiet_ids(const struct bloom_definition *definition) {
-  const int64_t max_with_text = 1024;
-  bool is_capped = bloom_has_substrings(definition) && definition->zone_rows > max_with_text;
-  return is_capped ? max_with_text : definition->zone_rows;
+enum { INSERT_TRIGGER, UPDATE_TRIGGER, GUARD_TRIGGER, TRIGGER_COUNT };
+static const char *const trigger_suffixes[TRIGGER_COUNT] = {"after_insert", "after_update",
+                                                            "guard"};
+
+/* The row's id and listed values, as a row value. 1 and 1.0 are equal, but read as different text,
+ * so a column that can hold both is also compared by type. */
+static void append_listed_values(sqlite3_str *sql, const struct bloom_source *source,
+                                 const char *row, const char *collation) {
+  const struct bloom_base *base = &source->status.base;
+  sqlite3_str_appendf(sql, "(%s.\"%w\"", row, base->id_name);
+  for (int i = 0; i < source->definition.listed_count; i++) {
+    const struct bloom_column *column = &base->columns[source->status.listed[i]];
+    sqlite3_str_appendf(sql, ", %s.\"%w\"%s", row, column->name, collation);
+    if (column->affinity != BLOOM_TEXT_AFFINITY)
+      sqlite3_str_appendf(sql, ", typeof(%s.\"%w\")", row, column->name);
+  }
+  sqlite3_str_appendall(sql, ")");
 }
 
-static void append_name(const struct trigger_text *text, char letter) {
-  const struct bloom_base *base = &text->skip->schema_status.base;
-  const char *suffix = letter == 't' ? "tail" : letter == 'w' ? "waiting" : "inbox";
-  if (letter == 'r')
-    sqlite3_str_appendf(text->sql, "%lld", (sqlite3_int64)quiet_ids(&text->skip->definition));
-  else if (letter == 'c')
-    sqlite3_str_appendf(text->sql, "\"%w\"",
-                        base->columns[bloom_skip_text_column(text->skip)].name);
-  else if (letter == 'i')
-    sqlite3_str_appendf(text->sql, "\"%w\"", bloom_base_id(base));
-  else if (letter == 'b' || letter == 'x')
-    sqlite3_str_appendf(text->sql, "\"%w\"", letter == 'b' ? base->name : text->target);
+/* Records the row if it is below the tail. The call never gives NULL here: it is added to the bound
+ * only so that it runs for every row.
+ *
+ * OR IGNORE would be unsafe, as the outer statement's conflict clause overrides it. A name for the
+ * rowid is cast, so that a later column of that name cannot make the write fail. */
+static void append_trigger_body(sqlite3_str *sql, const struct bloom_source *source,
+                                const char *name, enum bloom_event event) {
+  const struct bloom_base *base = &source->status.base;
+  int text_column = bloom_text_column(source);
+  sqlite3_str_appendf(sql, " BEGIN INSERT INTO \"%w_waiting\" SELECT ", name);
+  sqlite3_str_appendf(sql,
+                      base->id == BLOOM_ID_COLUMN ? "CAST(new.\"%w\" AS INTEGER)" : "new.\"%w\"",
+                      base->id_name);
+  sqlite3_str_appendf(sql,
+                      " FROM \"%w_boundary\" WHERE new.\"%w\" < " ASKS_FOR_UPKEEP
+                      "%lld, %Q, bloom_token, bloom_start, new.\"%w\", ",
+                      name, base->id_name, (sqlite3_int64)BLOOM_MARK, name, base->id_name);
+  if (text_column >= 0)
+    sqlite3_str_appendf(sql, "new.\"%w\"", base->columns[text_column].name);
   else
-    sqlite3_str_appendf(text->sql, "\"%w_%s\"", text->stem, suffix);
+    sqlite3_str_appendall(sql, "0");
+  sqlite3_str_appendf(sql, ", %d) IS NULL) ON CONFLICT DO NOTHING; END", event);
 }
 
-/* Appends a template, in which $r is that number, and each of these a quoted name:
- *   $b the base table   $i its id     $c its substrings column
- *   $x the skip table   $t its tail   $w its waiting rows        $v its inbox */
-static void append_template(const struct trigger_text *text, const char *template) {
-  for (const char *at = template; *at; at++) {
-    if (*at == '$')
-      append_name(text, *++at);
-    else
-      sqlite3_str_appendchar(text->sql, 1, *at);
+/* Without a schema, this is the text that SQLite stores. UPDATE OF would not do for the second
+ * trigger: it misses SET rowid, and the inputs of a generated column. */
+static char *trigger_sql(const struct bloom_source *source, const char *schema, const char *name,
+                         int trigger) {
+  const struct bloom_base *base = &source->status.base;
+  sqlite3_str *sql = sqlite3_str_new(NULL);
+  sqlite3_str_appendf(sql, schema ? "CREATE TRIGGER \"%w\"." : "CREATE TRIGGER ", schema);
+  sqlite3_str_appendf(sql, "\"%w_%s\" AFTER ", name, trigger_suffixes[trigger]);
+  if (trigger == INSERT_TRIGGER) {
+    sqlite3_str_appendf(sql, "INSERT ON \"%w\"", base->name);
+    append_trigger_body(sql, source, name, BLOOM_ROW_INSERTED);
+  } else if (trigger == UPDATE_TRIGGER) {
+    sqlite3_str_appendf(sql, "UPDATE ON \"%w\" WHEN ", base->name);
+    append_listed_values(sql, source, "new", "");
+    sqlite3_str_appendall(sql, " IS NOT ");
+    append_listed_values(sql, source, "old", " COLLATE BINARY");
+    sqlite3_str_appendf(sql, " OR char(%lld, 0, 0, 0, new.\"%w\", 0, %d) IS NULL",
+                        (sqlite3_int64)BLOOM_MARK, base->id_name, BLOOM_ROW_UNCHANGED);
+    append_trigger_body(sql, source, name, BLOOM_ROW_CHANGED);
+  } else {
+    sqlite3_str_appendf(
+        sql, "DELETE ON \"%w_waiting\" BEGIN UPDATE \"%w_boundary\" " REPORTS_DELETE "; END", name,
+        name);
   }
+  return sqlite3_str_finish(sql);
 }
 
-/* Appends a format for each listed column, which stands for every %w in it. */
-static void append_listed(const struct trigger_text *text, const char *format,
-                          const char *between) {
-  const struct bloom_schema_status *schema_status = &text->skip->schema_status;
-  for (int i = 0; i < text->skip->definition.listed_count; i++) {
-    const char *name = schema_status->base.columns[schema_status->listed[i]].name;
-    sqlite3_str_appendall(text->sql, i > 0 ? between : "");
-    sqlite3_str_appendf(text->sql, format, name, name, name, name);
-  }
-}
-
-static bool is_auto(const struct trigger_text *text) {
-  return !text->skip->definition.is_manual;
-}
-
-/* Once the largest id is taken, SQLite chooses any positive one. */
-#define NEXT_ID                                                                                    \
-  "ifnull((SELECT CASE WHEN $i < 9223372036854775807 THEN $i END FROM $b ORDER BY $i DESC), 0) + " \
-  "1"
-/* An id that an authorizer hides reads as NULL, and that row could be anywhere. */
-#define IN_A_ZONE "(SELECT new.$i < start FROM $t) IS NOT 0"
-#define TEXT_SIZE "length(CAST(new.$c AS BLOB))"
-
-/* A report has the row's id, the id that SQLite may choose, and after the write its text's size. */
-#define REPORT(next_id, size) " BEGIN INSERT INTO $v VALUES (new.$i, " next_id ", " size "); END"
-
-#define SAME_AS_NEW(row)                                                                           \
-  row ".\"%w\" IS new.\"%w\" COLLATE BINARY AND typeof(" row ".\"%w\") = typeof(new.\"%w\")"
-
-/* In `auto`, a tail of two zones means that the AFTER trigger is being skipped. An upsert or an
- * INSERT OR IGNORE comes here too, and need not wait if its row is there with the same values. */
-static void write_before_insert(const struct trigger_text *text) {
-  append_template(text, "BEFORE INSERT ON $b WHEN (SELECT CASE new.$i WHEN -1 THEN " NEXT_ID);
-  append_template(text, is_auto(text) ? " - start NOT BETWEEN 0 AND 2 * $r" : " < start");
-  append_template(text, " ELSE new.$i < start END FROM $t) IS NOT 0 AND "
-                        "NOT EXISTS (SELECT 1 FROM $b was WHERE was.$i = nullif(new.$i, -1) AND ");
-  append_listed(text, SAME_AS_NEW("was"), " AND ");
-  append_template(text, ")" REPORT(NEXT_ID, "NULL"));
-}
-
-/* The ids that would not quite fill the next zone need no upkeep, which spares most appends. Long
- * text may fill it sooner. */
-static void write_report_after(const struct trigger_text *text) {
-  if (!is_auto(text)) {
-    append_template(text, IN_A_ZONE REPORT("NULL", "0"));
-    return;
-  }
-  append_template(text, "(SELECT new.$i - start + 1 NOT BETWEEN 1 AND $r - 1");
-  append_template(text, bloom_has_substrings(&text->skip->definition)
-                            ? " OR " TEXT_SIZE
-                              " > 4096 FROM $t)" REPORT("NULL", "ifnull(" TEXT_SIZE ", 0)")
-                            : " FROM $t)" REPORT("NULL", "0"));
-}
-
-static void write_after_insert(const struct trigger_text *text) {
-  append_template(text, "AFTER INSERT ON $b WHEN ");
-  write_report_after(text);
-}
-
-/* UPDATE OF would miss SET rowid and the inputs of a generated column. An authorizer can make such
- * a column read as NULL, and write_before_null cannot see that. */
-static void write_if_changed(const struct trigger_text *text) {
-  const struct bloom_schema_status *schema_status = &text->skip->schema_status;
-  append_template(text, " UPDATE ON $b WHEN (new.$i = old.$i AND ");
-  append_listed(text, SAME_AS_NEW("old"), " AND ");
-  for (int i = 0; i < text->skip->definition.listed_count; i++) {
-    const struct bloom_column *column = &schema_status->base.columns[schema_status->listed[i]];
-    if (column->is_generated)
-      sqlite3_str_appendf(text->sql, " AND new.\"%w\" IS NOT NULL", column->name);
-  }
-  append_template(text, ") IS NOT 1 AND ");
-}
-
-/* For BEFORE UPDATE triggers, SQLite computes every generated column with NULL for each input that
- * none of them names. That would give wrong values, or fail the UPDATE. So this one names them and
- * never runs. Its list is not checked, as ADD COLUMN can make it fall short. */
-static void write_inputs(const struct trigger_text *text) {
-  const struct bloom_base *base = &text->skip->schema_status.base;
-  append_template(text, "BEFORE UPDATE ON $b WHEN 0 BEGIN SELECT 0");
-  for (int i = 0; i < base->count && text->is_whole; i++) {
-    if (base->columns[i].is_input && !base->columns[i].is_generated)
-      sqlite3_str_appendf(text->sql, ", new.\"%w\"", base->columns[i].name);
-  }
-  append_template(text, text->is_whole ? "; END" : "");
-}
-
-static void write_before_update(const struct trigger_text *text) {
-  append_template(text, "BEFORE");
-  write_if_changed(text);
-  append_template(text, IN_A_ZONE REPORT("NULL", "NULL"));
-}
-
-static void write_after_update(const struct trigger_text *text) {
-  append_template(text, "AFTER");
-  write_if_changed(text);
-  write_report_after(text);
-}
-
-/* A column that an authorizer hides reads as NULL before and after it is changed. */
-static void write_before_null(const struct trigger_text *text) {
-  append_template(text, "BEFORE UPDATE OF ");
-  append_listed(text, "\"%w\"", ", ");
-  append_template(text, " ON $b WHEN (");
-  append_listed(text, "new.\"%w\" IS NULL", " OR ");
-  append_template(text, ") AND " IN_A_ZONE REPORT("NULL", "NULL"));
-}
-
-#define UPKEEP_IF(condition)                                                                       \
-  "INSERT INTO $x(bloom_command, bloom_text1, bloom_text2) "                                       \
-  "SELECT '" BLOOM_UPKEEP "', new.id, new.size WHERE " condition "; "
-
-/* Upkeep must not come between recording a row and writing it. Once the top rows are deleted,
- * SQLite chooses ids that zones have had, and the tail then starts there. No conflict clause would
- * do for NOT EXISTS: that of the outer statement overrides it. */
-static void write_on_report(const struct trigger_text *text) {
-  append_template(text, "INSTEAD OF INSERT ON $v BEGIN ");
-  append_template(text, is_auto(text) ? UPKEEP_IF("new.size IS NULL") : "");
-  append_template(
-      text, "UPDATE $t SET start = CASE new.id WHEN -1 THEN new.next ELSE -9223372036854775808 END "
-            "WHERE new.id = -1 AND new.next < start OR new.id IS NULL; "
-            "UPDATE $t SET waiting = waiting + 1 WHERE new.id < start AND new.id <> -1 "
-            "AND NOT EXISTS (SELECT 1 FROM $w WHERE id = new.id); "
-            "INSERT INTO $w SELECT new.id WHERE changes(); ");
-  append_template(text, is_auto(text) ? UPKEEP_IF("new.size IS NOT NULL") "END" : "END");
-}
-
-static void write_inbox(const struct trigger_text *text) {
-  append_template(text, "AS SELECT 0 AS id, 0 AS next, 0 AS size WHERE 0");
-}
-
-/* In the order of their making. */
-static const struct trigger_part {
-  const char *type, *suffix;
-  void (*write)(const struct trigger_text *text);
-} trigger_parts[] = {
-    {"VIEW", "inbox", write_inbox},
-    {"TRIGGER", "on_report", write_on_report},
-    {"TRIGGER", "before_insert", write_before_insert},
-    {"TRIGGER", "after_insert", write_after_insert},
-    {"TRIGGER", "before_update", write_before_update},
-    {"TRIGGER", "after_update", write_after_update},
-    {"TRIGGER", "before_null", write_before_null},
-    {"TRIGGER", "inputs", write_inputs},
-};
-#define PARTS BLOOM_COUNT(trigger_parts)
-
-/* Without a schema, this is the text that SQLite stores. */
-static char *part_sql(struct trigger_text text, const struct trigger_part *part,
-                      const char *schema) {
-  text.sql = sqlite3_str_new(NULL);
-  sqlite3_str_appendf(text.sql, schema ? "CREATE %s \"%w\"." : "CREATE %s ", part->type, schema);
-  sqlite3_str_appendf(text.sql, "\"%w_%s\" ", text.stem, part->suffix);
-  part->write(&text);
-  return sqlite3_str_finish(text.sql);
-}
-
-int bloom_triggers_create(struct bloom_skip *skip, const char *name) {
-  struct bloom_shadow *shadow = bloom_skip_shadow(skip);
+int bloom_triggers_create(struct bloom_source *source, const char *name) {
   int rc = SQLITE_OK;
-  for (size_t i = 0; i < PARTS && rc == SQLITE_OK; i++) {
-    char *sql = part_sql((struct trigger_text){NULL, skip, name, name, true}, &trigger_parts[i],
-                         shadow->schema);
-    rc = sql ? bloom_shadow_execute(shadow, "%s", sql) : SQLITE_NOMEM;
+  for (int i = 0; i < TRIGGER_COUNT && rc == SQLITE_OK; i++) {
+    char *sql = trigger_sql(source, source->shadow->schema, name, i);
+    rc = sql ? bloom_shadow_execute(source->shadow, "%s", sql) : SQLITE_NOMEM;
     sqlite3_free(sql);
   }
   return rc;
 }
 
-int bloom_triggers_drop(struct bloom_skip *skip) {
-  struct bloom_shadow *shadow = bloom_skip_shadow(skip);
-  int rc = SQLITE_OK;
-  for (size_t i = PARTS; i-- > 0 && rc == SQLITE_OK;)
-    rc = bloom_shadow_execute(shadow, "DROP %s IF EXISTS \"%w\".\"%w_%s\"", trigger_parts[i].type,
-                              shadow->schema, shadow->name, trigger_parts[i].suffix);
-  return rc;
+bool bloom_is_skip_trigger(const char *sql) {
+  return strstr(sql, ASKS_FOR_UPKEEP) || strstr(sql, REPORTS_DELETE);
 }
 
-struct trigger_totals {
-  char *expected[2 * PARTS];
-  size_t found;
-};
-
-static int take_part(void *data, const char *const *fields) {
-  struct trigger_totals *totals = data;
-  for (size_t i = 0; i < BLOOM_COUNT(totals->expected); i++) {
-    const char *expected = totals->expected[i];
-    if (expected && sqlite3_strnicmp(fields[0], expected, (int)strlen(expected)) == 0) {
-      totals->found++;
-      break;
-    }
-  }
+static int note_skip_trigger(void *data, const char *const *fields) {
+  *(bool *)data = bloom_is_skip_trigger(fields[0]);
   return SQLITE_OK;
 }
 
-int bloom_triggers_check(struct bloom_skip *skip, const char *new_name, bool *are_there) {
-  struct bloom_shadow *shadow = bloom_skip_shadow(skip);
-  struct trigger_totals totals = {.found = 0};
+int bloom_triggers_drop(struct bloom_source *source) {
+  struct bloom_shadow *shadow = source->shadow;
   int rc = SQLITE_OK;
-  for (size_t i = 0; i < (new_name ? 2 : 1) * PARTS; i++) {
-    struct trigger_text text = {NULL, skip, shadow->name, i < PARTS ? shadow->name : new_name,
-                                false};
-    totals.expected[i] = part_sql(text, &trigger_parts[i % PARTS], NULL);
-    rc = totals.expected[i] ? rc : SQLITE_NOMEM;
+  for (int i = 0; i < TRIGGER_COUNT && rc == SQLITE_OK; i++) {
+    bool is_ours = false;
+    rc = bloom_ask_schema(shadow, note_skip_trigger, &is_ours,
+                          "SELECT sql FROM \"%w\".sqlite_master WHERE type = 'trigger' AND "
+                          "name = '%q_%s' COLLATE NOCASE",
+                          shadow->schema, shadow->name, trigger_suffixes[i]);
+    if (rc == SQLITE_OK && is_ours)
+      rc = bloom_shadow_execute(shadow, "DROP TRIGGER \"%w\".\"%w_%s\"", shadow->schema,
+                                shadow->name, trigger_suffixes[i]);
   }
-  if (rc == SQLITE_OK)
-    rc = bloom_ask_schema(shadow, take_part, &totals,
-                          "SELECT sql FROM \"%w\".sqlite_master WHERE type IN ('trigger', 'view')",
-                          shadow->schema);
-  for (size_t i = 0; i < BLOOM_COUNT(totals.expected); i++)
-    sqlite3_free(totals.expected[i]);
-  *are_there = totals.found == PARTS;
   return rc;
+}
+
+/* Reads the words before ON. A name or a column that is spelled AFTER can only make this true. */
+static bool runs_after_insert_or_update(const char *sql) {
+  bool is_after = false;
+  for (const char *at = sql; *at && !bloom_token_is(at, "ON"); at = bloom_next_token(at)) {
+    if (bloom_token_is(at, "DELETE"))
+      return false;
+    is_after |= bloom_token_is(at, "AFTER");
+  }
+  return is_after;
+}
+
+static const struct bloom_object *newer_trigger(const struct bloom_source *source,
+                                                const struct bloom_objects *objects,
+                                                const struct bloom_object *ours) {
+  for (const struct bloom_object *it = ours; it < objects->list + objects->count; it++) {
+    if (it->type == BLOOM_TRIGGER && sqlite3_stricmp(it->table, source->status.base.name) == 0 &&
+        !bloom_is_skip_trigger(it->sql) && runs_after_insert_or_update(it->sql))
+      return it;
+  }
+  return NULL;
+}
+
+int bloom_triggers_check(struct bloom_source *source, const struct bloom_objects *objects) {
+  struct bloom_message *problem = &source->status.problem;
+  const struct bloom_object *found[TRIGGER_COUNT] = {NULL};
+  for (int i = 0; i < TRIGGER_COUNT; i++) {
+    char *sql = trigger_sql(source, NULL, source->shadow->name, i);
+    if (!sql)
+      return SQLITE_NOMEM;
+    for (size_t j = 0; j < objects->count; j++)
+      found[i] = sqlite3_stricmp(objects->list[j].sql, sql) == 0 ? &objects->list[j] : found[i];
+    sqlite3_free(sql);
+    if (!found[i]) {
+      *problem = (struct bloom_message){"its triggers are gone or changed"};
+      return SQLITE_OK;
+    }
+  }
+  const struct bloom_object *newer = newer_trigger(source, objects, found[INSERT_TRIGGER]);
+  if (found[INSERT_TRIGGER] > found[UPDATE_TRIGGER] || found[UPDATE_TRIGGER] > found[GUARD_TRIGGER])
+    *problem = (struct bloom_message){"its triggers were dropped and put back"};
+  else if (newer)
+    sqlite3_snprintf(sizeof problem->text, problem->text,
+                     "the trigger %!.60s is newer than its own, and so could stop them",
+                     newer->name);
+  return SQLITE_OK;
 }

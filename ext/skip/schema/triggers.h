@@ -1,20 +1,55 @@
-/* The triggers through which a skip table sees each write to its base table. Their text is part of
- * the stored format: a table whose triggers say anything else does not trust its filters. */
+/* The triggers through which a skip table sees each write to its base table.
+ *
+ * Two AFTER triggers record each row that is inserted or changed below the tail. They are plain
+ * SQL, so any program can write the base table. SQLite runs a table's newest trigger first, so as
+ * long as they are the newest, nothing in the user's triggers can stop them.
+ *
+ * A third, the guard, is on our own table of waiting rows. It reports a delete from that table. It
+ * is created last, so if the other two come after it in sqlite_master, they were put back.
+ *
+ * Their text is part of the stored format: a table whose triggers say anything else scans. */
 #ifndef BLOOM_SKIP_SCHEMA_TRIGGERS_H
 #define BLOOM_SKIP_SCHEMA_TRIGGERS_H
 
-#include "../skip.h"
+#include "source.h"
 
-/* The command that they send in `auto`, with the row's id and the size of its text. */
-#define BLOOM_UPKEEP "upkeep"
+/* The triggers ask for upkeep by calling char() with these arguments; upkeep.c says why. */
+enum bloom_call_argument {
+  BLOOM_CALL_MARK,
+  BLOOM_CALL_TABLE, /* the skip table's name */
+  BLOOM_CALL_TOKEN, /* and its token and the start of its tail, from its boundary */
+  BLOOM_CALL_TAIL_START,
+  BLOOM_CALL_ID,   /* the row's id */
+  BLOOM_CALL_TEXT, /* and its substrings column */
+  BLOOM_CALL_EVENT,
+  BLOOM_CALL_ARGUMENTS
+};
+#define BLOOM_MARK INT64_C(0x626C6F6F6D736B70) /* "bloomskp" */
 
-/* These need a schema status that has found the base table fit. `name` is the skip table's. */
-BLOOM_LOCAL int bloom_triggers_create(struct bloom_skip *skip, const char *name);
-/* Says whether all are there and unchanged. While the skip table is being renamed,
- * SQLite may have written `new_name` into them already. */
-BLOOM_LOCAL int bloom_triggers_check(struct bloom_skip *skip, const char *new_name,
-                                     bool *are_there);
+enum bloom_event {
+  BLOOM_ROW_UNCHANGED, /* by an UPDATE; if the call gives NULL, the row counts as changed anyway */
+  BLOOM_ROW_INSERTED,
+  BLOOM_ROW_CHANGED
+};
 
-BLOOM_LOCAL int bloom_triggers_drop(struct bloom_skip *skip);
+/* Why the boundary says that the skip table must scan. The guard's text has the last of these. */
+enum bloom_boundary_fault {
+  BLOOM_NO_FAULT,
+  BLOOM_MISSED_WRITES,
+  BLOOM_MET_DAMAGE,
+  BLOOM_WAITING_DELETED
+};
+
+/* These need a base table that is fit. `name` is the skip table's. */
+BLOOM_LOCAL int bloom_triggers_create(struct bloom_source *source, const char *name);
+/* Sets `status.problem` unless the triggers are unchanged, in their order, and the newest. */
+BLOOM_LOCAL int bloom_triggers_check(struct bloom_source *source,
+                                     const struct bloom_objects *objects);
+
+/* Drops those that are there, but never a user's trigger of the same name. */
+BLOOM_LOCAL int bloom_triggers_drop(struct bloom_source *source);
+
+/* True for the text of any skip table's trigger. Those never stop each other. */
+BLOOM_LOCAL bool bloom_is_skip_trigger(const char *sql);
 
 #endif

@@ -1,371 +1,379 @@
+/* Deciding what a refresh does. A write does a bounded share of each job, and 'refresh' all of it.
+ */
 #include "refresh.h"
 
 #include "../schema/scans.h"
-#include "../summaries/builder.h"
+#include "building.h"
 
-/* In `auto`, a zone's rows divided by this may wait, within these bounds. */
-#define ROWS_FOR_EACH_WAITING 8
+/* How many rows may wait. Each costs every search a seek. But where a waiting row means building
+ * its zone again, more are collected first, in the hope that they share zones. */
+#define MAX_WAITING 16
+#define MAX_WAITING_FOR_ZONES 128
 #define MIN_WAITING 2
-#define MAX_WAITING 128
+#define ZONE_ROWS_FOR_EACH_WAITING 8
 
-#define LOOKS_FOR_A_ZONE 16
-
-/* What one write does at most. */
-#define ZONES_MADE_BY_WRITE 2
-#define ZONES_SWEPT_BY_WRITE 2
-#define ZONES_DROPPED_BY_WRITE 64
-/* No trigger sees a delete, so a refresh counts the rows of the next zones, this many in all. */
-#define ROWS_SWEPT_BY_REFRESH (INT64_C(1) << 20)
-#define MAX_JOINED_ZONES 64
-
-#define UNLIMITED INT64_MAX
 /* There is no id above the highest for the tail to start at, so no zone has that one. */
 #define HIGHEST_ZONED_ID (INT64_MAX - 1)
 
-struct refresher {
-  struct bloom_skip *skip;
-  struct bloom_skip_state state;
-  struct bloom_builder builder;
-  bool has_changed;
+/* The most that one refresh does of each job. */
+struct refresh_limits {
+  int64_t zones_made, zones_rewritten, zones_dropped, zones_swept;
+  int64_t rows_swept;
+  int64_t late_batches;
 };
+#define LATE_ROWS_IN_BATCH 1024
 
-struct zone_limits {
-  int64_t rows, text_bytes, zones;
-};
+/* The sweep and a rewrite both go faster than the table grows, so that they come to an end. */
+static const struct refresh_limits limits_of_write = {.zones_made = 2,
+                                                      .zones_rewritten = 2,
+                                                      .zones_dropped = 64,
+                                                      .zones_swept = 2,
+                                                      .rows_swept = BLOOM_UNLIMITED,
+                                                      .late_batches = 2};
+static const struct refresh_limits limits_of_command = {BLOOM_UNLIMITED,  BLOOM_UNLIMITED,
+                                                        BLOOM_UNLIMITED,  BLOOM_UNLIMITED,
+                                                        INT64_C(1) << 20, BLOOM_UNLIMITED};
 
-/* Makes zones of the rows in a range, which has none. */
-static int make_zones(struct refresher *it, struct bloom_range ids, struct zone_limits limits) {
-  struct bloom_builder *builder = &it->builder;
-  sqlite3_stmt *scan;
-  int64_t last = INT64_MAX;
-  int rc = bloom_listed_scan(it->skip, ids, &scan);
-  for (bool has_row = true; rc == SQLITE_OK && has_row && limits.zones > 0;) {
-    rc = bloom_statement_step(bloom_skip_shadow(it->skip), scan);
-    has_row = rc == SQLITE_ROW;
-    if (has_row || rc == SQLITE_DONE)
-      rc = has_row ? bloom_builder_add(builder, scan) : SQLITE_OK;
-    const struct bloom_zone *zone = &builder->zone;
-    if (rc == SQLITE_OK && zone->rows > 0 &&
-        (!has_row || zone->rows >= limits.rows || zone->text_bytes >= limits.text_bytes)) {
-      last = zone->last;
-      limits.zones--;
-      it->has_changed = true;
-      rc = bloom_builder_finish(builder);
-    }
+static int64_t zone_rows_of(const struct bloom_refresher *refresher) {
+  return refresher->zones->source->definition.zone_rows;
+}
+
+static int drop_zone(struct bloom_refresher *refresher, const struct bloom_zone *zone) {
+  refresher->has_changed = true;
+  return bloom_zone_drop(refresher->zones, &refresher->state, zone);
+}
+
+/* The top of the table */
+
+/* Once the top rows are deleted, SQLite gives their ids to new rows. Those would all be waiting
+ * rows, so the zones that have lost their last row go back to the tail. */
+static int return_deleted_top(struct bloom_refresher *refresher, int64_t max_zones, bool *is_done) {
+  struct bloom_skip_state *state = &refresher->state;
+  struct bloom_range existing;
+  struct bloom_zone top;
+  int rc = bloom_existing_ids(refresher->zones->source, &existing);
+  int64_t start = state->tail_start;
+  *is_done = true;
+  if (rc != SQLITE_OK || start == INT64_MIN || existing.last >= start - 1)
+    return rc;
+  while ((rc = bloom_zone_below(refresher->zones, start, &top)) == SQLITE_OK && top.rows > 0 &&
+         top.last > existing.last && (*is_done = max_zones-- > 0)) {
+    if ((rc = drop_zone(refresher, &top)) != SQLITE_OK)
+      return rc;
+    start = top.first;
   }
-  bloom_statement_give_back(&it->skip->statements, scan);
-  if (last != INT64_MAX && last >= it->state.zones_end)
-    it->state.zones_end = it->state.tail_start = last + 1;
-  return rc;
+  if (*is_done && existing.last < start)
+    start = bloom_range_is_empty(existing) && top.rows == 0 ? INT64_MIN : existing.last + 1;
+  return rc == SQLITE_OK ? bloom_lower_tail(refresher, start) : rc;
 }
 
-static int drop_zone(struct refresher *it, const struct bloom_zone *zone) {
-  it->has_changed = true;
-  return bloom_zone_drop(it->skip, zone);
+/* A small zone at the top, as 'refresh' leaves one, becomes the start of the next. */
+static int make_tail_zones(struct bloom_refresher *refresher, int64_t max_zones) {
+  struct bloom_skip_state *state = &refresher->state;
+  struct bloom_zone top;
+  int rc = bloom_zone_below(refresher->zones, state->tail_start, &top);
+  if (rc == SQLITE_OK && top.rows > 0 && top.last + 1 == state->tail_start &&
+      top.rows <= zone_rows_of(refresher) / 2 && top.text_bytes <= BLOOM_ZONE_TEXT / 2 &&
+      (rc = drop_zone(refresher, &top)) == SQLITE_OK)
+    rc = bloom_lower_tail(refresher, top.first);
+  struct bloom_zone_limits limits = {zone_rows_of(refresher), BLOOM_ZONE_TEXT, max_zones};
+  struct bloom_range tail = {state->tail_start, HIGHEST_ZONED_ID};
+  return rc == SQLITE_OK ? bloom_build_zones(refresher, tail, limits, false, &tail) : rc;
 }
 
-/* After the top zone has shrunk or gone, what it no longer covers is tail. */
-static int find_zones_end(struct refresher *it, struct bloom_zone *top) {
-  struct bloom_skip_state *state = &it->state;
-  int rc = bloom_zone_below(it->skip, state->zones_end, top);
+/* Waiting rows */
+
+static bool rebuilds_zones_for_late_rows(const struct bloom_zones *zones) {
+  for (int i = 0; i < zones->summary_count; i++) {
+    if (!zones->summaries[i]->kind->add_late_row)
+      return true;
+  }
+  return false;
+}
+
+static int64_t max_waiting(const struct bloom_refresher *refresher) {
+  int64_t limit =
+      rebuilds_zones_for_late_rows(refresher->zones) ? MAX_WAITING_FOR_ZONES : MAX_WAITING;
+  int64_t share = zone_rows_of(refresher) / ZONE_ROWS_FOR_EACH_WAITING;
+  return share < MIN_WAITING ? MIN_WAITING : share < limit ? share : limit;
+}
+
+/* Builds again the zone that an id belongs to: the first that ends at or above it. Late rows make a
+ * zone grow, and once it has doubled, a zone of the usual size is cut from its start instead. */
+static int rebuild_zone_of(struct bloom_refresher *refresher, int64_t id) {
+  struct bloom_zone zone;
+  struct bloom_zone below = {0};
+  int64_t rows = 0;
+  int64_t doubled = 2 * zone_rows_of(refresher);
+  int rc = bloom_zone_from(refresher->zones, id, &zone);
+  if (rc == SQLITE_OK)
+    rc = bloom_zone_below(refresher->zones, id, &below);
+  struct bloom_range ids = {below.rows > 0 ? below.last + 1 : INT64_MIN,
+                            zone.rows > 0 ? zone.last : refresher->state.tail_start - 1};
+  if (rc == SQLITE_OK && ids.last >= refresher->state.tail_start)
+    return bloom_shadow_damaged(refresher->zones->source->shadow, "a zone lies in its tail");
+  if (rc == SQLITE_OK)
+    rc = bloom_count_rows(refresher->zones->source, ids, doubled, &rows);
+  struct bloom_zone_limits limits = {rows < doubled ? doubled : doubled / 2, 2 * BLOOM_ZONE_TEXT,
+                                     1};
+  return rc == SQLITE_OK ? bloom_build_zones(refresher, ids, limits, true, &ids) : rc;
+}
+
+/* `count` rows are waiting, or more. A zone is chosen by one of them as if at random, which favours
+ * the zones that have the most. */
+static int take_in_batch(struct bloom_refresher *refresher, int64_t count) {
+  const struct bloom_skip_state *state = &refresher->state;
+  bool by_zone = rebuilds_zones_for_late_rows(refresher->zones);
+  uint64_t choice = (state->summaries[0].stamp ^ state->summaries[1].stamp) % (uint64_t)count;
+  int64_t id = INT64_MAX;
+  int rc =
+      bloom_waiting_at(refresher->zones, by_zone ? (int64_t)choice : LATE_ROWS_IN_BATCH - 1, &id);
   if (rc != SQLITE_OK)
     return rc;
-  state->zones_end = top->rows > 0 ? top->last + 1 : INT64_MIN;
-  if (state->tail_start > state->zones_end)
-    state->tail_start = state->zones_end;
-  return bloom_waiting_forget(it->skip, state, (struct bloom_range){state->tail_start, INT64_MAX});
+  /* A row can be recorded just as upkeep moves the tail down over it. */
+  if (id >= state->tail_start) {
+    refresher->has_changed = true;
+    rc = bloom_waiting_forget(refresher->zones, (struct bloom_range){state->tail_start, INT64_MAX});
+    if (rc != SQLITE_OK || by_zone)
+      return rc;
+  }
+  return by_zone ? rebuild_zone_of(refresher, id)
+                 : bloom_take_late_rows(refresher, (struct bloom_range){INT64_MIN, id});
 }
 
-/* Drops the zones that the tail has been lowered into. */
-static int drop_overtaken_zones(struct refresher *it, int64_t limit) {
-  struct bloom_zone top;
-  if (it->state.tail_start == it->state.zones_end)
-    return SQLITE_OK;
-  it->has_changed = true;
-  int rc = find_zones_end(it, &top);
-  while (rc == SQLITE_OK && it->state.tail_start < it->state.zones_end && limit-- > 0) {
-    rc = drop_zone(it, &top);
-    if (rc == SQLITE_OK)
-      rc = find_zones_end(it, &top);
-  }
+/* Takes in rows until at most `allowed` are waiting, and says how many are, up to one too many. */
+static int take_in_waiting_rows(struct bloom_refresher *refresher, int64_t allowed,
+                                int64_t max_batches, int64_t *count) {
+  int rc;
+  while ((rc = bloom_waiting_count(refresher->zones, BLOOM_ALL_ROWIDS, allowed + 1, count)) ==
+             SQLITE_OK &&
+         *count > allowed && max_batches-- > 0 &&
+         (rc = take_in_batch(refresher, *count)) == SQLITE_OK)
+    continue;
   return rc;
 }
 
-/* Builds anew all from the end of the zone below `first` to the end of `last`. Late rows make a
- * zone grow, and it is split when it has doubled. */
-static int build_again(struct refresher *it, struct bloom_zone first, int64_t last) {
-  struct bloom_skip *skip = it->skip;
-  struct bloom_zone below;
-  int rc = bloom_zone_below(skip, first.last, &below);
-  struct bloom_range ids = {below.rows > 0 ? below.last + 1 : INT64_MIN, last};
-  for (struct bloom_zone zone = first; rc == SQLITE_OK && zone.rows > 0 && zone.last <= last;) {
-    rc = drop_zone(it, &zone);
-    if (rc == SQLITE_OK)
-      rc = bloom_zone_from(skip, zone.last + 1, &zone);
-  }
-  int64_t rows = 0;
-  if (rc == SQLITE_OK)
-    rc = bloom_waiting_forget(skip, &it->state, ids);
-  if (rc == SQLITE_OK)
-    rc = bloom_count_rows(skip, ids, UNLIMITED, &rows);
-  int64_t parts = rows < skip->definition.zone_rows ? 1 : rows / skip->definition.zone_rows;
-  if (rc == SQLITE_OK && rows > 0)
-    rc = make_zones(
-        it, ids, (struct zone_limits){(rows + parts - 1) / parts, 2 * BLOOM_ZONE_TEXT, UNLIMITED});
-  return rc == SQLITE_OK && last + 1 >= it->state.zones_end ? find_zones_end(it, &below) : rc;
-}
+/* Deleted rows. No trigger sees a delete, since it only leaves false positives. */
 
-static int take_in_row(struct refresher *it, int64_t id) {
+/* Most deletes are of the oldest rows, so those zones do not wait for their turn in the sweep. */
+static int drop_expired_zones(struct bloom_refresher *refresher, int64_t max_zones) {
+  struct bloom_range existing;
   struct bloom_zone zone;
-  int rc = bloom_zone_from(it->skip, id, &zone);
-  it->has_changed = true;
-  if (rc == SQLITE_OK)
-    rc = zone.rows > 0 ? build_again(it, zone, zone.last) : find_zones_end(it, &zone);
-  return rc;
-}
-
-static int take_in_waiting_row(struct refresher *it, int64_t position) {
-  int64_t waiting = it->state.waiting;
-  int64_t id = INT64_MAX;
-  int rc = bloom_waiting_at(it->skip, position, &id);
-  if (rc == SQLITE_OK)
-    rc = take_in_row(it, id);
-  if (rc == SQLITE_OK && it->state.waiting >= waiting)
-    return bloom_shadow_fail(bloom_skip_shadow(it->skip), SQLITE_ERROR,
-                             "something keeps row %lld waiting", (sqlite3_int64)id);
-  return rc;
-}
-
-static bool is_small_zone(const struct bloom_skip *skip, const struct bloom_zone *zone) {
-  return zone->rows <= skip->definition.zone_rows / 2 && zone->text_bytes <= BLOOM_ZONE_TEXT / 2;
-}
-
-/* A small zone at the top, as a refresh leaves it, is taken into the next one. */
-static int make_tail_zones(struct refresher *it, int64_t limit) {
-  struct bloom_skip *skip = it->skip;
-  struct bloom_zone top;
-  BLOOM_ASSERT(it->state.tail_start == it->state.zones_end);
-  int rc = find_zones_end(it, &top);
-  if (rc == SQLITE_OK && top.rows > 0 && is_small_zone(skip, &top) &&
-      (rc = drop_zone(it, &top)) == SQLITE_OK)
-    rc = find_zones_end(it, &top);
-  struct bloom_range tail = {it->state.tail_start, HIGHEST_ZONED_ID};
-  struct zone_limits limits = {skip->definition.zone_rows, BLOOM_ZONE_TEXT, limit};
-  return rc == SQLITE_OK ? make_zones(it, tail, limits) : rc;
-}
-
-/* A zone as deletes have left it. Its text is an estimate. */
-static int read_shrunk_zone(struct bloom_skip *skip, const struct bloom_zone *zone,
-                            struct bloom_zone *now) {
-  *now = *zone;
-  int rc =
-      bloom_count_rows(skip, (struct bloom_range){zone->first, zone->last}, UNLIMITED, &now->rows);
-  if (now->rows < zone->rows)
-    now->text_bytes = zone->text_bytes * now->rows / zone->rows;
-  return rc;
-}
-
-/* Builds the next zone again if it has lost half of its rows, or if it is small and those after it
- * fit in. Adds the rows that it looked at for nothing to `*idle_rows`. */
-static int sweep_zone(struct refresher *it, const struct bloom_zone *zone, int64_t *idle_rows) {
-  struct bloom_skip *skip = it->skip;
-  struct bloom_zone run;
-  int rc = read_shrunk_zone(skip, zone, &run);
-  bool has_shrunk = run.rows <= zone->rows / 2;
-  bool may_join = is_small_zone(skip, &run);
-  for (int joined = 1; rc == SQLITE_OK && may_join && joined < MAX_JOINED_ZONES; joined++) {
-    struct bloom_zone stored;
-    struct bloom_zone next;
-    if ((rc = bloom_zone_from(skip, run.last + 1, &stored)) != SQLITE_OK || stored.rows == 0)
-      break;
-    rc = read_shrunk_zone(skip, &stored, &next);
-    may_join = run.rows + next.rows <= skip->definition.zone_rows &&
-               run.text_bytes + next.text_bytes <= BLOOM_ZONE_TEXT &&
-               (run.rows > 0 || next.rows <= stored.rows / 2);
-    if (may_join)
-      run = (struct bloom_zone){run.first, next.last, run.rows + next.rows,
-                                run.text_bytes + next.text_bytes};
+  int64_t dropped = 0;
+  int rc = bloom_existing_ids(refresher->zones->source, &existing);
+  while (rc == SQLITE_OK && dropped < max_zones &&
+         (rc = bloom_zone_from(refresher->zones, INT64_MIN, &zone)) == SQLITE_OK && zone.rows > 0 &&
+         zone.last < existing.first) {
+    rc = drop_zone(refresher, &zone);
+    dropped++;
   }
-  it->state.sweep_from = run.last + 1;
-  if (rc == SQLITE_OK && (has_shrunk || run.last != zone->last))
-    return build_again(it, *zone, run.last);
-  *idle_rows += zone->rows;
-  return rc;
+  return rc == SQLITE_OK && dropped > 0
+             ? bloom_keep_only(refresher, (struct bloom_range){existing.first, INT64_MAX})
+             : rc;
 }
 
-/* Sweeps on from where the last sweep ended, but at most once round. */
-static int sweep_zones(struct refresher *it, int64_t max_zones, int64_t max_idle_rows) {
-  int64_t start = it->state.sweep_from;
-  int64_t idle_rows = 0;
-  bool has_wrapped = false;
+/* The sweep counts the rows of the next zones, going on from where it last stopped, and at most
+ * once round the table. A zone that has lost rows does not count against `rows_swept`. */
+static int sweep_zones(struct bloom_refresher *refresher, struct refresh_limits limits) {
+  struct bloom_skip_state *state = &refresher->state;
+  int64_t zones_left = limits.zones_swept < state->zones ? limits.zones_swept : state->zones;
   int rc = SQLITE_OK;
-  while (rc == SQLITE_OK && max_zones > 0 && idle_rows < max_idle_rows) {
+  for (; rc == SQLITE_OK && zones_left > 0 && limits.rows_swept > 0; zones_left--) {
     struct bloom_zone zone;
-    rc = bloom_zone_from(it->skip, it->state.sweep_from, &zone);
-    if (rc != SQLITE_OK || (has_wrapped && (zone.rows == 0 || zone.last >= start)))
+    if ((rc = bloom_zone_from(refresher->zones, state->sweep_from, &zone)) == SQLITE_OK &&
+        zone.rows == 0)
+      rc = bloom_zone_from(refresher->zones, INT64_MIN, &zone);
+    if (rc != SQLITE_OK || zone.rows == 0)
       break;
-    has_wrapped |= zone.rows == 0;
-    max_zones -= zone.rows > 0;
-    if (zone.rows == 0)
-      it->state.sweep_from = INT64_MIN;
-    else
-      rc = sweep_zone(it, &zone, &idle_rows);
+    int64_t rows_before = state->rows;
+    state->sweep_from = zone.last + 1;
+    rc = bloom_recount_zone(refresher, &zone, zone.first);
+    limits.rows_swept -= state->rows == rows_before ? zone.rows : 0;
   }
   return rc;
 }
 
-/* Most deletes are of the oldest rows, so those zones do not wait for their turn in a sweep. */
-static int drop_expired_zones(struct refresher *it, int64_t limit) {
-  struct bloom_zone zone;
-  int64_t rows = 0;
+/* A rewrite builds every zone again, which sheds all that deletes and changes have left behind. It
+ * is due only after a good share of the rows has changed, so each change pays for a few rows. */
+static bool needs_rewrite(const struct bloom_refresher *refresher) {
+  const struct bloom_skip_state *state = &refresher->state;
+  int64_t full_zones = state->rows / zone_rows_of(refresher) + state->text_bytes / BLOOM_ZONE_TEXT;
+  bool is_due = state->zones > full_zones + full_zones / 2 + 3;
+  for (int i = 0; i < refresher->zones->summary_count; i++) {
+    const struct bloom_summary *summary = refresher->zones->summaries[i];
+    is_due |= summary->kind->is_wasteful && summary->kind->is_wasteful(summary, state->rows);
+  }
+  return is_due && state->tail_start > INT64_MIN;
+}
+
+static bool is_rewriting(const struct bloom_skip_state *state) {
+  return state->rewrite_from < state->rewrite_end;
+}
+
+static int start_rewrite(struct bloom_refresher *refresher) {
   int rc = SQLITE_OK;
-  for (; rc == SQLITE_OK && limit > 0; limit--) {
-    if ((rc = bloom_zone_from(it->skip, INT64_MIN, &zone)) != SQLITE_OK || zone.rows == 0)
-      break;
-    rc = bloom_count_rows(it->skip, (struct bloom_range){INT64_MIN, zone.last}, 1, &rows);
-    if (rc != SQLITE_OK || rows > 0)
-      break;
-    rc = build_again(it, zone, zone.last);
+  refresher->state.rewrite_from = INT64_MIN;
+  refresher->state.rewrite_end = refresher->state.tail_start;
+  for (int i = 0; i < refresher->zones->summary_count && rc == SQLITE_OK; i++) {
+    struct bloom_summary *summary = refresher->zones->summaries[i];
+    rc = summary->kind->start_rewrite ? summary->kind->start_rewrite(summary) : SQLITE_OK;
   }
   return rc;
 }
 
-static int start_refresh(struct refresher *it, struct bloom_skip *skip,
-                         const struct bloom_skip_state *state) {
-  *it = (struct refresher){skip, *state, .builder.skip = skip};
-  it->builder.gram_size = state->has_long_grams ? BLOOM_LONG_GRAM : BLOOM_SHORT_GRAM;
-  return bloom_skip_state_verify(skip, state);
-}
-
-/* The stores clear has_written where their own rows are as before, which ours need not be. */
-static int end_refresh(struct refresher *it, int rc) {
-  it->state.has_long_grams = it->builder.gram_size == BLOOM_LONG_GRAM;
-  bloom_builder_free(&it->builder);
-  if (rc == SQLITE_OK && it->has_changed)
-    rc = bloom_skip_state_write(it->skip, &it->state);
-  bloom_skip_shadow(it->skip)->has_written |= it->has_changed;
+static int rewrite_zones(struct bloom_refresher *refresher, struct refresh_limits limits) {
+  const struct bloom_skip_state *state = &refresher->state;
+  int rc = !is_rewriting(state) && needs_rewrite(refresher) ? start_rewrite(refresher) : SQLITE_OK;
+  if (rc != SQLITE_OK || !is_rewriting(state))
+    return rc;
+  struct bloom_range ids = {state->rewrite_from, state->rewrite_end - 1};
+  struct bloom_zone farthest = {0};
+  if (limits.zones_dropped != BLOOM_UNLIMITED)
+    rc = bloom_zone_after(refresher->zones, ids.first, limits.zones_dropped, &farthest);
+  if (farthest.rows > 0 && farthest.last < ids.last)
+    ids.last = farthest.last;
+  struct bloom_zone_limits zone_limits = {zone_rows_of(refresher), BLOOM_ZONE_TEXT,
+                                          limits.zones_rewritten};
+  if (rc == SQLITE_OK &&
+      (rc = bloom_build_zones(refresher, ids, zone_limits, false, &ids)) == SQLITE_OK)
+    bloom_advance_rewrite(refresher, ids.last + 1);
   return rc;
 }
 
-int bloom_refresh_all(struct bloom_skip *skip, const struct bloom_skip_state *state) {
-  struct refresher it;
+/* A whole refresh */
+
+/* A store clears has_written where its own rows are as before, which ours need not be. */
+static int end_refresh(struct bloom_refresher *refresher, bool is_bounded, int rc,
+                       struct bloom_range *summarized) {
+  if (rc == SQLITE_OK && refresher->has_changed)
+    rc = bloom_state_write(refresher->zones, &refresher->state, is_bounded);
+  refresher->zones->source->shadow->has_written |= refresher->has_changed;
+  *summarized = refresher->summarized;
+  return rc;
+}
+
+/* When a good share of the rows is waiting, building everything again is the quicker way. */
+static int take_in_everything(struct bloom_refresher *refresher) {
+  int64_t many = refresher->state.rows / 4 + LATE_ROWS_IN_BATCH;
+  int64_t waiting;
+  int rc = bloom_waiting_count(refresher->zones, BLOOM_ALL_ROWIDS, many, &waiting);
+  if (rc == SQLITE_OK && waiting == many)
+    rc = start_rewrite(refresher);
+  if (rc == SQLITE_OK && is_rewriting(&refresher->state))
+    rc = rewrite_zones(refresher, limits_of_command);
+  return rc == SQLITE_OK ? take_in_waiting_rows(refresher, 0, BLOOM_UNLIMITED, &waiting) : rc;
+}
+
+int bloom_refresh_all(struct bloom_zones *zones, const struct bloom_skip_state *state,
+                      struct bloom_range *summarized) {
+  struct bloom_refresher refresher = {zones, *state, .summarized = BLOOM_NO_ROWIDS};
   int64_t tail_rows = 0;
-  int rc = start_refresh(&it, skip, state);
+  bool is_done;
+  int rc = bloom_scans_allowed(zones->source);
   if (rc == SQLITE_OK)
-    rc = bloom_scans_allowed(skip);
+    rc = return_deleted_top(&refresher, BLOOM_UNLIMITED, &is_done);
   if (rc == SQLITE_OK)
-    rc = drop_overtaken_zones(&it, UNLIMITED);
-  while (rc == SQLITE_OK && it.state.waiting > 0)
-    rc = take_in_waiting_row(&it, 0);
+    rc = drop_expired_zones(&refresher, BLOOM_UNLIMITED);
   if (rc == SQLITE_OK)
-    rc = drop_expired_zones(&it, UNLIMITED);
+    rc = take_in_everything(&refresher);
   if (rc == SQLITE_OK)
-    rc = sweep_zones(&it, UNLIMITED, ROWS_SWEPT_BY_REFRESH);
+    rc = sweep_zones(&refresher, limits_of_command);
   if (rc == SQLITE_OK)
-    rc = bloom_count_rows(skip, (struct bloom_range){it.state.tail_start, HIGHEST_ZONED_ID}, 1,
+    rc = rewrite_zones(&refresher, limits_of_command);
+  if (rc == SQLITE_OK)
+    rc = bloom_count_rows(zones->source,
+                          (struct bloom_range){refresher.state.tail_start, HIGHEST_ZONED_ID}, 1,
                           &tail_rows);
   if (rc == SQLITE_OK && tail_rows > 0)
-    rc = make_tail_zones(&it, UNLIMITED);
-  it.has_changed |= rc == SQLITE_OK; /* the state has the names, and how far the sweep got */
-  return end_refresh(&it, rc);
+    rc = make_tail_zones(&refresher, BLOOM_UNLIMITED);
+  refresher.has_changed |=
+      rc == SQLITE_OK; /* the sweep has moved on, and a merge may be unfinished */
+  return end_refresh(&refresher, false, rc, summarized);
 }
 
-/* Sets the refresh budget to what the tail lacks of a full zone. */
-static int measure_tail(struct refresher *it) {
-  struct bloom_skip *skip = it->skip;
-  struct bloom_refresh_budget *refresh_budget = &skip->refresh_budget;
-  struct bloom_range tail = {it->state.tail_start, HIGHEST_ZONED_ID};
-  int64_t rows;
-  int rc = bloom_count_rows(skip, tail, skip->definition.zone_rows, &rows);
-  refresh_budget->rows_left = skip->definition.zone_rows - rows;
-  /* An UPDATE in the tail counts as a row too, and must not lead to a look each time. */
-  if (refresh_budget->rows_left > 0 &&
-      refresh_budget->rows_left < skip->definition.zone_rows / LOOKS_FOR_A_ZONE)
-    refresh_budget->rows_left = skip->definition.zone_rows / LOOKS_FOR_A_ZONE;
-  refresh_budget->bytes_left = BLOOM_ZONE_TEXT;
-  if (rc != SQLITE_OK || refresh_budget->rows_left == 0 || rows == 0 ||
-      !bloom_has_substrings(&skip->definition))
-    return rc;
+/* One write's share */
+
+static int measure_tail_text(struct bloom_source *source, struct bloom_range tail, int64_t *room) {
   sqlite3_stmt *scan;
-  rc = bloom_listed_scan(skip, tail, &scan);
-  while (rc == SQLITE_OK && refresh_budget->bytes_left > 0 &&
-         (rc = bloom_statement_step(bloom_skip_shadow(skip), scan)) == SQLITE_ROW) {
-    refresh_budget->bytes_left -= sqlite3_column_bytes(scan, skip->definition.listed_count);
+  int rc = bloom_listed_scan(source, tail, &scan);
+  while (rc == SQLITE_OK && *room > 0 &&
+         (rc = bloom_statement_step(source->shadow, scan)) == SQLITE_ROW) {
+    *room -= sqlite3_column_bytes(scan, source->definition.listed_count);
     rc = SQLITE_OK;
   }
-  bloom_statement_give_back(&skip->statements, scan);
+  bloom_statement_give_back(&source->statements, scan);
   return rc == SQLITE_DONE ? SQLITE_OK : rc;
 }
 
-/* Sweeping goes along with growing, and is the faster of the two. */
-static int keep_tail_short(struct refresher *it) {
-  int made = 0;
-  int rc = measure_tail(it);
-  while (rc == SQLITE_OK && bloom_refresh_budget_is_due(&it->skip->refresh_budget) &&
-         made++ < ZONES_MADE_BY_WRITE) {
-    rc = make_tail_zones(it, 1);
-    if (rc == SQLITE_OK)
-      rc = measure_tail(it);
+/* Sets the budget to what the tail lacks of a full zone. */
+static int measure_tail(struct bloom_refresher *refresher, struct bloom_refresh_budget *budget) {
+  struct bloom_source *source = refresher->zones->source;
+  struct bloom_range tail = {refresher->state.tail_start, HIGHEST_ZONED_ID};
+  int64_t rows;
+  int rc = bloom_count_rows(source, tail, zone_rows_of(refresher), &rows);
+  budget->tail_start = tail.first;
+  budget->rows = zone_rows_of(refresher) - rows;
+  budget->bytes = BLOOM_ZONE_TEXT;
+  return rc == SQLITE_OK && rows > 0 && budget->rows > 0 &&
+                 bloom_has_substrings(&source->definition)
+             ? measure_tail_text(source, tail, &budget->bytes)
+             : rc;
+}
+
+static bool is_tail_full(const struct bloom_refresh_budget *budget) {
+  return budget->rows <= 0 || budget->bytes <= 0;
+}
+
+static int keep_tail_short(struct bloom_refresher *refresher, struct bloom_refresh_budget *budget) {
+  int rc = SQLITE_OK;
+  int64_t made = 0;
+  for (; rc == SQLITE_OK && is_tail_full(budget) && made < limits_of_write.zones_made; made++) {
+    if ((rc = make_tail_zones(refresher, 1)) == SQLITE_OK)
+      rc = measure_tail(refresher, budget);
   }
   if (rc == SQLITE_OK && made > 0)
-    rc = drop_expired_zones(it, ZONES_DROPPED_BY_WRITE);
-  return rc == SQLITE_OK && made > 0 ? sweep_zones(it, ZONES_SWEPT_BY_WRITE, UNLIMITED) : rc;
+    rc = drop_expired_zones(refresher, limits_of_write.zones_dropped);
+  return rc == SQLITE_OK && made > 0 ? sweep_zones(refresher, limits_of_write) : rc;
 }
 
-static int64_t max_waiting(const struct bloom_skip *skip) {
-  int64_t limit = skip->definition.zone_rows / ROWS_FOR_EACH_WAITING;
-  return limit < MIN_WAITING ? MIN_WAITING : limit > MAX_WAITING ? MAX_WAITING : limit;
+/* `*waiting` is how many rows are, up to one more than may. */
+static int keep_waiting_few(struct bloom_refresher *refresher, struct bloom_upkeep *upkeep,
+                            int64_t *waiting) {
+  int64_t tail_start = refresher->state.tail_start;
+  bool is_done;
+  int rc = return_deleted_top(refresher, limits_of_write.zones_dropped, &is_done);
+  if (rc == SQLITE_OK && refresher->state.tail_start != tail_start)
+    rc = measure_tail(refresher, &upkeep->budget);
+  if (rc != SQLITE_OK || !is_done)
+    return rc;
+  if (upkeep->has_large_row && upkeep->large_row < refresher->state.tail_start &&
+      rebuilds_zones_for_late_rows(refresher->zones))
+    rc = rebuild_zone_of(refresher, upkeep->large_row);
+  return rc == SQLITE_OK ? take_in_waiting_rows(refresher, max_waiting(refresher),
+                                                limits_of_write.late_batches, waiting)
+                         : rc;
 }
 
-/* A waiting row is picked as if at random, which favours the zones that have the most. */
-static int keep_waiting_few(struct refresher *it) {
-  int rc = SQLITE_OK;
-  for (int i = 0; i < ZONES_MADE_BY_WRITE && rc == SQLITE_OK; i++) {
-    if (it->state.waiting <= max_waiting(it->skip))
-      break;
-    uint64_t pick = it->state.stamps[BLOOM_KEY_STORE] ^ it->state.stamps[BLOOM_TEXT_STORE];
-    rc = take_in_waiting_row(it, (int64_t)(pick % MAX_WAITING % (uint64_t)it->state.waiting));
-  }
-  return rc;
-}
-
-int bloom_refresh_some(struct bloom_skip *skip, const struct bloom_skip_state *state) {
-  struct refresher it;
-  if (skip->refresh_budget.tail_start != state->tail_start)
-    skip->refresh_budget.rows_left = 0;
-  skip->refresh_budget.tail_start = state->tail_start;
-  skip->refresh_budget.has_heavy_row &= skip->refresh_budget.heavy_id < state->tail_start;
-  bool has_work = skip->refresh_budget.has_heavy_row ||
-                  bloom_refresh_budget_is_due(&skip->refresh_budget) ||
-                  state->waiting > max_waiting(skip) || state->tail_start != state->zones_end;
-  int rc = has_work ? bloom_scans_allowed(skip) : SQLITE_OK;
-  if (!has_work || rc != SQLITE_OK)
-    return rc == SQLITE_AUTH ? SQLITE_OK : rc; /* this writer leaves the work to the next one */
-  rc = start_refresh(&it, skip, state);
+int bloom_refresh_some(struct bloom_zones *zones, const struct bloom_skip_state *state,
+                       struct bloom_upkeep *upkeep, struct bloom_range *summarized) {
+  struct bloom_refresher refresher = {zones, *state, .summarized = BLOOM_NO_ROWIDS};
+  struct bloom_refresh_budget *budget = &upkeep->budget;
+  int64_t allowed = max_waiting(&refresher);
+  int64_t waiting = 0;
+  int rc = measure_tail(&refresher, budget);
+  if (rc == SQLITE_OK && state->has_waiting)
+    rc = bloom_waiting_count(zones, BLOOM_ALL_ROWIDS, allowed + 1, &waiting);
+  bool has_too_many = waiting > allowed || upkeep->has_large_row;
+  if (rc == SQLITE_OK && (has_too_many || is_tail_full(budget)) &&
+      (rc = bloom_scans_allowed(zones->source)) == SQLITE_OK)
+    rc = bloom_summaries_load(zones, state);
+  if (rc == SQLITE_OK && has_too_many)
+    rc = keep_waiting_few(&refresher, upkeep, &waiting);
   if (rc == SQLITE_OK)
-    rc = drop_overtaken_zones(&it, ZONES_DROPPED_BY_WRITE);
-  if (rc != SQLITE_OK || it.state.tail_start != it.state.zones_end) {
-    skip->refresh_budget.rows_left = 0;
-    return end_refresh(&it, rc);
-  }
-  if (skip->refresh_budget.has_heavy_row)
-    rc = take_in_row(&it, skip->refresh_budget.heavy_id);
-  if (rc == SQLITE_OK)
-    rc = keep_waiting_few(&it);
-  if (rc == SQLITE_OK && (bloom_refresh_budget_is_due(&skip->refresh_budget) ||
-                          it.state.tail_start != state->tail_start))
-    rc = keep_tail_short(&it);
-  /* The triggers do not call for the next ids, so the count of calls would fall behind. */
-  if (it.state.tail_start != state->tail_start)
-    skip->refresh_budget.rows_left = 0;
-  skip->refresh_budget.tail_start = it.state.tail_start;
-  return end_refresh(&it, rc);
-}
-
-void bloom_refresh_budget_allow_for_others(struct bloom_skip *skip) {
-  struct bloom_refresh_budget *refresh_budget = &skip->refresh_budget;
-  if (refresh_budget->rows_left > skip->definition.zone_rows / LOOKS_FOR_A_ZONE)
-    refresh_budget->rows_left = skip->definition.zone_rows / LOOKS_FOR_A_ZONE;
-  if (refresh_budget->bytes_left > BLOOM_ZONE_TEXT / LOOKS_FOR_A_ZONE)
-    refresh_budget->bytes_left = BLOOM_ZONE_TEXT / LOOKS_FOR_A_ZONE;
+    rc = keep_tail_short(&refresher, budget);
+  if (rc == SQLITE_OK && refresher.has_changed)
+    rc = rewrite_zones(&refresher, limits_of_write);
+  budget->waiting = allowed - waiting;
+  budget->zone_rows = zone_rows_of(&refresher);
+  return end_refresh(&refresher, true, rc, summarized);
 }

@@ -1,21 +1,35 @@
-/* Keeping the zones current: making them of the tail, building again those with waiting rows, and
- * dropping or joining those that deletes have emptied. */
+/* Keeping the summaries current: making zones of the tail, taking in waiting rows, and getting back
+ * the space of rows that were deleted or changed. */
 #ifndef BLOOM_SKIP_ZONES_REFRESH_H
 #define BLOOM_SKIP_ZONES_REFRESH_H
 
 #include "zones.h"
 
-/* These take a state that was just read from a table with no problem, and write it if they change
- * anything. */
+/* How much can be written before upkeep is due again. Only speed depends on it. */
+struct bloom_refresh_budget {
+  int64_t tail_start;
+  int64_t rows;    /* that the tail lacks of a full zone */
+  int64_t bytes;   /* of text, likewise */
+  int64_t waiting; /* more rows that may wait; negative if too many do */
+  int64_t zone_rows;
+};
 
-/* Leaves no tail and no waiting row. */
-BLOOM_LOCAL int bloom_refresh_all(struct bloom_skip *skip, const struct bloom_skip_state *state);
+/* What a write asks of its upkeep, and what it gets back. */
+struct bloom_upkeep {
+  bool has_large_row; /* one that is waiting has so much text that it should not */
+  int64_t large_row;
+  struct bloom_refresh_budget budget;
+};
 
-/* The share of one write in `auto`, which is a few zones' work whatever the table's size. It looks
- * at the tail only if `skip->refresh_budget` says that it may be full, and sets that again. */
-BLOOM_LOCAL int bloom_refresh_some(struct bloom_skip *skip, const struct bloom_skip_state *state);
+/* These take a state with no problem, and write it if they change anything. `*summarized` gets a
+ * range that has every row whose values they read into a summary. */
 
-/* Other writers may have added to the tail, so the next look at it comes soon. */
-BLOOM_LOCAL void bloom_refresh_budget_allow_for_others(struct bloom_skip *skip);
+/* Leaves no tail and no waiting row. The summaries must have been loaded or reset. */
+BLOOM_LOCAL int bloom_refresh_all(struct bloom_zones *zones, const struct bloom_skip_state *state,
+                                  struct bloom_range *summarized);
+
+/* The share of one write, which is a few zones' work whatever the table's size. */
+BLOOM_LOCAL int bloom_refresh_some(struct bloom_zones *zones, const struct bloom_skip_state *state,
+                                   struct bloom_upkeep *upkeep, struct bloom_range *summarized);
 
 #endif

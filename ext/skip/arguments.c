@@ -1,5 +1,4 @@
-#include "definition.h"
-
+/* Reading the arguments of CREATE VIRTUAL TABLE ... USING bloom_skip. */
 #include "../vtab/tokens.h"
 #include "skip.h"
 
@@ -14,8 +13,7 @@ static int copy_name(const char *token, char **name) {
   return *name ? SQLITE_OK : SQLITE_NOMEM;
 }
 
-/* A trigger that other connections see must be in its table's schema, and so must what it writes.
- */
+/* A skip table must be in its table's schema: a trigger can write only to its own. */
 static int read_table(struct bloom_definition *definition, struct bloom_shadow *shadow,
                       const char *argument) {
   const char *name =
@@ -36,7 +34,7 @@ static int read_table(struct bloom_definition *definition, struct bloom_shadow *
 }
 
 static struct bloom_definition *definition_of(void *table) {
-  return &((struct bloom_skip *)table)->definition;
+  return &bloom_skip_of(table)->source.definition;
 }
 
 static int refuse_skip_option(struct bloom_shadow *shadow, const char *rule, const char *value) {
@@ -125,7 +123,7 @@ static int read_table_or_column(void *table, struct bloom_shadow *shadow, const 
 
 const struct bloom_options *bloom_skip_options(void) {
   static const struct bloom_option list[] = {{"rows", "1024", read_zone_rows},
-                                             {"fp", "0.001", read_skip_fp},
+                                             {"fp", "5e-6", read_skip_fp},
                                              {"refresh", "auto", read_refresh_mode}};
   static const struct bloom_options options = {
       list, BLOOM_COUNT(list), "the options are rows=, fp= and refresh=", read_table_or_column};
@@ -136,10 +134,4 @@ int bloom_definition_check(const struct bloom_definition *definition, struct blo
   if (definition->listed_count > 0)
     return SQLITE_OK;
   return bloom_shadow_fail(shadow, SQLITE_ERROR, "needs a table and a column, as in " USAGE);
-}
-
-void bloom_definition_free(struct bloom_definition *definition) {
-  sqlite3_free(definition->table);
-  for (int i = 0; i < definition->listed_count; i++)
-    sqlite3_free(definition->listed[i]);
 }

@@ -1,0 +1,13 @@
+/* Adding bloom_skip to a connection. */
+#ifndef BLOOM_SKIP_MODULE_H
+#define BLOOM_SKIP_MODULE_H
+
+#include "query/feed.h"
+
+BLOOM_LOCAL int bloom_register_skip(sqlite3 *db);
+
+/* Overloads char(), through which the triggers ask for upkeep. Do this last of all: if the overload
+ * were removed again, SQLite would not go back to its own function. */
+BLOOM_LOCAL int bloom_register_upkeep(sqlite3 *db);
+
+#endif

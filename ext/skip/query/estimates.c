@@ -1,0 +1,162 @@
+/* Estimating the size of the base table, and the cost of a plan. */
+#include "estimates.h"
+
+#include "../../host/newer_api.h"
+#include "../schema/scans.h"
+#include "hidden_columns.h"
+
+#include <math.h>
+
+#define ROWS_COUNTED_FOR_ESTIMATE 256
+#define UNKNOWN_ROWS 1000000
+
+/* SQLite takes a table that it has no statistics for, such as a TEMP one, for a million rows. A
+ * scan is priced above a search for each of those, so that a join gives us its keys. Where the
+ * other table really is large, the cursor's join index bounds the harm. */
+#define COST_OF_SCAN 1e10
+#define COST_OF_ID_RANGE 5000.0
+#define COST_OF_INDEX_RANGE 10000.0
+#define COST_OF_TEXT 1000.0
+#define COST_OF_KEY 200.0
+#define COST_OF_ID 30.0
+#define BOUND_SAVES 2.0
+/* An equality that nothing serves may be one value of an IN, or come from a join, and each value
+ * would be a scan. At this price SQLite gives us such a term only when it is a constant. */
+#define UNSERVED_EQUALITY_COSTS 1.5
+/* Where colUsed lacks a call's arguments, the plans without them cannot be priced out. The one with
+ * them must then be so cheap that it wins. */
+#define COST_OF_UNMARKED_CALL 5.0
+
+/* Shares of the table's rows, and at most so many for a key or a text. */
+#define SHARE_OF_BOUND 0.25
+#define SHARE_OF_KEY 0.02
+#define MAX_ROWS_OF_KEY 10.0
+#define MAX_ROWS_OF_TEXT 100.0
+
+/* Reading at the start of a transaction would take a lock that the statement, if it goes on to
+ * write, must upgrade, and SQLite does not wait for that. Outside one, it is needed only after a
+ * commit. */
+static bool should_estimate(struct bloom_skip *skip) {
+  struct bloom_shadow *shadow = skip->source.shadow;
+  enum bloom_transaction transaction = bloom_transaction_of(shadow->db, shadow->schema);
+  unsigned version;
+  bool is_outdated = !skip->estimate.is_known ||
+                     !bloom_data_version(shadow->db, shadow->schema, &version) ||
+                     version != skip->estimate.data_version;
+  return transaction == BLOOM_WRITE_TRANSACTION ||
+         (is_outdated &&
+          (transaction == BLOOM_READ_TRANSACTION || sqlite3_get_autocommit(shadow->db)));
+}
+
+/* Any other error is met again, and reported, when the statement runs. */
+int bloom_estimate_table(struct bloom_skip *skip) {
+  struct bloom_table_estimate *estimate = &skip->estimate;
+  struct bloom_shadow *shadow = skip->source.shadow;
+  struct bloom_skip_state state;
+  int64_t unzoned = 0;
+  if (!should_estimate(skip))
+    return SQLITE_OK;
+  int rc = bloom_state_read(&skip->zones, &state);
+  if (rc == SQLITE_OK && skip->source.status.base.id_name)
+    rc = bloom_estimate_rows(&skip->source, (struct bloom_range){state.tail_start, INT64_MAX},
+                             ROWS_COUNTED_FOR_ESTIMATE, &unzoned);
+  shadow->why.text[0] = '\0';
+  if (rc != SQLITE_OK)
+    return rc == SQLITE_NOMEM || rc == SQLITE_INTERRUPT ? rc : SQLITE_OK;
+  estimate->is_known = bloom_data_version(shadow->db, shadow->schema, &estimate->data_version);
+  estimate->rows = state.rows + unzoned;
+  sqlite3_snprintf(sizeof estimate->problem.text, estimate->problem.text, "%s",
+                   state.problem ? state.problem : "");
+  return SQLITE_OK;
+}
+
+static struct bloom_index_choice index_of_plan(const struct bloom_skip *skip,
+                                               const struct bloom_skip_plan *plan) {
+  const struct bloom_base *base = &skip->source.status.base;
+  return bloom_choose_index(base, plan, BLOOM_ALL_TERMS,
+                            plan->order_count > 0 && !bloom_plan_is_by_id(base, plan));
+}
+
+struct term_counts {
+  bool has_id, has_key, has_text;
+  int id_bounds, index_bounds, unserved_equalities, others;
+};
+
+static struct term_counts count_terms(const struct bloom_skip *skip,
+                                      const struct bloom_skip_plan *plan) {
+  struct term_counts counts = {0};
+  uint32_t indexed = index_of_plan(skip, plan).terms;
+  for (int i = 0; i < plan->count; i++) {
+    const struct bloom_skip_term *term = &plan->terms[i];
+    bool is_equality = bloom_tests_equality(term->test);
+    if (indexed >> i & 1 && !is_equality)
+      counts.index_bounds++;
+    else if ((indexed >> i & 1) == 0 && !bloom_term_prunes(&skip->source, term))
+      ++*(term->test == BLOOM_TEST_EQUAL ? &counts.unserved_equalities : &counts.others);
+    else if (!bloom_term_is_on_id(&skip->source.status.base, term))
+      *(is_equality ? &counts.has_key : &counts.has_text) = true;
+    else if (is_equality)
+      counts.has_id = true;
+    else
+      counts.id_bounds++;
+  }
+  return counts;
+}
+
+void bloom_estimate_plan(const struct bloom_skip *skip, const struct bloom_skip_plan *plan,
+                         sqlite3_index_info *info) {
+  struct term_counts counts = count_terms(skip, plan);
+  double rows = skip->estimate.is_known ? (double)skip->estimate.rows : UNKNOWN_ROWS;
+  double cost = counts.id_bounds >= 2      ? COST_OF_ID_RANGE
+                : counts.index_bounds >= 2 ? COST_OF_INDEX_RANGE
+                                           : COST_OF_SCAN;
+  if (counts.has_key || counts.has_text) {
+    cost = counts.has_key ? COST_OF_KEY : COST_OF_TEXT;
+    rows = fmin(rows * SHARE_OF_KEY, counts.has_key ? MAX_ROWS_OF_KEY : MAX_ROWS_OF_TEXT);
+  }
+  for (int i = 0; i < counts.id_bounds + counts.index_bounds && i < 4; i++) {
+    cost /= BOUND_SAVES;
+    rows *= SHARE_OF_BOUND;
+  }
+  bool is_call = plan->count > 0 && plan->terms[0].test == BLOOM_TEST_CONTAINS;
+  if (counts.has_id)
+    cost = COST_OF_ID;
+  else if (is_call && sqlite3_libversion_number() < BLOOM_FIRST_HOST_TO_MARK_ARGUMENTS)
+    cost = COST_OF_UNMARKED_CALL / (1 + plan->count);
+  info->estimatedCost = cost * pow(UNSERVED_EQUALITY_COSTS, counts.unserved_equalities);
+  info->estimatedRows = counts.has_id ? 1 : (sqlite3_int64)(rows / (1 + counts.others)) + 1;
+}
+
+/* NULL unless the term prunes by a column that exists. */
+static const char *pruning_name(const struct bloom_skip *skip, const struct bloom_skip_term *term) {
+  const struct bloom_source *source = &skip->source;
+  const struct bloom_base *base = &source->status.base;
+  if (!base->id_name || !bloom_term_prunes(source, term))
+    return NULL;
+  if (bloom_term_is_on_id(base, term))
+    return base->id_name;
+  int column = term->test == BLOOM_TEST_CONTAINS ? bloom_text_column(source) : term->column;
+  return column < 0 || skip->estimate.problem.text[0] ? NULL : base->columns[column].name;
+}
+
+sqlite3_str *bloom_describe_plan(const struct bloom_skip *skip,
+                                 const struct bloom_skip_plan *plan) {
+  sqlite3_str *text = sqlite3_str_new(NULL);
+  const char *names[BLOOM_MAX_TERMS];
+  for (int i = 0; i < plan->count; i++) {
+    bool is_new = (names[i] = pruning_name(skip, &plan->terms[i])) != NULL;
+    for (int earlier = 0; earlier < i; earlier++)
+      is_new &= names[earlier] != names[i];
+    if (is_new)
+      sqlite3_str_appendf(text, sqlite3_str_length(text) ? ", %s" : "prune by %s", names[i]);
+  }
+  const struct bloom_base_index *index = index_of_plan(skip, plan).index;
+  if (index)
+    sqlite3_str_appendf(text, "%suse index %s", sqlite3_str_length(text) ? " or " : "",
+                        index->name);
+  if (sqlite3_str_length(text) == 0)
+    sqlite3_str_appendall(text, "scan");
+  if (skip->estimate.problem.text[0])
+    sqlite3_str_appendf(text, "; it " BLOOM_SCANS_AS, skip->estimate.problem.text);
+  return text;
+}

@@ -1,0 +1,18 @@
+/* What SQLite is told about a plan: its cost, its rows, and its description. */
+#ifndef BLOOM_SKIP_QUERY_ESTIMATES_H
+#define BLOOM_SKIP_QUERY_ESTIMATES_H
+
+#include "index_choice.h"
+#include "query.h"
+
+/* Brings the table's estimate up to date, if that can be done without getting in anyone's way. */
+BLOOM_LOCAL int bloom_estimate_table(struct bloom_skip *skip);
+
+BLOOM_LOCAL void bloom_estimate_plan(const struct bloom_skip *skip,
+                                     const struct bloom_skip_plan *plan, sqlite3_index_info *info);
+
+/* The text for EXPLAIN QUERY PLAN. */
+BLOOM_LOCAL sqlite3_str *bloom_describe_plan(const struct bloom_skip *skip,
+                                             const struct bloom_skip_plan *plan);
+
+#endif

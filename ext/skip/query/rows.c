@@ -1,0 +1,149 @@
+/* Writing and running the statements that read the base table for a search. */
+#include "rows.h"
+
+enum { HAS_FIRST_ID = 1, HAS_LAST_ID = 2, HAS_HIGHEST_ID = 4 };
+
+static void append_result_columns(struct bloom_rows *rows, sqlite3_str *sql) {
+  const struct bloom_source *source = rows->pushdown.source;
+  const struct bloom_base *base = &source->status.base;
+  uint64_t used = rows->pushdown.plan->columns_used;
+  int place = 1;
+  memset(rows->places, 0, sizeof rows->places);
+  for (int column = 0; column < base->count; column++) {
+    int declared = BLOOM_HIDDEN_COLUMNS + column;
+    if ((used >> (declared < BLOOM_LAST_USED_BIT ? declared : BLOOM_LAST_USED_BIT) & 1) == 0)
+      continue;
+    if (declared <= BLOOM_LAST_USED_BIT)
+      rows->places[declared] = place;
+    place++;
+    sqlite3_str_appendf(sql, ", t.\"%w\"", base->columns[column].name);
+  }
+  rows->text_place = place;
+  if (rows->texts.count > 0)
+    sqlite3_str_appendf(sql, ", t.\"%w\"", base->columns[bloom_text_column(source)].name);
+}
+
+static void append_order(const struct bloom_rows *rows, sqlite3_str *sql) {
+  const struct bloom_skip_plan *plan = rows->pushdown.plan;
+  const struct bloom_base *base = &rows->pushdown.source->status.base;
+  for (int i = 0; i < plan->order_count; i++)
+    sqlite3_str_appendf(sql, "%s t.\"%w\"%s", i == 0 ? " ORDER BY" : ",",
+                        bloom_base_column_name(base, plan->order[i].column),
+                        plan->order[i].is_descending ? " DESC" : "");
+}
+
+static uint32_t terms_of_reading(const struct bloom_rows *rows, enum bloom_reading reading) {
+  if (reading == BLOOM_READ_INDEX)
+    return rows->index.terms;
+  return reading == BLOOM_READ_ALL ? BLOOM_ALL_TERMS : ~rows->pushdown.lists;
+}
+
+static void append_tables(const struct bloom_rows *rows, enum bloom_reading reading,
+                          uint32_t id_bounds, sqlite3_str *sql) {
+  const struct bloom_source *source = rows->pushdown.source;
+  const char *id = source->status.base.id_name;
+  bool is_fed = reading == BLOOM_READ_FED || reading == BLOOM_READ_FED_SORTED;
+  sqlite3_str_appendf(sql, " FROM %s\"%w\".\"%w\" t",
+                      is_fed ? BLOOM_FEED_TABLE "(?3) v CROSS JOIN " : "", source->shadow->schema,
+                      source->status.base.name);
+  if (reading == BLOOM_READ_INDEX)
+    sqlite3_str_appendf(sql, " INDEXED BY \"%w\"", rows->index.index->name);
+  else if (reading != BLOOM_READ_ALL)
+    sqlite3_str_appendall(sql, " NOT INDEXED");
+  sqlite3_str_appendf(sql, is_fed ? " WHERE t.\"%w\" = v.value" : " WHERE 1", id);
+  if (id_bounds & HAS_FIRST_ID)
+    sqlite3_str_appendf(sql, " AND t.\"%w\" >= ?1", id);
+  if (id_bounds & (HAS_LAST_ID | HAS_HIGHEST_ID))
+    sqlite3_str_appendf(sql, " AND %st.\"%w\" <= ?2", id_bounds & HAS_LAST_ID ? "" : "+", id);
+}
+
+static int prepare_reading(struct bloom_rows *rows, enum bloom_reading reading,
+                           uint32_t id_bounds) {
+  struct bloom_source *source = rows->pushdown.source;
+  bool is_by_id = bloom_plan_is_by_id(&source->status.base, rows->pushdown.plan);
+  uint32_t terms = terms_of_reading(rows, reading);
+  sqlite3_str *sql = sqlite3_str_new(NULL);
+  sqlite3_str_appendf(sql, "SELECT t.\"%w\"", source->status.base.id_name);
+  if (reading != BLOOM_READ_INDEX)
+    append_result_columns(rows, sql);
+  append_tables(rows, reading, id_bounds, sql);
+  bloom_pushdown_append(&rows->pushdown, terms, sql);
+  if (reading == BLOOM_READ_ALL || reading == BLOOM_READ_FED_SORTED ||
+      reading == (is_by_id ? BLOOM_READ_RANGE : BLOOM_READ_INDEX))
+    append_order(rows, sql);
+  bool has_feed = reading == BLOOM_READ_FED || reading == BLOOM_READ_FED_SORTED ||
+                  (terms & rows->pushdown.lists & rows->pushdown.plain) != 0;
+  int rc = (has_feed ? bloom_statement_take_virtual
+                     : bloom_statement_take)(&source->statements, sql, &rows->statements[reading]);
+  if (rc == SQLITE_OK)
+    sqlite3_stmt_status(rows->statements[reading], SQLITE_STMTSTATUS_VM_STEP, 1);
+  return rc;
+}
+
+/* Reading everything has only the bounds that it needs, so that SQLite may use an index. */
+static struct bloom_statement_shape shape_of_reading(const struct bloom_rows *rows,
+                                                     enum bloom_reading reading) {
+  struct bloom_statement_shape shape = {.id_bounds = 0};
+  for (int i = 0; i < rows->pushdown.plan->count; i++)
+    shape.templates[i] = rows->pushdown.conditions[i].template;
+  if (reading == BLOOM_READ_INDEX) {
+    shape.index = rows->index.index;
+    shape.index_terms = rows->index.terms;
+  } else if (reading == BLOOM_READ_RANGE) {
+    shape.id_bounds = HAS_FIRST_ID | HAS_LAST_ID;
+  } else if (reading == BLOOM_READ_ALL) {
+    shape.id_bounds = (rows->ids.first != INT64_MIN ? HAS_FIRST_ID : 0U) |
+                      (rows->ids.last != INT64_MAX ? HAS_LAST_ID : 0U) |
+                      (rows->highest_id != INT64_MAX ? HAS_HIGHEST_ID : 0U);
+  }
+  return shape;
+}
+
+int bloom_rows_open(struct bloom_rows *rows, enum bloom_reading reading, sqlite3_stmt **statement) {
+  struct bloom_source *source = rows->pushdown.source;
+  struct bloom_statement_shape shape = shape_of_reading(rows, reading);
+  int rc = SQLITE_OK;
+  if (!rows->statements[reading] || memcmp(&shape, &rows->shapes[reading], sizeof shape) != 0) {
+    bloom_statement_give_back(&source->statements, rows->statements[reading]);
+    rows->shapes[reading] = shape;
+    rc = prepare_reading(rows, reading, shape.id_bounds);
+  }
+  *statement = rows->statements[reading];
+  return rc == SQLITE_OK
+             ? bloom_pushdown_bind(&rows->pushdown, terms_of_reading(rows, reading), *statement)
+             : rc;
+}
+
+/* We are called inside a statement, so we hold the mutex that a column's value needs. */
+int bloom_rows_step(const struct bloom_rows *rows, sqlite3_stmt *statement) {
+  for (;;) {
+    int rc = bloom_statement_step(rows->pushdown.source->shadow, statement);
+    if (rc != SQLITE_ROW || rows->texts.count == 0)
+      return rc;
+    bool has_all;
+    rc = bloom_search_texts_find(&rows->texts, sqlite3_column_value(statement, rows->text_place),
+                                 &has_all);
+    if (rc != SQLITE_OK || has_all)
+      return rc == SQLITE_OK ? SQLITE_ROW : rc;
+  }
+}
+
+int64_t bloom_rows_reset(struct bloom_rows *rows) {
+  int64_t steps = 0;
+  for (int i = 0; i < BLOOM_READINGS; i++) {
+    if (!rows->statements[i])
+      continue;
+    sqlite3_reset(rows->statements[i]);
+    steps += (unsigned)sqlite3_stmt_status(rows->statements[i], SQLITE_STMTSTATUS_VM_STEP, 1);
+  }
+  bloom_pushdown_clear(&rows->pushdown);
+  bloom_search_texts_clear(&rows->texts);
+  return steps;
+}
+
+void bloom_rows_release(struct bloom_rows *rows) {
+  for (int i = 0; i < BLOOM_READINGS; i++) {
+    bloom_statement_give_back(&rows->pushdown.source->statements, rows->statements[i]);
+    rows->statements[i] = NULL;
+  }
+}

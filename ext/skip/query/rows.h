@@ -1,0 +1,56 @@
+/* The statements with which a search reads the base table. A cursor keeps them from one search to
+ * the next, since a join makes many that differ only in their values. */
+#ifndef BLOOM_SKIP_QUERY_ROWS_H
+#define BLOOM_SKIP_QUERY_ROWS_H
+
+#include "pushdown.h"
+#include "search_texts.h"
+
+/* All but the last give the id, the columns that the query uses, and for a call the text again. */
+enum bloom_reading {
+  BLOOM_READ_ALL,        /* in the plan's order, by whichever way SQLite finds best */
+  BLOOM_READ_RANGE,      /* a range of ids; in order of id if the plan asks for that */
+  BLOOM_READ_FED,        /* the ids that a feed gives, in that order */
+  BLOOM_READ_FED_SORTED, /* the same, sorted into the plan's order */
+  BLOOM_READ_INDEX,      /* only the ids, from the chosen index */
+  BLOOM_READINGS
+};
+
+/* The last bit of colUsed stands for that column and all after it. */
+#define BLOOM_LAST_USED_BIT 63
+
+/* All that a statement's text depends on, besides the plan and the schema. */
+struct bloom_statement_shape {
+  const char *templates[BLOOM_MAX_TERMS];
+  const struct bloom_base_index *index;
+  uint32_t index_terms;
+  uint32_t id_bounds;
+};
+
+/* Starts zeroed, but for the pushdown's source and plan. */
+struct bloom_rows {
+  struct bloom_pushdown pushdown;
+  struct bloom_search_texts texts;
+  struct bloom_range ids; /* from the terms on the id */
+  int64_t highest_id;     /* a bound that is no reason to read by id, or INT64_MAX */
+  struct bloom_index_choice index;
+
+  sqlite3_stmt *statements[BLOOM_READINGS];
+  struct bloom_statement_shape shapes[BLOOM_READINGS];
+  int places[BLOOM_LAST_USED_BIT + 1]; /* by declared column; 0 for one that is not there */
+  int text_place;
+};
+
+/* Gives a statement with the terms' values bound. The caller binds any range or feed. */
+BLOOM_LOCAL int bloom_rows_open(struct bloom_rows *rows, enum bloom_reading reading,
+                                sqlite3_stmt **statement);
+
+/* Steps to the next row that has the call's texts: SQLITE_ROW, SQLITE_DONE or an error. */
+BLOOM_LOCAL int bloom_rows_step(const struct bloom_rows *rows, sqlite3_stmt *statement);
+
+/* Ends a search. Returns how many steps SQLite's virtual machine took for it. */
+BLOOM_LOCAL int64_t bloom_rows_reset(struct bloom_rows *rows);
+/* Gives the statements back, as before a change of plan. */
+BLOOM_LOCAL void bloom_rows_release(struct bloom_rows *rows);
+
+#endif

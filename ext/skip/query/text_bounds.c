@@ -1,0 +1,125 @@
+/* Probing an index for numbers, BLOBs and text that reads as a number. */
+#include "text_bounds.h"
+
+#include <math.h>
+
+/* Each seek passes over all the text with one start, such as a year of dates. */
+#define MAX_SEEKS_FOR_NUMERIC_TEXT 32
+
+struct index_probe {
+  struct bloom_shadow *shadow;
+  sqlite3_stmt *seek; /* gives the lowest value that is not below its first parameter */
+};
+
+/* `*found` is SQLITE_NULL if there is no such value. */
+static int seek_value(const struct index_probe *probe, int *found) {
+  int rc = bloom_statement_step(probe->shadow, probe->seek);
+  *found = rc == SQLITE_ROW ? sqlite3_column_type(probe->seek, 0) : SQLITE_NULL;
+  return rc == SQLITE_ROW || rc == SQLITE_DONE ? SQLITE_OK : rc;
+}
+
+/* The length of the shortest start of a text that no number has, or 0 if there is none or it is
+ * not plain ASCII. In a number, a sign never follows a digit. */
+static size_t non_numeric_start(const uint8_t *text) {
+  for (size_t i = 0; text[i] != '\0' && text[i] < 0x7F; i++) {
+    bool follows_digit = i > 0 && text[i - 1] >= '0' && text[i - 1] <= '9';
+    if (!strchr(follows_digit ? "0123456789.eE \t\n\v\f\r" : "0123456789.eE+- \t\n\v\f\r", text[i]))
+      return i + 1;
+  }
+  return 0;
+}
+
+/* Looks at the text from the bound up. All that reads as a number starts below ':'. */
+static int may_have_numeric_text(const struct index_probe *probe, sqlite3_value *bound, bool *may) {
+  int rc = sqlite3_bind_value(probe->seek, 1, bound);
+  *may = true;
+  for (int seeks = 0; seeks < MAX_SEEKS_FOR_NUMERIC_TEXT && rc == SQLITE_OK; seeks++) {
+    int found;
+    if ((rc = seek_value(probe, &found)) != SQLITE_OK)
+      break;
+    const uint8_t *text =
+        found == SQLITE_TEXT ? sqlite3_column_text(probe->seek, 0) : (const uint8_t *)":";
+    if (!text)
+      return SQLITE_NOMEM;
+    *may = text[0] < ':' || text[0] >= 0x80;
+    char next[32];
+    size_t length = *may ? non_numeric_start(text) : 0;
+    if (length == 0 || length > sizeof next)
+      break;
+    memcpy(next, text, length);
+    next[length - 1]++;
+    sqlite3_reset(probe->seek);
+    rc = sqlite3_bind_text(probe->seek, 1, next, (int)length, SQLITE_TRANSIENT);
+  }
+  return rc;
+}
+
+static int probe_doubts(const struct index_probe *probe, const struct bloom_condition *condition,
+                        bool *do_apply) {
+  bool is_lower = (condition->doubts & BLOOM_MAY_MATCH_NUMBERS) != 0;
+  int found = SQLITE_NULL;
+  int rc = is_lower ? sqlite3_bind_double(probe->seek, 1, -HUGE_VAL)
+                    : sqlite3_bind_zeroblob(probe->seek, 1, 0);
+  if (rc == SQLITE_OK && (is_lower || (condition->doubts & BLOOM_MAY_MATCH_BLOBS)))
+    rc = seek_value(probe, &found);
+  *do_apply = is_lower ? found == SQLITE_INTEGER || found == SQLITE_FLOAT : found != SQLITE_NULL;
+  sqlite3_reset(probe->seek);
+  return rc == SQLITE_OK && !*do_apply && (condition->doubts & BLOOM_MAY_MATCH_NUMERIC_TEXT)
+             ? may_have_numeric_text(probe, condition->value, do_apply)
+             : rc;
+}
+
+/* `equalities` are the terms on the index's earlier parts. The column's affinity must not change
+ * the value that is sought, so a number is sought only in a column that is not TEXT. */
+static int settle_bound(struct bloom_pushdown *pushdown, const struct bloom_base_index *index,
+                        uint32_t equalities, int term) {
+  struct bloom_source *source = pushdown->source;
+  const struct bloom_base *base = &source->status.base;
+  const char *column = base->columns[pushdown->plan->terms[term].column].name;
+  const char *collation = bloom_collate_clause(pushdown->plan->terms[term].collation);
+  sqlite3_str *sql = sqlite3_str_new(NULL);
+  sqlite3_str_appendf(
+      sql, "SELECT t.\"%w\" FROM \"%w\".\"%w\" t INDEXED BY \"%w\" WHERE t.\"%w\" >= ?1 %s", column,
+      source->shadow->schema, base->name, index->name, column, collation);
+  bloom_pushdown_append(pushdown, equalities, sql);
+  sqlite3_str_appendf(sql, " ORDER BY 1 %s LIMIT 1", collation);
+  struct index_probe probe = {source->shadow, NULL};
+  bool do_apply = true;
+  int rc = bloom_statement_take(&source->statements, sql, &probe.seek);
+  if (rc == SQLITE_OK)
+    rc = bloom_pushdown_bind(pushdown, equalities, probe.seek);
+  if (rc == SQLITE_OK)
+    rc = probe_doubts(&probe, &pushdown->conditions[term], &do_apply);
+  bloom_statement_give_back(&source->statements, probe.seek);
+  if (rc == SQLITE_OK && !do_apply)
+    bloom_pushdown_make_plain(pushdown, term);
+  return rc;
+}
+
+/* Skipping over text by its bytes needs the BINARY order. */
+static bool can_be_settled(const struct bloom_pushdown *pushdown, int term) {
+  unsigned doubts = pushdown->conditions[term].doubts;
+  return doubts != 0 && (doubts & BLOOM_MAY_COMPARE_AS_NUMBER) == 0 &&
+         ((doubts & BLOOM_MAY_MATCH_NUMERIC_TEXT) == 0 ||
+          pushdown->plan->terms[term].collation == 'B');
+}
+
+int bloom_settle_text_bounds(struct bloom_pushdown *pushdown) {
+  const struct bloom_skip_plan *plan = pushdown->plan;
+  uint32_t doubtful = 0;
+  uint32_t equalities = 0;
+  for (int i = 0; i < plan->count; i++) {
+    doubtful |= (uint32_t)can_be_settled(pushdown, i) << i;
+    equalities |= (uint32_t)bloom_tests_equality(plan->terms[i].test) << i;
+  }
+  if (doubtful == 0)
+    return SQLITE_OK;
+  struct bloom_index_choice choice = bloom_choose_index(
+      &pushdown->source->status.base, plan, (pushdown->plain & ~pushdown->lists) | doubtful, false);
+  int rc = SQLITE_OK;
+  for (int i = 0; i < plan->count && rc == SQLITE_OK; i++) {
+    if ((choice.terms & doubtful) >> i & 1)
+      rc = settle_bound(pushdown, choice.index, choice.terms & equalities, i);
+  }
+  return rc;
+}

@@ -1,0 +1,42 @@
+/* Telling SQLite the skip table's columns, which are the base table's and a few hidden ones. SQLite
+ * keeps them until it connects the table again, so they can fall behind the base table. */
+#ifndef BLOOM_SKIP_SCHEMA_DECLARATION_H
+#define BLOOM_SKIP_SCHEMA_DECLARATION_H
+
+#include "../../vtab/table.h"
+#include "source.h"
+
+/* The hidden columns come first, so that each has a bit of its own in a plan's colUsed. */
+#define BLOOM_MAX_TEXTS 4
+#define BLOOM_COMMAND_COLUMN BLOOM_MAX_TEXTS
+#define BLOOM_HIDDEN_COLUMNS (BLOOM_COMMAND_COLUMN + 1)
+
+/* Starts zeroed. */
+struct bloom_declaration {
+  uint64_t signature;           /* of the columns that SQLite was told, or 0 for stand-ins */
+  struct bloom_message refusal; /* why SQLite could not be told the real ones, or "" */
+  bool is_confirmed;            /* SQLite has been seen to hold them */
+};
+
+/* A hash of all that a query's meaning depends on: names, affinities and collations. Never 0. */
+BLOOM_LOCAL uint64_t bloom_columns_signature(const struct bloom_base *base);
+
+/* Declares the base table's columns, or the stored ones while it is gone. Unless the table is being
+ * created, it falls back to stand-ins: a table that does not open could not be dropped. */
+BLOOM_LOCAL int bloom_declare_columns(struct bloom_declaration *declaration,
+                                      struct bloom_table *table, struct bloom_source *source);
+/* For when the connection's copy of the schema is out of date, so that it cannot be queried. */
+BLOOM_LOCAL int bloom_declare_for_old_schema(struct bloom_table *table,
+                                             struct bloom_source *source);
+
+/* True if a column's number on the skip table is known to mean the same on the base table. */
+static inline bool bloom_declaration_is_current(const struct bloom_declaration *declaration,
+                                                const struct bloom_source *source) {
+  return source->status.base.id_name && declaration->signature == source->status.signature;
+}
+
+/* An error, which says what to do, unless the base table can be queried with these columns. */
+BLOOM_LOCAL int bloom_declaration_check(struct bloom_declaration *declaration,
+                                        struct bloom_source *source);
+
+#endif

@@ -1,0 +1,23 @@
+/* What CREATE VIRTUAL TABLE ... USING bloom_skip(table, columns..., options...) asked for. */
+#ifndef BLOOM_SKIP_SCHEMA_DEFINITION_H
+#define BLOOM_SKIP_SCHEMA_DEFINITION_H
+
+#include "../../host/api.h"
+
+#define BLOOM_MAX_LISTED 16
+
+/* The names are as they were when the table was created. Starts zeroed. */
+struct bloom_definition {
+  char *table;
+  char *listed[BLOOM_MAX_LISTED]; /* the key columns, and then the substrings column */
+  int listed_count, key_count;
+  int64_t zone_rows;
+  double fp;
+  bool is_manual;
+};
+
+static inline bool bloom_has_substrings(const struct bloom_definition *definition) {
+  return definition->listed_count > definition->key_count;
+}
+
+#endif

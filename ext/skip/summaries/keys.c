@@ -1,0 +1,179 @@
+/* The summary of the key columns, which is a store of segments. */
+#include "keys.h"
+
+#include "../../host/array.h"
+#include "../../segments/segments.h"
+#include "summary.h"
+
+/* The integrity check looks for this many keys at a time. */
+#define KEYS_CHECKED_AT_ONCE ((size_t)1 << 17)
+#define NANOSECONDS_FOR_A_BLOCK 2000
+
+_Static_assert(BLOOM_MAX_LISTED <= BLOOM_SEGMENTS_MAX_KEYS_IN_ROW, "a row's keys must fit");
+
+struct key_summary {
+  struct bloom_summary summary;
+  struct bloom_segments *store;
+  struct bloom_expected_key *expected;
+  size_t expected_count, expected_capacity;
+};
+
+static struct bloom_segments *segments_of(const struct bloom_summary *summary) {
+  return ((const struct key_summary *)summary)->store;
+}
+
+static void close_keys(struct bloom_summary *summary) {
+  bloom_segments_close(segments_of(summary));
+  sqlite3_free(summary);
+}
+
+static int reset_keys(struct bloom_summary *summary) {
+  const struct bloom_definition *definition = &summary->source->definition;
+  return bloom_segments_reset(segments_of(summary), definition->key_count, definition->zone_rows,
+                              definition->fp);
+}
+
+static int load_keys(struct bloom_summary *summary, struct bloom_summary_state state) {
+  return bloom_segments_load(segments_of(summary), state.stamp);
+}
+
+static int save_keys(struct bloom_summary *summary, bool is_bounded,
+                     struct bloom_summary_state *state) {
+  return bloom_segments_save(segments_of(summary), is_bounded, &state->stamp);
+}
+
+static bool read_row_keys(sqlite3_stmt *row, int count, struct bloom_key *keys) {
+  for (int slot = 0; slot < count; slot++) {
+    struct bloom_value value;
+    if (!bloom_read_value(sqlite3_column_value(row, 1 + slot), &value))
+      return false;
+    keys[slot] = bloom_column_key(&value, slot);
+  }
+  return true;
+}
+
+static int add_keys_of_row(struct bloom_summary *summary, sqlite3_stmt *row, int64_t id, bool is_late) {
+  struct bloom_key keys[BLOOM_MAX_LISTED];
+  int count = summary->source->definition.key_count;
+  return read_row_keys(row, count, keys)
+             ? bloom_segments_add(segments_of(summary), id, keys, count, is_late)
+             : SQLITE_NOMEM;
+}
+
+static int add_zone_keys(struct bloom_summary *summary, sqlite3_stmt *row,
+                         struct bloom_zone *zone) {
+  return add_keys_of_row(summary, row, zone->last, false);
+}
+
+static int add_late_keys(struct bloom_summary *summary, sqlite3_stmt *row) {
+  return add_keys_of_row(summary, row, bloom_row_id(row), true);
+}
+
+static int finish_zone_keys(struct bloom_summary *summary, const struct bloom_zone *zone) {
+  (void)zone;
+  bloom_segments_end_cell(segments_of(summary));
+  return SQLITE_OK;
+}
+
+static int keep_only_keys(struct bloom_summary *summary, struct bloom_range ids) {
+  return bloom_segments_keep_only(segments_of(summary), ids);
+}
+
+static bool keys_are_wasteful(const struct bloom_summary *summary, int64_t rows) {
+  return bloom_segments_are_wasteful(segments_of(summary), rows);
+}
+
+static int start_key_rewrite(struct bloom_summary *summary) {
+  return bloom_segments_retire_all(segments_of(summary));
+}
+
+static void release_keys(struct bloom_summary *summary, int64_t rewritten_through) {
+  bloom_segments_release(segments_of(summary), rewritten_through);
+}
+
+static int search_keys(const struct bloom_clause *clause, struct bloom_window *window) {
+  return bloom_segments_search(segments_of(clause->summary), clause->keys, clause->count, window);
+}
+
+static int64_t key_search_cost(const struct bloom_clause *clause, int64_t zones) {
+  (void)zones;
+  return (int64_t)clause->count * bloom_segments_count(segments_of(clause->summary)) *
+         NANOSECONDS_FOR_A_BLOCK;
+}
+
+static int measure_keys(struct bloom_summary *summary, int64_t *bytes) {
+  *bytes = bloom_segments_bytes(segments_of(summary));
+  return SQLITE_OK;
+}
+
+static int start_key_check(struct bloom_summary *summary) {
+  return bloom_segments_check_integrity(segments_of(summary));
+}
+
+static int find_expected_keys(struct key_summary *keys) {
+  const struct bloom_expected_key *missing;
+  int rc = bloom_segments_find_missing(keys->store, keys->expected, keys->expected_count, &missing);
+  keys->expected_count = 0;
+  return missing ? bloom_summary_lacks_row(&keys->summary, missing->id) : rc;
+}
+
+static int check_zone_keys(struct bloom_summary *summary, const struct bloom_zone *zone) {
+  return zone->rows == 0 ? find_expected_keys((struct key_summary *)summary) : SQLITE_OK;
+}
+
+static int check_row_keys(struct bloom_summary *summary, sqlite3_stmt *row) {
+  struct key_summary *keys = (struct key_summary *)summary;
+  struct bloom_key row_keys[BLOOM_MAX_LISTED];
+  int count = summary->source->definition.key_count;
+  struct bloom_expected_key *expected =
+      bloom_reserve(keys->expected, keys->expected_count + (size_t)count, &keys->expected_capacity,
+                    sizeof *expected);
+  keys->expected = expected ? expected : keys->expected;
+  if (!expected || !read_row_keys(row, count, row_keys))
+    return SQLITE_NOMEM;
+  for (int i = 0; i < count; i++)
+    expected[keys->expected_count++] = (struct bloom_expected_key){bloom_row_id(row), row_keys[i]};
+  return keys->expected_count >= KEYS_CHECKED_AT_ONCE ? find_expected_keys(keys) : SQLITE_OK;
+}
+
+static void end_key_check(struct bloom_summary *summary) {
+  struct key_summary *keys = (struct key_summary *)summary;
+  sqlite3_free(keys->expected);
+  keys->expected = NULL;
+  keys->expected_count = keys->expected_capacity = 0;
+}
+
+struct bloom_summary *bloom_key_summary_open(struct bloom_source *source) {
+  static const struct bloom_summary_kind kind = {
+      .close = close_keys,
+      .reset = reset_keys,
+      .load = load_keys,
+      .save = save_keys,
+      .add_row = add_zone_keys,
+      .finish_zone = finish_zone_keys,
+      .add_late_row = add_late_keys,
+      .keep_only = keep_only_keys,
+      .is_wasteful = keys_are_wasteful,
+      .start_rewrite = start_key_rewrite,
+      .release = release_keys,
+      .search = search_keys,
+      .search_cost = key_search_cost,
+      .measure = measure_keys,
+      .start_check = start_key_check,
+      .check_zone = check_zone_keys,
+      .check_row = check_row_keys,
+      .end_check = end_key_check,
+  };
+  struct key_summary *keys = sqlite3_malloc64(sizeof *keys);
+  struct bloom_segments *store = keys ? bloom_segments_open(source->shadow) : NULL;
+  if (!store) {
+    sqlite3_free(keys);
+    return NULL;
+  }
+  *keys = (struct key_summary){{&kind, source}, .store = store};
+  return &keys->summary;
+}
+
+bool bloom_key_summary_is_shadow(const char *suffix) {
+  return bloom_segments_is_suffix(suffix);
+}

@@ -1,0 +1,180 @@
+/* Reading rows of the base table into the summaries. */
+#include "building.h"
+
+#include "../schema/scans.h"
+
+struct zone_build {
+  struct bloom_refresher *refresher;
+  struct bloom_summary *summaries[BLOOM_MAX_SUMMARIES]; /* those that get the rows */
+  int summary_count;
+  int64_t from; /* the lowest id that the new zones have not reached yet */
+};
+
+static void note_summarized(struct bloom_refresher *refresher, struct bloom_range ids) {
+  refresher->summarized = bloom_range_hull(refresher->summarized, ids);
+  refresher->has_changed = true;
+}
+
+/* Drops the old zones that end between `from` and `last`. One that reaches beyond stays, with its
+ * filter, for the rest of its ids. */
+static int supersede_zones(struct zone_build *build, int64_t last) {
+  struct bloom_refresher *refresher = build->refresher;
+  struct bloom_zone old = {0};
+  int rc = SQLITE_OK;
+  while (rc == SQLITE_OK && build->from < refresher->state.tail_start &&
+         (rc = bloom_zone_from(refresher->zones, build->from, &old)) == SQLITE_OK && old.rows > 0 &&
+         old.last <= last)
+    rc = bloom_zone_drop(refresher->zones, &refresher->state, &old);
+  if (rc != SQLITE_OK || old.rows == 0 || old.first > last)
+    return rc;
+  return bloom_recount_zone(refresher, &old, last + 1);
+}
+
+int bloom_recount_zone(struct bloom_refresher *refresher, const struct bloom_zone *old,
+                       int64_t first) {
+  struct bloom_zone zone = {first, old->last, 0, 0};
+  int rc = bloom_count_rows(refresher->zones->source, (struct bloom_range){first, old->last},
+                            old->rows, &zone.rows);
+  if (rc != SQLITE_OK || (zone.rows == old->rows && first == old->first))
+    return rc;
+  refresher->has_changed = true;
+  zone.text_bytes = old->text_bytes * zone.rows / old->rows;
+  return zone.rows == 0 ? bloom_zone_drop(refresher->zones, &refresher->state, old)
+                        : bloom_zone_write(refresher->zones, &refresher->state, old, &zone);
+}
+
+static int finish_zone(struct zone_build *build, const struct bloom_zone *zone) {
+  struct bloom_refresher *refresher = build->refresher;
+  int rc = supersede_zones(build, zone->last);
+  if (rc == SQLITE_OK)
+    rc = bloom_zone_write(refresher->zones, &refresher->state, NULL, zone);
+  for (int i = 0; i < build->summary_count && rc == SQLITE_OK; i++)
+    rc = build->summaries[i]->kind->finish_zone(build->summaries[i], zone);
+  build->from = zone->last + 1;
+  if (build->from > refresher->state.tail_start)
+    refresher->state.tail_start = build->from;
+  return rc;
+}
+
+/* Reads rows until the zone is full. SQLITE_DONE if the scan ended first. */
+static int fill_zone(const struct zone_build *build, sqlite3_stmt *scan,
+                     struct bloom_zone_limits limits, struct bloom_zone *zone) {
+  struct bloom_shadow *shadow = build->refresher->zones->source->shadow;
+  int rc = SQLITE_OK;
+  while (rc == SQLITE_OK && zone->rows < limits.rows && zone->text_bytes < limits.text_bytes) {
+    if ((rc = bloom_statement_step(shadow, scan)) != SQLITE_ROW)
+      break;
+    zone->last = bloom_row_id(scan);
+    if (zone->rows++ == 0)
+      zone->first = zone->last;
+    rc = SQLITE_OK;
+    for (int i = 0; i < build->summary_count && rc == SQLITE_OK; i++)
+      rc = build->summaries[i]->kind->add_row(build->summaries[i], scan, zone);
+  }
+  return rc;
+}
+
+int bloom_build_zones(struct bloom_refresher *refresher, struct bloom_range ids,
+                      struct bloom_zone_limits limits, bool is_for_late_rows,
+                      struct bloom_range *done) {
+  struct bloom_zones *zones = refresher->zones;
+  struct zone_build build = {refresher, .from = ids.first};
+  for (int i = 0; i < zones->summary_count; i++) {
+    if (!is_for_late_rows || !zones->summaries[i]->kind->add_late_row)
+      build.summaries[build.summary_count++] = zones->summaries[i];
+  }
+  sqlite3_stmt *scan;
+  bool is_at_end = false;
+  int rc = bloom_listed_scan(zones->source, ids, &scan);
+  for (int64_t made = 0; rc == SQLITE_OK && !is_at_end && made < limits.zones; made++) {
+    struct bloom_zone zone = {0};
+    rc = fill_zone(&build, scan, limits, &zone);
+    is_at_end = rc == SQLITE_DONE;
+    if (rc == SQLITE_OK || is_at_end)
+      rc = zone.rows > 0 ? finish_zone(&build, &zone) : SQLITE_OK;
+  }
+  bloom_statement_give_back(&zones->source->statements, scan);
+  if (rc == SQLITE_OK && is_at_end)
+    rc = supersede_zones(&build, ids.last);
+  if (rc != SQLITE_OK)
+    return rc;
+  *done = (struct bloom_range){ids.first, is_at_end ? ids.last : build.from - 1};
+  if (build.from > ids.first)
+    note_summarized(refresher, (struct bloom_range){ids.first, build.from - 1});
+  refresher->has_changed = true;
+  if (!refresher->state.has_waiting)
+    return SQLITE_OK;
+  return is_for_late_rows ? bloom_take_late_rows(refresher, *done)
+                          : bloom_waiting_forget(zones, *done);
+}
+
+struct late_rows {
+  struct bloom_refresher *refresher;
+  sqlite3_stmt *scan;
+};
+
+/* A waiting row may have been deleted since. */
+static int take_late_row(void *data, const struct bloom_record *record) {
+  const struct late_rows *late = data;
+  struct bloom_zones *zones = late->refresher->zones;
+  struct bloom_range id = {record->integers[0], record->integers[0]};
+  sqlite3_reset(late->scan);
+  bloom_bind_range(late->scan, id);
+  int rc = bloom_statement_step(zones->source->shadow, late->scan);
+  if (rc != SQLITE_ROW)
+    return rc == SQLITE_DONE ? SQLITE_OK : rc;
+  note_summarized(late->refresher, id);
+  rc = SQLITE_OK;
+  for (int i = 0; i < zones->summary_count && rc == SQLITE_OK; i++) {
+    struct bloom_summary *summary = zones->summaries[i];
+    rc = summary->kind->add_late_row ? summary->kind->add_late_row(summary, late->scan) : SQLITE_OK;
+  }
+  return rc;
+}
+
+int bloom_take_late_rows(struct bloom_refresher *refresher, struct bloom_range ids) {
+  struct bloom_zones *zones = refresher->zones;
+  struct late_rows late = {refresher, NULL};
+  refresher->has_changed = true;
+  int rc = bloom_listed_scan(zones->source, ids, &late.scan);
+  if (rc == SQLITE_OK)
+    rc = bloom_waiting_read(zones, ids, false, take_late_row, &late);
+  bloom_statement_give_back(&zones->source->statements, late.scan);
+  return rc == SQLITE_OK ? bloom_waiting_forget(zones, ids) : rc;
+}
+
+int bloom_keep_only(struct bloom_refresher *refresher, struct bloom_range ids) {
+  int rc = SQLITE_OK;
+  refresher->has_changed = true;
+  for (int i = 0; i < refresher->zones->summary_count && rc == SQLITE_OK; i++) {
+    struct bloom_summary *summary = refresher->zones->summaries[i];
+    rc = summary->kind->keep_only ? summary->kind->keep_only(summary, ids) : SQLITE_OK;
+  }
+  return rc;
+}
+
+int bloom_lower_tail(struct bloom_refresher *refresher, int64_t id) {
+  struct bloom_skip_state *state = &refresher->state;
+  state->tail_start = id;
+  if (state->rewrite_end > id) {
+    state->rewrite_end = id;
+    bloom_advance_rewrite(refresher, state->rewrite_from < id ? state->rewrite_from : id);
+  }
+  int rc = bloom_keep_only(refresher, id == INT64_MIN ? BLOOM_NO_ROWIDS
+                                                      : (struct bloom_range){INT64_MIN, id - 1});
+  return rc == SQLITE_OK && state->has_waiting
+             ? bloom_waiting_forget(refresher->zones, (struct bloom_range){id, INT64_MAX})
+             : rc;
+}
+
+void bloom_advance_rewrite(struct bloom_refresher *refresher, int64_t id) {
+  struct bloom_skip_state *state = &refresher->state;
+  bool is_finished = id >= state->rewrite_end;
+  state->rewrite_from = is_finished ? INT64_MIN : id;
+  state->rewrite_end = is_finished ? INT64_MIN : state->rewrite_end;
+  for (int i = 0; i < refresher->zones->summary_count && (is_finished || id > INT64_MIN); i++) {
+    struct bloom_summary *summary = refresher->zones->summaries[i];
+    if (summary->kind->release)
+      summary->kind->release(summary, is_finished ? INT64_MAX : id - 1);
+  }
+}
