@@ -25,10 +25,13 @@ static int refresh_everything(struct bloom_skip *skip, const struct bloom_skip_s
 
 /* SQLite connects its virtual tables again after an ALTER TABLE, which is how it comes to know of
  * the base table's new columns. Renaming checks every view, and a broken one is not our error. */
-static int make_sqlite_reconnect(struct bloom_shadow *shadow) {
-  int rc = bloom_shadow_execute(shadow,
-                                "ALTER TABLE \"%w\".\"%w_state\" RENAME COLUMN version TO version",
-                                shadow->schema, shadow->name);
+static int declare_new_columns(struct bloom_skip *skip) {
+  struct bloom_shadow *shadow = skip->source.shadow;
+  int rc = bloom_declaration_check(&skip->declaration, &skip->source);
+  if (rc == SQLITE_ERROR)
+    rc = bloom_shadow_execute(shadow,
+                              "ALTER TABLE \"%w\".\"%w_state\" RENAME COLUMN version TO version",
+                              shadow->schema, shadow->name);
   return rc == SQLITE_ERROR ? SQLITE_OK : rc;
 }
 
@@ -43,10 +46,10 @@ int bloom_skip_build(struct bloom_skip *skip) {
     rc = refresh_everything(skip, &state);
   if (rc == SQLITE_OK)
     rc = bloom_triggers_create(source, source->shadow->name);
-  bool is_declared = bloom_declaration_is_current(&skip->declaration, source);
-  source->is_current = skip->estimate.is_known = false;
+  source->is_current = false;
   skip->zones.has_met_damage &= rc != SQLITE_OK;
-  return rc == SQLITE_OK && !is_declared ? make_sqlite_reconnect(source->shadow) : rc;
+  source->is_being_created = false;
+  return rc == SQLITE_OK ? bloom_estimate_table(skip) : rc;
 }
 
 static int rebuild(struct bloom_skip *skip) {
@@ -79,8 +82,7 @@ static int run_refresh(struct bloom_skip *skip) {
   int rc = bloom_state_read(&skip->zones, &state);
   if (rc != SQLITE_OK)
     return rc;
-  if (state.problem || skip->zones.has_met_damage ||
-      !bloom_declaration_is_current(&skip->declaration, &skip->source))
+  if (state.problem || skip->zones.has_met_damage)
     return rebuild(skip);
   if ((rc = bloom_summaries_load(&skip->zones, &state)) == SQLITE_OK)
     rc = refresh_everything(skip, &state);
@@ -176,5 +178,7 @@ int bloom_skip_update(sqlite3_vtab *base, int argc, sqlite3_value **argv, sqlite
   rc = bloom_write_start(&write, &skip->table, &skip->zones.shadow_tables);
   if (rc == SQLITE_OK || rc == SQLITE_CORRUPT_VTAB)
     rc = run(skip);
+  if (rc == SQLITE_OK)
+    rc = declare_new_columns(skip);
   return bloom_write_end(&write, rc);
 }

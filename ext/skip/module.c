@@ -1,6 +1,7 @@
 /* The life of a bloom_skip table: create, connect, rename and drop. */
 #include "module.h"
 
+#include "query/estimates.h"
 #include "schema/format1.h"
 #include "schema/tracking_index.h"
 #include "skip.h"
@@ -24,7 +25,7 @@ static int open_skip(struct bloom_table *table, bool create) {
   if (rc == SQLITE_OK && create && (rc = bloom_zones_claim_names(&skip->zones)) == SQLITE_OK)
     rc = bloom_skip_build(skip);
   source->is_being_created = false;
-  return rc;
+  return rc == SQLITE_OK && !create ? bloom_estimate_table(skip) : rc;
 }
 
 static void close_skip(struct bloom_table *table) {

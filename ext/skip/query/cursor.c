@@ -2,6 +2,7 @@
 #include "../../vtab/inspect.h"
 #include "../schema/scans.h"
 #include "clauses.h"
+#include "estimates.h"
 #include "hidden_columns.h"
 #include "join_index.h"
 #include "query.h"
@@ -154,6 +155,9 @@ static int read_table_state(struct skip_cursor *cursor) {
   int rc = bloom_state_read(&skip->zones, &state);
   if (rc == SQLITE_OK)
     rc = bloom_declaration_check(&skip->declaration, &skip->source);
+  if (rc == SQLITE_OK && (skip->estimate.generation != skip->source.status.generation ||
+                          skip->estimate.rows < state.rows / 2))
+    rc = bloom_estimate_from_state(skip, &state);
   if (rc != SQLITE_OK)
     return rc;
   if (cursor->generation != skip->source.status.generation)

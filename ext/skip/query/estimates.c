@@ -7,6 +7,9 @@
 
 #include <math.h>
 
+/* On older hosts, a query made while planning could reload the schema under SQLite's planner. */
+#define FIRST_HOST_TO_LOCK_SCHEMA_FOR_PLANNING 3039000
+
 #define ROWS_COUNTED_FOR_ESTIMATE 256
 #define UNKNOWN_ROWS 1000000
 
@@ -33,41 +36,50 @@
 #define MAX_ROWS_OF_KEY 10.0
 #define MAX_ROWS_OF_TEXT 100.0
 
+int bloom_estimate_from_state(struct bloom_skip *skip, const struct bloom_skip_state *state) {
+  struct bloom_table_estimate *estimate = &skip->estimate;
+  struct bloom_source *source = &skip->source;
+  int64_t unzoned = 0;
+  int rc = source->status.base.id_name
+               ? bloom_estimate_rows(source, (struct bloom_range){state->tail_start, INT64_MAX},
+                                     ROWS_COUNTED_FOR_ESTIMATE, &unzoned)
+               : SQLITE_OK;
+  if (rc != SQLITE_OK)
+    return rc;
+  estimate->generation = source->status.generation;
+  estimate->rows = state->rows + unzoned;
+  bloom_data_version(source->shadow->db, source->shadow->schema, &estimate->data_version);
+  sqlite3_snprintf(sizeof estimate->problem.text, estimate->problem.text, "%s",
+                   state->problem ? state->problem : "");
+  return SQLITE_OK;
+}
+
+/* Any other error is met again, and reported, when a statement runs. */
+int bloom_estimate_table(struct bloom_skip *skip) {
+  struct bloom_skip_state state;
+  int rc = bloom_state_read(&skip->zones, &state);
+  if (rc == SQLITE_OK)
+    rc = bloom_estimate_from_state(skip, &state);
+  skip->source.shadow->why.text[0] = '\0';
+  return rc == SQLITE_NOMEM || rc == SQLITE_INTERRUPT ? rc : SQLITE_OK;
+}
+
 /* Reading at the start of a transaction would take a lock that the statement, if it goes on to
  * write, must upgrade, and SQLite does not wait for that. Outside one, it is needed only after a
  * commit. */
-static bool should_estimate(struct bloom_skip *skip) {
-  struct bloom_shadow *shadow = skip->source.shadow;
+bool bloom_should_estimate_for_plan(const struct bloom_skip *skip) {
+  const struct bloom_shadow *shadow = skip->source.shadow;
+  if (sqlite3_libversion_number() < FIRST_HOST_TO_LOCK_SCHEMA_FOR_PLANNING)
+    return false;
   enum bloom_transaction transaction = bloom_transaction_of(shadow->db, shadow->schema);
   unsigned version;
-  bool is_outdated = !skip->estimate.is_known ||
+  bool is_outdated = !skip->source.is_current ||
+                     skip->estimate.generation != skip->source.status.generation ||
                      !bloom_data_version(shadow->db, shadow->schema, &version) ||
                      version != skip->estimate.data_version;
   return transaction == BLOOM_WRITE_TRANSACTION ||
          (is_outdated &&
           (transaction == BLOOM_READ_TRANSACTION || sqlite3_get_autocommit(shadow->db)));
-}
-
-/* Any other error is met again, and reported, when the statement runs. */
-int bloom_estimate_table(struct bloom_skip *skip) {
-  struct bloom_table_estimate *estimate = &skip->estimate;
-  struct bloom_shadow *shadow = skip->source.shadow;
-  struct bloom_skip_state state;
-  int64_t unzoned = 0;
-  if (!should_estimate(skip))
-    return SQLITE_OK;
-  int rc = bloom_state_read(&skip->zones, &state);
-  if (rc == SQLITE_OK && skip->source.status.base.id_name)
-    rc = bloom_estimate_rows(&skip->source, (struct bloom_range){state.tail_start, INT64_MAX},
-                             ROWS_COUNTED_FOR_ESTIMATE, &unzoned);
-  shadow->why.text[0] = '\0';
-  if (rc != SQLITE_OK)
-    return rc == SQLITE_NOMEM || rc == SQLITE_INTERRUPT ? rc : SQLITE_OK;
-  estimate->is_known = bloom_data_version(shadow->db, shadow->schema, &estimate->data_version);
-  estimate->rows = state.rows + unzoned;
-  sqlite3_snprintf(sizeof estimate->problem.text, estimate->problem.text, "%s",
-                   state.problem ? state.problem : "");
-  return SQLITE_OK;
 }
 
 static struct bloom_index_choice index_of_plan(const struct bloom_skip *skip,
@@ -106,7 +118,7 @@ static struct term_counts count_terms(const struct bloom_skip *skip,
 void bloom_estimate_plan(const struct bloom_skip *skip, const struct bloom_skip_plan *plan,
                          sqlite3_index_info *info) {
   struct term_counts counts = count_terms(skip, plan);
-  double rows = skip->estimate.is_known ? (double)skip->estimate.rows : UNKNOWN_ROWS;
+  double rows = skip->estimate.generation != 0 ? (double)skip->estimate.rows : UNKNOWN_ROWS;
   double cost = counts.id_bounds >= 2      ? COST_OF_ID_RANGE
                 : counts.index_bounds >= 2 ? COST_OF_INDEX_RANGE
                                            : COST_OF_SCAN;

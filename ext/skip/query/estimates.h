@@ -5,8 +5,12 @@
 #include "index_choice.h"
 #include "query.h"
 
-/* Brings the table's estimate up to date, if that can be done without getting in anyone's way. */
+/* These bring the table's estimate up to date. The second reads the state itself. */
+BLOOM_LOCAL int bloom_estimate_from_state(struct bloom_skip *skip,
+                                          const struct bloom_skip_state *state);
 BLOOM_LOCAL int bloom_estimate_table(struct bloom_skip *skip);
+/* True if the estimate may be out of date, and the planner can safely read the database. */
+BLOOM_LOCAL bool bloom_should_estimate_for_plan(const struct bloom_skip *skip);
 
 BLOOM_LOCAL void bloom_estimate_plan(const struct bloom_skip *skip,
                                      const struct bloom_skip_plan *plan, sqlite3_index_info *info);

@@ -243,7 +243,7 @@ int bloom_skip_plan(sqlite3_vtab *base, sqlite3_index_info *info) {
   int rc = SQLITE_OK;
   for (int column = 0; column < BLOOM_HIDDEN_COLUMNS && rc == SQLITE_OK; column++)
     rc = use_argument(&planner, column);
-  if (rc == SQLITE_OK)
+  if (rc == SQLITE_OK && bloom_should_estimate_for_plan(skip))
     rc = bloom_estimate_table(skip);
   if (rc != SQLITE_OK)
     return rc == SQLITE_CONSTRAINT ? rc : bloom_method_result(base, rc);

@@ -8,8 +8,7 @@
 /* What the planner last learned from the database. Only speed and the text of plans depend on it.
  */
 struct bloom_table_estimate {
-  bool is_known;
-  unsigned data_version; /* when it was made */
+  unsigned generation, data_version; /* when it was made; the first is 0 if it never was */
   int64_t rows;
   struct bloom_message problem; /* why the table scans, or "" */
 };

@@ -52,7 +52,8 @@ static bool read_row_keys(sqlite3_stmt *row, int count, struct bloom_key *keys) 
   return true;
 }
 
-static int add_keys_of_row(struct bloom_summary *summary, sqlite3_stmt *row, int64_t id, bool is_late) {
+static int add_keys_of_row(struct bloom_summary *summary, sqlite3_stmt *row, int64_t id,
+                           bool is_late) {
   struct bloom_key keys[BLOOM_MAX_LISTED];
   int count = summary->source->definition.key_count;
   return read_row_keys(row, count, keys)
