@@ -1,4 +1,5 @@
-/* Whatever is written to a table, a query gives the same rows on its skip table as on itself.
+/* Whatever is written to a table, and however it is migrated or copied, a query gives the same rows
+ * on its skip table as on itself.
  *
  *   SKIP_MODEL_ROUNDS=n   runs n rounds, each with its own seed and schema
  *   SKIP_MODEL_FIRST=n    starts at round n
@@ -26,10 +27,12 @@ static void count_comparison(int rows) {
 }
 
 static void write_something(void) {
-  if (one_in(5)) {
+  if (one_in(model.savepoints > 0 ? 3 : 12)) {
     change_transaction();
   } else if (one_in(10)) {
     run_command(one_in(4) ? "rebuild" : "refresh");
+  } else if (one_in(10) && model.savepoints == 0) {
+    migrate();
   } else if (one_in(12)) {
     read_across_writes();
   } else {
@@ -54,6 +57,8 @@ static void run_round(void) {
     } else {
       count_comparison(model.substrings && one_in(3) ? compare_random_call()
                                                      : compare_random_query());
+      if (step % 3 == 0)
+        count_search_method();
     }
     forget_parameters();
     if (step % 10 == 0)
@@ -61,8 +66,7 @@ static void run_round(void) {
     if (step % 50 == 0)
       measure_pruning();
   }
-  if (!model.must_scan)
-    expect_text(model.db, "ok", "PRAGMA integrity_check");
+  expect_text(model.db, "ok", "PRAGMA integrity_check");
   sqlite3_finalize(actual);
   sqlite3_finalize(expected);
   close_model();

@@ -14,7 +14,7 @@ int64_t info(const char *field) {
 void check_integrity(void) {
   const char *all = text("SELECT %s, * FROM %s ORDER BY 1", model.id, model.table);
   compare_queries(all, model.twin, all, true);
-  if (model.must_scan)
+  if (model.may_scan && !info("intact"))
     return;
   expect_text(model.db, "ok", "SELECT bloom_index_check(%Q)", model.skip_name);
   CHECK(info("intact"));
@@ -22,7 +22,7 @@ void check_integrity(void) {
 
 void check_backlog(void) {
   /* Once the largest id is taken, SQLite may choose any other, and the tail can start anew. */
-  if (model.is_manual || model.must_scan || model.may_skip_upkeep || model.has_extreme_ids)
+  if (model.is_manual || model.may_scan || model.may_lag || model.has_extreme_ids)
     return;
   int64_t tail = info("tail_rows"), waiting = info("waiting_rows");
   if (tail > 2 * model.zone_rows + 16 || waiting > model.zone_rows / 8 + 16)
@@ -39,7 +39,7 @@ static void measure(enum search search, const char *from) {
 
 /* Searches for what no row holds. */
 void measure_pruning(void) {
-  if (model.fp > 0.01 || model.must_scan)
+  if (model.fp > 0.01 || model.may_scan)
     return;
   const char *skip = model.skip, *id = any_id();
   const struct column *column = any_column();
@@ -58,7 +58,22 @@ void measure_pruning(void) {
     measure(CALL, text("%s('nowhere to be found: %d')", skip, pick(100000)));
 }
 
+static const char *const methods[] = {"scan", "filters", "index", "join index"};
+static long searches_by[COUNT(methods)];
+
+void count_search_method(void) {
+  char *method = query_text(model.db, "SELECT json_extract(bloom_table_info(%Q), '$.last_search')",
+                            model.skip_name);
+  for (size_t i = 0; i < COUNT(methods); i++)
+    searches_by[i] += strcmp(method, methods[i]) == 0;
+  sqlite3_free(method);
+}
+
 void check_pruning(void) {
+  for (size_t i = 0; i < COUNT(methods); i++) {
+    if (searches_by[i] < 10)
+      die("only %ld searches went by %s", searches_by[i], methods[i]);
+  }
   for (int search = 0; search < SEARCHES; search++) {
     int64_t zones = totals[search].zones, read = totals[search].zones_read;
     if (zones == 0 || read > zones / (search == ID_RANGE ? 10 : 20))

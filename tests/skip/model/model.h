@@ -20,7 +20,7 @@ struct model {
   sqlite3 *db, *twin;
   sqlite3 *other;                     /* a second connection to db's file, or NULL */
   const char *table, *skip, *id;      /* quoted */
-  const char *skip_name;              /* not quoted */
+  const char *table_name, *skip_name; /* not quoted */
   struct column columns[MAX_COLUMNS]; /* all but the id; the first is never generated */
   int column_count;
   const struct column *substrings; /* or NULL */
@@ -30,11 +30,13 @@ struct model {
   bool has_extreme_ids; /* then no id is left to SQLite, which would choose it at random */
   bool has_dense_text;  /* with so many distinct runs of bytes that zones choose longer ones */
   bool may_refresh_in_triggers;
-  bool may_skip_upkeep;  /* one of the user's triggers can stop those that follow it */
-  bool may_hide_rows;    /* one of them can do that after a row, or write while it is on its way */
-  bool must_scan;        /* and for that reason the skip table does not prune */
+  bool has_only_rowid; /* and no INTEGER PRIMARY KEY */
+  bool other_lacks_bloom;
+  bool may_scan;         /* something has happened that only a refresh makes good */
+  bool may_lag;          /* rows were written with no upkeep since the last refresh */
   bool has_own_patterns; /* the program has replaced like() and glob() */
-  int savepoints;
+  int savepoints, migrations;
+  const char *definition; /* of the base table, after its name */
 };
 
 extern struct model model;
@@ -86,11 +88,18 @@ const char *on_base(const char *sql);
 
 /* ---- The steps of a round ---- */
 
-void open_model(void);  /* schema.c */
-void close_model(void); /* schema.c */
+void open_model(void); /* schema.c */
+void close_model(void);
+sqlite3 *open_plain_database(void); /* in memory, with the round's encoding and collation */
+void create_triggers(const char *prefix);
+void create_index(const char *name);
+
+void migrate(void);                      /* migrations.c */
+void copy_database_by_dump(sqlite3 *db); /* dump.c */
 
 void append_rows(int count); /* writes.c */
 void write_rows(sqlite3 *db);
+const char *random_write_to(const char *table);
 void change_transaction(void);
 void run_command(const char *command);
 
@@ -107,6 +116,7 @@ int64_t info(const char *field); /* health.c */
 void check_integrity(void);
 void check_backlog(void);
 void measure_pruning(void);
+void count_search_method(void);
 void check_pruning(void);
 
 #endif

@@ -141,8 +141,21 @@ static const char *or_term(void) {
   return term;
 }
 
+/* A key that prunes, beside a range that an index may serve. */
+static const char *key_and_range(void) {
+  const struct column *key = any_column(), *range = any_column();
+  const char *bounds = text("s.%s %s %s", range->name, ONE_OF(">", ">="), operand(range));
+  if (one_in(2))
+    bounds = text("%s AND s.%s %s %s", one_in(3) ? "1" : bounds, range->name, ONE_OF("<", "<="),
+                  operand(range));
+  return text("s.%s IS %s AND %s", key->name, plain_operand(key), bounds);
+}
+
 const char *random_term(void) {
-  switch (pick(10)) {
+  switch (pick(12)) {
+  case 5:
+  case 6:
+    return key_and_range();
   case 0:
   case 1:
     return or_term();
@@ -205,10 +218,26 @@ static const char *unordered_query(void) {
   }
 }
 
+/* An index of the base table may give this order. */
+static const char *query_in_column_order(const char *id_order) {
+  const struct column *column = any_column(), *other = any_column();
+  const char *order =
+      text("s.%s%s, %s", column->name, strstr(id_order, " DESC") ? " DESC" : "", id_order);
+  const char *term =
+      other == column || one_in(4) ? "1" : text("s.%s IS %s", other->name, plain_operand(other));
+  if (one_in(2))
+    term = text("%s AND s.%s %s %s", term, column->name, ONE_OF("<", "<=", ">", ">="),
+                operand(column));
+  return text("SELECT s.%s, * FROM @ AS s WHERE %s ORDER BY %s%s", model.id, term, order,
+              one_in(2) ? "" : text(" LIMIT %d", pick(40)));
+}
+
 static const char *ordered_query(void) {
   const char *order = text("s.%s%s", one_in(5) ? "_rowid_" : model.id, ONE_OF("", " DESC"));
   if (one_in(5)) /* without the +, SQLite takes 7 and '7' to be in order if both equal a key */
     order = text("+s.%s%s, %s", any_column()->name, ONE_OF("", " DESC"), order);
+  else if (one_in(2))
+    return query_in_column_order(order);
   const char *limit = one_in(3) ? "" : text(" LIMIT %d OFFSET %d", pick(12), pick(2) * pick(4));
   return text("SELECT s.%s, * FROM @ AS s WHERE %s ORDER BY %s%s", model.id,
               one_in(8) ? "1" : random_term(), order, limit);

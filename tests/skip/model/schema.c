@@ -55,20 +55,27 @@ static sqlite3 *configure(sqlite3 *db, const char *settings) {
   return db;
 }
 
+static const char *settings;
+
+sqlite3 *open_plain_database(void) {
+  return configure(open_without_bloom(":memory:"), settings);
+}
+
 static void open_connections(void) {
   const char *encoding = ONE_OF("UTF-8", "UTF-8", "UTF-16le", "UTF-16be");
-  const char *settings = text("PRAGMA encoding = '%s'; PRAGMA recursive_triggers = %d%s", encoding,
-                              one_in(3), one_in(5) ? "; PRAGMA case_sensitive_like = ON" : "");
+  settings = text("PRAGMA encoding = '%s'; PRAGMA recursive_triggers = %d%s", encoding, one_in(3),
+                  one_in(5) ? "; PRAGMA case_sensitive_like = ON" : "");
   bool is_shared = one_in(4);
   model.is_utf8 = strcmp(encoding, "UTF-8") == 0;
   trace(settings);
   remove(PATH);
-  model.twin = configure(open_without_bloom(":memory:"), settings);
+  model.twin = open_plain_database();
   model.db = configure(open_database(is_shared ? PATH : ":memory:"), settings);
   if (is_shared) {
     run_sql(model.db, "PRAGMA journal_mode = WAL");
-    model.other =
-        configure(model.is_manual ? open_without_bloom(PATH) : open_database(PATH), settings);
+    model.other_lacks_bloom = !model.may_refresh_in_triggers && one_in(2);
+    model.other = configure(
+        model.other_lacks_bloom ? open_without_bloom(PATH) : open_database(PATH), settings);
   }
   if (one_in(3)) {
     trace(".dbconfig defensive on\nPRAGMA trusted_schema = OFF");
@@ -97,10 +104,11 @@ static void choose_names(void) {
                                     "[x]",   "a,b",   "rows=3", "substrings"};
   bool is_odd = one_in(3);
   int first = pick(COUNT(odd));
-  model.table = text("\"%w\"", is_odd ? ONE_OF("my table", "t\"; --", "select", "%d'") : "t");
+  model.table_name = is_odd ? ONE_OF("my table", "t\"; --", "select", "%d'") : "t";
+  model.table = text("\"%w\"", model.table_name);
   model.skip_name = is_odd ? ONE_OF("x y", "x\"'", "index", "ü_%s") : "x";
   model.skip = text("\"%w\"", model.skip_name);
-  model.id = is_odd ? text("\"%w\"", odd[first]) : "id";
+  model.id = model.has_only_rowid ? "_rowid_" : is_odd ? text("\"%w\"", odd[first]) : "id";
   for (int i = 0; i < model.column_count; i++)
     model.columns[i].name =
         is_odd ? text("\"%w\"", odd[(first + 1 + i) % COUNT(odd)]) : text("c%d", i);
@@ -122,7 +130,7 @@ static const char *define_column(struct column *column) {
   const char *constraint = "";
   column->has_custom_collation = collation && strcmp(collation, "by_length") == 0;
   if (column != model.columns && one_in(5)) {
-    const char *input = one_in(5) ? model.id : model.columns[0].name;
+    const char *input = one_in(5) && !model.has_only_rowid ? model.id : model.columns[0].name;
     column->is_generated = true;
     type = model.is_strict ? (struct type){"ANY", ANYTHING} : type;
     /* A whole number in a VIRTUAL column of type REAL can leave SQLite's sorter as an integer. */
@@ -144,6 +152,16 @@ static const char *define_column(struct column *column) {
               constraint);
 }
 
+void create_index(const char *name) {
+  const char *parts = "";
+  for (int i = one_in(3) ? 2 : 1; i > 0; i--) {
+    parts = text("%s, %s%s%s", parts, any_column()->name,
+                 one_in(6) ? ONE_OF(" COLLATE NOCASE", " COLLATE BINARY") : "",
+                 ONE_OF("", "", " DESC"));
+  }
+  run_on_both(text("CREATE INDEX %s ON %s(%s)", name, model.table, parts + 2));
+}
+
 static void create_base_table(void) {
   const char *definitions = "";
   const char *key = ONE_OF(" PRIMARY KEY", " PRIMARY KEY", " PRIMARY KEY ON CONFLICT REPLACE",
@@ -153,24 +171,25 @@ static void create_base_table(void) {
   for (int i = one_in(10) ? 52 + pick(14) : 0; i > 0; i--)
     definitions = text("%s, padding%d INT DEFAULT %d", definitions, i, i);
   for (int i = 0; i <= model.column_count; i++) {
-    if (i == id_position)
+    if (i == id_position && !model.has_only_rowid)
       definitions = text("%s, %s INTEGER%s", definitions, model.id, key);
     if (i < model.column_count)
       definitions = text("%s, %s", definitions, define_column(&model.columns[i]));
   }
-  if (!*key)
+  if (!*key && !model.has_only_rowid)
     definitions = text("%s, PRIMARY KEY (%s%s)", definitions, model.id, ONE_OF("", " DESC"));
   run_on_both(
       "CREATE TABLE parents(k INTEGER PRIMARY KEY); WITH RECURSIVE n(k) AS "
       "(SELECT 0 UNION ALL SELECT k + 1 FROM n WHERE k < 29) INSERT INTO parents SELECT k FROM n");
-  run_on_both(text("CREATE TABLE %s(%s)%s", model.table, definitions + 2,
-                   model.is_strict ? " STRICT" : ""));
-  if (one_in(6))
-    run_on_both(text("CREATE INDEX users_own ON %s(%s)", model.table, any_column()->name));
+  model.definition = text("(%s)%s", definitions + 2, model.is_strict ? " STRICT" : "");
+  run_on_both(text("CREATE TABLE %s%s", model.table, model.definition));
+  for (int i = pick(3); i > 0; i--)
+    create_index(text("users_own%d", i));
 }
 
 /* The other side of joins: the same keys under every affinity. */
 static void create_keys(void) {
+  run_on_both("CREATE TABLE nesting(level)");
   run_on_both(
       "CREATE TABLE keys(n INTEGER PRIMARY KEY, k_integer INTEGER, k_real REAL, k_numeric NUMERIC, "
       "k_text TEXT, k_none, k_nocase TEXT COLLATE NOCASE, k_rtrim COLLATE RTRIM)");
@@ -186,16 +205,13 @@ static const char *trigger_definition(void) {
   const char *value = new_value(&model.columns[0]);
   const char *event = ONE_OF("INSERT", "UPDATE");
   const char *when = text("ON %s WHEN length(new.%s) %% 3 = %d", t, column, pick(3));
-  int kind = pick(8);
-  kind += model.may_refresh_in_triggers && kind >= 4 ? 4 : 0; /* a table that scans refuses those */
-  model.may_skip_upkeep |= kind < 2;
-  model.may_hide_rows |= kind >= 4 || (kind < 2 && !model.may_refresh_in_triggers);
+  int kind = pick(9);
+  kind = model.may_refresh_in_triggers && one_in(3) ? -1 : kind;
   switch (kind) {
   case 0:
   case 1:
-    return text("%s %s %s BEGIN SELECT RAISE(%s); END",
-                kind == 0 && !model.may_refresh_in_triggers ? "AFTER" : "BEFORE", event, when,
-                model.may_refresh_in_triggers || !one_in(4) ? "IGNORE" : "FAIL, 'no'");
+    return text("%s %s %s BEGIN SELECT RAISE(%s); END", kind == 0 ? "AFTER" : "BEFORE", event, when,
+                !one_in(4) ? "IGNORE" : "FAIL, 'no'");
   case 2:
     return text("AFTER INSERT %s BEGIN UPDATE %s SET %s = %s WHERE %s = new.%s - %d; END", when, t,
                 column, value, id, id, pick(2) * pick(20));
@@ -218,16 +234,28 @@ static const char *trigger_definition(void) {
     return text("BEFORE %s %s AND new.%s %% 4 = 0 BEGIN UPDATE %s SET %s = %s WHERE %s BETWEEN "
                 "new.%s - 9 AND new.%s + 9 AND %s %% 2; END",
                 event, when, id, t, column, value, id, id, id, id);
+  case 8: /* the row that is being updated is changed, along with enough others to need upkeep */
+    return text(
+        "BEFORE UPDATE ON %s WHEN new.%s %% 4 = 0 AND (SELECT count(*) FROM nesting) = 0 BEGIN "
+        "INSERT INTO nesting VALUES (1); UPDATE %s SET %s = %s WHERE %s BETWEEN new.%s AND "
+        "new.%s + 30; DELETE FROM nesting; END",
+        t, id, t, column, value, id, id, id);
   default:
     return text("%s %s %s BEGIN INSERT INTO %s(bloom_command) VALUES ('refresh'); END",
                 ONE_OF("BEFORE", "AFTER"), event, when, model.skip);
   }
 }
 
-static void create_triggers(const char *prefix) {
-  for (int i = one_in(3) ? 1 + pick(2) : 0; i > 0; i--) {
-    run_on_both(text("CREATE %sTRIGGER %s%d %s", !model.other && one_in(3) ? "TEMP " : "", prefix,
-                     i, trigger_definition()));
+/* A TEMP trigger runs before all others, so one that comes after a write could stop ours. */
+void create_triggers(const char *prefix) {
+  for (int i = 1 + pick(2); i > 0; i--) {
+    const char *definition = trigger_definition();
+    bool may_stop_ours = strncmp(definition, "AFTER INSERT", 12) == 0 ||
+                         strncmp(definition, "AFTER UPDATE", 12) == 0;
+    model.may_scan |= may_stop_ours;
+    run_on_both(text("CREATE %sTRIGGER %s%d %s",
+                     !model.other && !may_stop_ours && one_in(3) ? "TEMP " : "", prefix, i,
+                     definition));
   }
 }
 
@@ -252,7 +280,7 @@ static const char *choose_listed_columns(void) {
 
 static void create_skip_table(void) {
   static const int zone_rows[] = {1, 2, 3, 4, 4, 8, 8, 16, 50};
-  static const double rates[] = {1e-9, 1e-4, 0.001, 0.001, 0.01, 0.5};
+  static const double rates[] = {1e-9, 5e-6, 0.001, 0.001, 0.01, 0.5};
   model.zone_rows = model.has_dense_text ? 50 : PICK(zone_rows);
   model.fp = PICK(rates);
   const char *sql =
@@ -268,21 +296,22 @@ static void create_skip_table(void) {
 void open_model(void) {
   model = (struct model){0};
   model.column_count = 1 + pick(5);
-  model.is_manual = one_in(2);
+  model.is_manual = one_in(3);
+  model.has_only_rowid = one_in(3);
   model.is_strict = one_in(6) && sqlite3_libversion_number() >= 3037000;
   model.has_extreme_ids = one_in(5);
   model.has_dense_text = one_in(20);
-  model.may_refresh_in_triggers = !model.is_manual && one_in(3);
+  model.may_refresh_in_triggers = one_in(5);
   open_connections();
 
   choose_names();
   create_base_table();
   append_rows(one_in(6) ? 0 : pick(150));
   create_keys();
-  create_triggers("earlier");
+  if (one_in(2))
+    create_triggers("earlier");
   create_skip_table();
-  create_triggers("later");
-  model.must_scan = model.may_hide_rows && !info("intact");
+  model.may_scan = false;
 }
 
 void close_model(void) {

@@ -127,7 +127,8 @@ static const char *random_write(void) {
 static const char *write_that_searches(void) {
   const char *t = model.table, *id = model.id, *column = model.columns[0].name;
   const char *found = text("FROM @ AS s WHERE %s ORDER BY s.%s LIMIT 9", random_term(), id);
-  switch (pick(3)) {
+  /* With no trigger on the table, SQLite inserts rows as it reads them, and may meet its own. */
+  switch (pick(model.may_scan && model.has_extreme_ids ? 2 : 3)) {
   case 0:
     return text("DELETE FROM %s WHERE %s IN (SELECT s.%s %s)", t, id, id, found);
   case 1:
@@ -139,7 +140,13 @@ static const char *write_that_searches(void) {
   }
 }
 
+const char *random_write_to(const char *table) {
+  return text("UPDATE OR IGNORE %s SET %s WHERE %s %% 3 = %d", table, assignment(), model.id,
+              pick(3));
+}
+
 void write_rows(sqlite3 *db) {
+  model.may_lag |= db == model.other && model.other_lacks_bloom;
   write_to_both(db, db == model.db && one_in(10) ? write_that_searches() : random_write());
 }
 
@@ -160,9 +167,10 @@ void change_transaction(void) {
 }
 
 void run_command(const char *command) {
-  if (model.must_scan && strcmp(command, "refresh") == 0)
-    return;
   const char *sql = text("INSERT INTO %s(bloom_command) VALUES (%Q)", model.skip, command);
   trace(sql);
   run_sql(model.db, "%s", sql);
+  /* Inside a transaction it may yet be rolled back. */
+  model.may_scan &= model.savepoints > 0;
+  model.may_lag &= model.savepoints > 0;
 }
