@@ -41,7 +41,8 @@ enum bloom_domain {
   BLOOM_DOMAIN_REAL,
   BLOOM_DOMAIN_DECIMAL,
   BLOOM_DOMAIN_BLOB,
-  BLOOM_DOMAIN_COMPOSITE
+  BLOOM_DOMAIN_COMPOSITE,
+  BLOOM_DOMAIN_SECRET /* not a type: expands a seed into a secret */
 };
 
 static inline uint64_t bloom_seed(enum bloom_domain domain) {
@@ -67,6 +68,21 @@ BLOOM_LOCAL struct bloom_key bloom_text_key(const uint8_t *text, size_t size,
 /* The key of any value, composite keys included. */
 BLOOM_LOCAL struct bloom_key bloom_value_key(const struct bloom_value *value,
                                              enum bloom_collation collation);
+
+/* What a 64-bit seed expands to. XXH3's own seed only shifts its public constants, so differences
+ * between them could still be guessed. A secret replaces all of those constants. */
+struct bloom_secret {
+  uint8_t bytes[192];
+  uint64_t fingerprint; /* tells one seed from another, and plays no part in the hash */
+};
+
+BLOOM_LOCAL void bloom_secret_from_seed(uint64_t seed, struct bloom_secret *secret);
+
+/* As bloom_value_key, with every byte of the value hashed under the secret. The same values are
+ * one key, but which other values collide depends on the secret. */
+BLOOM_LOCAL struct bloom_key bloom_secret_key(const struct bloom_value *value,
+                                              enum bloom_collation collation,
+                                              const struct bloom_secret *secret);
 
 static inline bool bloom_key_is_null(struct bloom_key key) {
   return (key.flags & BLOOM_FLAG_NULL) != 0;
