@@ -2,8 +2,8 @@
 #include "../vtab/inspect.h"
 #include "methods.h"
 
-/* All but the first are errors. They wait for xFilter, because SQLite also asks for plans that it
- * will not use, as for each side of an OR. */
+/* Every plan but the first is an error. xFilter reports it, not xBestIndex, because SQLite also
+ * asks for plans that it will not use, such as one for each side of an OR. */
 enum set_plan { SET_CALLED, SET_CALLED_WITH_TWO, SET_COMPARED, SET_LISTED };
 
 struct set_cursor {
@@ -12,8 +12,8 @@ struct set_cursor {
   uint64_t hash;
 };
 
-/* `key = x` is not served. SQLite may mean it under an affinity that makes 7 equal to '007', and
- * does not say so; a hash cannot be searched for every such spelling. */
+/* `key = x` is refused. SQLite may compare under an affinity that makes 7 equal to '007' without
+ * telling us, and a set cannot search for every spelling of a number. */
 int bloom_set_best_index(sqlite3_vtab *base, sqlite3_index_info *info) {
   (void)base;
   bool has_term[BLOOM_SET_COMMAND + 1] = {false};
@@ -82,17 +82,15 @@ int bloom_set_close_cursor(sqlite3_vtab_cursor *base) {
   return SQLITE_OK;
 }
 
-/* As in a table, NULL equals nothing. */
 static int seek_set_key(struct set_cursor *cursor, struct bloom_key_set *set,
                         sqlite3_value *value) {
-  struct bloom_key key;
+  struct bloom_value key;
   bool found = false;
-  if (!bloom_read_key(value, set->collation, &key))
+  if (!bloom_read_value(value, &key))
     return SQLITE_NOMEM;
-  int rc = bloom_key_is_null(key) ? SQLITE_OK : bloom_set_find(set, key.hash, &found);
+  int rc = bloom_set_find(set, &key, &found, &cursor->hash);
   if (rc != SQLITE_OK || !found)
     return rc;
-  cursor->hash = key.hash;
   cursor->key = sqlite3_value_dup(value);
   return cursor->key ? SQLITE_OK : SQLITE_NOMEM;
 }
@@ -115,7 +113,7 @@ int bloom_set_eof(sqlite3_vtab_cursor *base) {
   return ((struct set_cursor *)base)->key == NULL;
 }
 
-/* SQLite may test the call's argument against the hidden column after all. */
+/* The hidden argument column gives the key too, as SQLite may ignore `omit` and compare them. */
 int bloom_set_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column) {
   struct set_cursor *cursor = (struct set_cursor *)base;
   if (column != BLOOM_SET_COMMAND && cursor->key)
@@ -123,7 +121,7 @@ int bloom_set_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int co
   return SQLITE_OK;
 }
 
-/* SQLite tells rows apart by this, under OR and RIGHT JOIN. */
+/* The rowid is the hash. SQLite uses it to tell rows apart under OR and RIGHT JOIN. */
 int bloom_set_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid) {
   *rowid = (sqlite3_int64)((struct set_cursor *)base)->hash;
   return SQLITE_OK;

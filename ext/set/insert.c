@@ -1,23 +1,35 @@
-/* Writing to a set: INSERT, and the command that empties it. */
+/* Writing to a set: INSERT, and the commands 'clear' and 'rotate'. */
 #include "methods.h"
+
+enum set_action { SET_ADD_KEY, SET_CLEAR, SET_ROTATE };
 
 static bool is_given(sqlite3_value *value) {
   return sqlite3_value_type(value) != SQLITE_NULL;
 }
 
-static int check_set_command(struct bloom_shadow *shadow, sqlite3_value *command) {
+static bool is_set_command(const struct bloom_value *word, const char *name) {
+  return word->type == BLOOM_TEXT && word->size == strlen(name) &&
+         sqlite3_stricmp((const char *)word->bytes, name) == 0;
+}
+
+static int read_set_command(struct bloom_shadow *shadow, sqlite3_value *command,
+                            enum set_action *action) {
   struct bloom_value word;
   if (!bloom_read_value(command, &word))
     return SQLITE_NOMEM;
-  if (word.type == BLOOM_TEXT && word.size == strlen("clear") &&
-      sqlite3_stricmp((const char *)word.bytes, "clear") == 0)
-    return SQLITE_OK;
-  return bloom_shadow_fail(shadow, SQLITE_ERROR, "the only command is 'clear', got %s",
-                           bloom_show(command).text);
+  if (is_set_command(&word, "clear"))
+    *action = SET_CLEAR;
+  else if (is_set_command(&word, "rotate"))
+    *action = SET_ROTATE;
+  else
+    return bloom_shadow_fail(shadow, SQLITE_ERROR, "the commands are 'clear' and 'rotate', got %s",
+                             bloom_show(command).text);
+  return SQLITE_OK;
 }
 
 /* argv is the old rowid, then for all but a DELETE the new rowid and the columns. */
-static int check_set_row(struct bloom_shadow *shadow, int argc, sqlite3_value **argv) {
+static int read_set_row(struct bloom_shadow *shadow, int argc, sqlite3_value **argv,
+                        enum set_action *action) {
   if (argc == 1 || is_given(argv[0]))
     return bloom_shadow_fail(shadow, SQLITE_ERROR,
                              "%!.40s cannot update or delete a key, since other keys may share "
@@ -30,26 +42,43 @@ static int check_set_row(struct bloom_shadow *shadow, int argc, sqlite3_value **
     return bloom_shadow_fail(shadow, SQLITE_ERROR,
                              "a row for %!.40s is a key alone, or a bloom_command alone",
                              shadow->name);
-  return is_command ? check_set_command(shadow, columns[BLOOM_SET_COMMAND]) : SQLITE_OK;
+  return is_command ? read_set_command(shadow, columns[BLOOM_SET_COMMAND], action) : SQLITE_OK;
 }
 
+/* A cleared set keeps its format and its seed, so copies of a database stay alike when each runs
+ * the same statements. If the state is unreadable, the set starts again as a new one does. */
 static int clear_set(struct bloom_set_table *table) {
-  int rc = bloom_tables_clear(&table->set.tables);
-  return rc == SQLITE_OK ? bloom_set_start(&table->set, table->fp, table->n) : rc;
+  struct bloom_set_state old;
+  bool is_valid = false;
+  int rc = bloom_set_try_state(&table->set, &old, &is_valid);
+  if (rc != SQLITE_OK)
+    return rc;
+  struct bloom_set_settings settings = bloom_set_new_settings(table);
+  /* Format 1 cannot hold a window, so it is not kept under options that ask for one. */
+  if (is_valid && !table->has_seed &&
+      (old.settings.version == BLOOM_SET_FORMAT || settings.keep == 0)) {
+    settings.version = old.settings.version;
+    settings.seed = old.settings.seed;
+  }
+  rc = bloom_tables_clear(&table->set.tables);
+  return rc == SQLITE_OK ? bloom_set_start(&table->set, &settings) : rc;
 }
 
-/* As in a table, NULL is new each time. No call can find it, so nothing is stored. */
-static int add_set_key(struct bloom_key_set *set, sqlite3_value *value, bool *found) {
-  struct bloom_key key;
-  if (!bloom_read_key(value, set->collation, &key))
-    return SQLITE_NOMEM;
-  return bloom_key_is_null(key) ? SQLITE_OK : bloom_set_add(set, key.hash, found);
+static int run_set_action(struct bloom_set_table *table, enum set_action action,
+                          sqlite3_value *value, bool *found) {
+  if (action == SET_CLEAR)
+    return clear_set(table);
+  if (action == SET_ROTATE)
+    return bloom_set_rotate(&table->set);
+  struct bloom_value key;
+  return bloom_read_value(value, &key) ? bloom_set_add(&table->set, &key, found) : SQLITE_NOMEM;
 }
 
 int bloom_set_update(sqlite3_vtab *base, int argc, sqlite3_value **argv, sqlite3_int64 *rowid) {
   struct bloom_set_table *table = bloom_set_table_of(base);
   struct bloom_shadow *shadow = &table->table.shadow;
-  int rc = check_set_row(shadow, argc, argv);
+  enum set_action action = SET_ADD_KEY;
+  int rc = read_set_row(shadow, argc, argv, &action);
   if (rc != SQLITE_OK)
     return bloom_method_result(base, rc);
 
@@ -59,15 +88,15 @@ int bloom_set_update(sqlite3_vtab *base, int argc, sqlite3_value **argv, sqlite3
   struct bloom_write write;
   rc = bloom_write_start(&write, &table->table, &table->set.tables);
   if (rc == SQLITE_OK)
-    rc = is_given(columns[BLOOM_SET_COMMAND])
-             ? clear_set(table)
-             : add_set_key(&table->set, columns[BLOOM_SET_KEY], &found);
+    rc = run_set_action(table, action, columns[BLOOM_SET_KEY], &found);
   /* A trigger on a shadow table may refuse a write, which OR IGNORE must not take for a repeat. */
   if ((rc & 0xFF) == SQLITE_CONSTRAINT)
     rc = SQLITE_ERROR;
-  /* SQLite makes this the last_insert_rowid(), which so stays as it was. */
+  /* SQLite stores this as last_insert_rowid(), so give it the value that it already has. */
   *rowid = write.last_insert_rowid;
   rc = bloom_write_end(&write, rc);
-  /* The only way to keep a row out of changes(). */
+  /* SQLITE_CONSTRAINT under OR IGNORE is the only way to keep a row out of changes(). SQLite then
+   * goes on to the next row and undoes nothing, so a renewal stays. tests/set/window.sql pins that
+   * on every host. */
   return rc == SQLITE_OK && found && ignores ? SQLITE_CONSTRAINT : rc;
 }

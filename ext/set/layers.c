@@ -1,3 +1,4 @@
+/* Shares a set's false-positive rate among its generations and their layers. */
 #include "layers.h"
 
 #define HASH_BITS 64U
@@ -15,16 +16,16 @@ static uint64_t power_of_ten(unsigned exponent) {
   return power;
 }
 
-uint64_t bloom_layers_max_n(struct bloom_rate fp) {
+uint64_t bloom_layers_max_n(struct bloom_rate fp, unsigned generations) {
   if (!bloom_rate_is_valid(fp) || fp.scale > LOWEST_RATE_SCALE)
     return 0;
-  uint64_t limit = fp.digits * power_of_ten(LOWEST_RATE_SCALE - fp.scale);
+  uint64_t limit = fp.digits * power_of_ten(LOWEST_RATE_SCALE - fp.scale) / generations;
   return limit < BLOOM_MAX_KEYS ? limit : BLOOM_MAX_KEYS;
 }
 
-/* Half of the hashes that the set may pass, floor(fp * 2^63), by long division. The divisor is
- * below 2^57, so there is room for seven bits a step. */
-static uint64_t half_allowance(struct bloom_rate fp) {
+/* Finds floor(fp * 2^63) by long division. The divisor is below 2^57, so each step can take seven
+ * bits without overflow. */
+uint64_t bloom_layers_allowance(struct bloom_rate fp, unsigned generations) {
   uint64_t divisor = power_of_ten(fp.scale);
   uint64_t quotient = 0;
   uint64_t rest = fp.digits;
@@ -32,7 +33,7 @@ static uint64_t half_allowance(struct bloom_rate fp) {
     quotient = quotient << 7 | (rest << 7) / divisor;
     rest = (rest << 7) % divisor;
   }
-  return quotient;
+  return quotient / generations * 2;
 }
 
 /* Opens a layer that may pass `share` hashes, and returns the keys that do not fit in it. */
@@ -45,12 +46,11 @@ static uint64_t open_layer(struct bloom_layers *layers, unsigned bits, uint64_t 
   return keys - taken;
 }
 
-/* The first layer has half of the rate. The others, which end at 64 bits, share the rest equally.
- */
-bool bloom_layers_plan(struct bloom_rate fp, uint64_t n, uint64_t keys,
-                       struct bloom_layers *layers) {
-  BLOOM_ASSERT(n >= 1 && n <= bloom_layers_max_n(fp));
-  uint64_t half = half_allowance(fp);
+/* The first layer has half of the allowance. The later ones, up to 64 bits, share the other half
+ * equally. */
+bool bloom_layers_plan(uint64_t allowance, uint64_t n, uint64_t keys, struct bloom_layers *layers) {
+  uint64_t half = allowance / 2;
+  BLOOM_ASSERT(n >= 1 && n <= half);
   unsigned bits = 1;
   while (half >> (HASH_BITS - bits) < n)
     bits++;
@@ -67,9 +67,9 @@ bool bloom_layers_plan(struct bloom_rate fp, uint64_t n, uint64_t keys,
   return keys == 0;
 }
 
-double bloom_layers_rate(const struct bloom_layers *layers) {
+uint64_t bloom_layers_passed(const struct bloom_layers *layers) {
   uint64_t passed = 0;
   for (unsigned i = 0; i < layers->count; i++)
     passed += layers->at[i].keys << (HASH_BITS - layers->at[i].bits);
-  return (double)passed * 0x1p-64;
+  return passed;
 }

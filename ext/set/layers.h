@@ -1,7 +1,9 @@
 /* The arithmetic of a set: how many bits of its hash each key keeps.
  *
  * A key that keeps b bits makes the set pass 2^-b of all hashes, so the rate is a sum with a term
- * for each stored key. Everything here is in integers, and the same on every platform. */
+ * for each stored key. Each generation of a window has its own layers and an equal share of the
+ * rate. A set with no window is one generation. Everything here is in integers, and so the same on
+ * every platform. */
 #ifndef BLOOM_SET_LAYERS_H
 #define BLOOM_SET_LAYERS_H
 
@@ -20,16 +22,24 @@ struct bloom_layers {
   } at[BLOOM_MAX_LAYERS];
 };
 
-/* The highest n for a rate, fp * 10^17 up to BLOOM_MAX_KEYS, or 0 for a rate that is not on offer.
- * A set has room for at least so many keys, whatever its n. */
-BLOOM_LOCAL uint64_t bloom_layers_max_n(struct bloom_rate fp);
+/* The highest n: fp * 10^17 / generations, up to BLOOM_MAX_KEYS, or 0 for an unsupported rate. A
+ * generation has room for at least so many keys, whatever its n. */
+BLOOM_LOCAL uint64_t bloom_layers_max_n(struct bloom_rate fp, unsigned generations);
 
-/* The layers that a set has opened once it stores `keys`. Its first has room for at least n, which
- * is from 1 to bloom_layers_max_n(fp). False when no layers can hold so many within the rate. */
-BLOOM_LOCAL bool bloom_layers_plan(struct bloom_rate fp, uint64_t n, uint64_t keys,
+/* How many of the 2^64 hashes one generation may pass. */
+BLOOM_LOCAL uint64_t bloom_layers_allowance(struct bloom_rate fp, unsigned generations);
+
+/* Plans the layers of a generation that stores `keys`. The first has room for at least n, which is
+ * from 1 to bloom_layers_max_n. False when no layers can hold so many within the allowance. */
+BLOOM_LOCAL bool bloom_layers_plan(uint64_t allowance, uint64_t n, uint64_t keys,
                                    struct bloom_layers *layers);
 
-/* The share of all hashes that they pass. */
-BLOOM_LOCAL double bloom_layers_rate(const struct bloom_layers *layers);
+/* How many hashes the layers' keys pass. */
+BLOOM_LOCAL uint64_t bloom_layers_passed(const struct bloom_layers *layers);
+
+/* The bits that the latest key keeps. */
+static inline unsigned bloom_layers_last_bits(const struct bloom_layers *layers) {
+  return layers->at[layers->count - 1].bits;
+}
 
 #endif

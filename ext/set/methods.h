@@ -8,9 +8,11 @@
 struct bloom_set_table {
   struct bloom_table table;
   struct bloom_key_set set;
-  /* For a new or cleared set. Adding a key follows the stored state. */
-  struct bloom_rate fp;
-  uint64_t n;
+  /* The options. Only a new or cleared set takes its settings from here; all else follows the
+   * stored state. */
+  struct bloom_set_settings settings;
+  bool has_seed;
+  enum bloom_collation collation;
 };
 
 /* The call's argument is the first hidden column. As a BLOB column it converts no value. */
@@ -24,6 +26,10 @@ static inline struct bloom_set_table *bloom_set_table_of(void *base) {
 
 /* options.c */
 BLOOM_LOCAL const struct bloom_options *bloom_set_options(void);
+/* The settings of a new set: the options, with a random seed unless they give one. */
+BLOOM_LOCAL struct bloom_set_settings bloom_set_new_settings(const struct bloom_set_table *table);
+/* Cuts whatever could be a seed out of an error about these arguments. */
+BLOOM_LOCAL void bloom_set_hide_seed(char *error, int argc, const char *const *argv);
 
 /* call.c */
 BLOOM_LOCAL int bloom_set_best_index(sqlite3_vtab *base, sqlite3_index_info *info);

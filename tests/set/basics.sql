@@ -1,8 +1,8 @@
 -- bloom_set beside the table that it stands in for: what inserts count, and which keys are equal.
 .read tests/support/numbers.sql
-CREATE VIRTUAL TABLE seen USING bloom_set;
+CREATE VIRTUAL TABLE seen USING bloom_set(seed=1);
 SELECT bloom_table_info('seen');
---> {"type":"bloom_set","format":1,"collation":"exact","n":100000,"fp":0.001,"keys":0,"layers":1,"bytes":11,"current_fp":0.0}
+--> {"type":"bloom_set","format":2,"collation":"exact","n":100000,"fp":0.001,"keys":0,"layers":1,"bytes":11,"current_fp":0.0}
 SELECT EXISTS (SELECT 1 FROM seen('a'));
 --> 0
 INSERT OR IGNORE INTO seen VALUES ('a');
@@ -92,7 +92,7 @@ ROLLBACK;
 SELECT count(*) FROM seen('a');
 --> 1
 INSERT OR IGNORE INTO seen(bloom_command) VALUES ('clear');
-CREATE VIRTUAL TABLE fresh USING bloom_set();
+CREATE VIRTUAL TABLE fresh USING bloom_set(seed=1);
 SELECT count(*), count(fresh_state.id) FROM seen_state CROSS JOIN seen_blocks
 LEFT JOIN fresh_state ON fresh_state.data = seen_state.data;
 --> 1|1
@@ -118,9 +118,9 @@ SELECT sum(by_table IS NOT by_set), sum(by_set = 0) > 5, sum(by_set = 1) > 100 F
 --> 0|1|1
 
 -- With another collation, keys that are equal in a column of no type and that collation are one key.
-CREATE VIRTUAL TABLE by_binary USING bloom_set(collation=binary);
-CREATE VIRTUAL TABLE by_nocase USING bloom_set(collation=nocase);
-CREATE VIRTUAL TABLE by_rtrim USING bloom_set(collation=rtrim);
+CREATE VIRTUAL TABLE by_binary USING bloom_set(collation=binary, seed=1);
+CREATE VIRTUAL TABLE by_nocase USING bloom_set(collation=nocase, seed=1);
+CREATE VIRTUAL TABLE by_rtrim USING bloom_set(collation=rtrim, seed=1);
 CREATE TEMP TABLE pairs(equal, found);
 CREATE TEMP VIEW alone AS SELECT v FROM equal_keys;
 CREATE TEMP TRIGGER add_alone INSTEAD OF INSERT ON alone BEGIN
@@ -140,10 +140,10 @@ SELECT equal, min(found), count(*) > 100 FROM pairs GROUP BY equal;
 --> nocase|1|1
 --> rtrim|1|1
 
--- They take bloom_build's hash. Its "maybe" for numbers that may round to each other is left out, as
+-- They take bloom_build's rule for equal keys. Its "maybe" for numbers that may round to each other is left out, as
 -- that would pass every such key.
-CREATE VIRTUAL TABLE folded USING bloom_set(collation = NOCASE);
-CREATE VIRTUAL TABLE numeric USING bloom_set(collation='binary');
+CREATE VIRTUAL TABLE folded USING bloom_set(collation = NOCASE, seed=1);
+CREATE VIRTUAL TABLE numeric USING bloom_set(collation='binary', seed=1);
 CREATE TEMP TABLE asked AS SELECT column1 AS k FROM (VALUES ('Ann'), ('ANN'), ('Ann '), (7), (7.0), ('007'), (0.5), ('0.5'), ('0.25'));
 INSERT INTO seen(bloom_command) VALUES ('clear');
 INSERT INTO seen VALUES ('Ann'), (7), (0.5);
@@ -165,8 +165,8 @@ SELECT changes(), (SELECT count(*) FROM seen(bloom_key('Ann', 1))), (SELECT coun
 --> 4|1|0
 
 -- n reserves nothing, and the lowest rate keeps whole hashes.
-CREATE VIRTUAL TABLE huge USING bloom_set("N" = '1e15', /* one in a hundred */ fp=.01);
-CREATE VIRTUAL TABLE strict USING bloom_set(fp=1e-9, n=1e8);
+CREATE VIRTUAL TABLE huge USING bloom_set("N" = '1e15', /* one in a hundred */ fp=.01, seed=1);
+CREATE VIRTUAL TABLE strict USING bloom_set(fp=1e-9, n=1e8, seed=1);
 INSERT INTO huge SELECT i FROM numbers WHERE i <= 1000;
 INSERT INTO strict SELECT i FROM numbers WHERE i <= 1000;
 SELECT count(*), (SELECT sum(length(data)) < 8000 FROM huge_blocks) FROM numbers, huge(i), strict(i) WHERE i <= 2000;

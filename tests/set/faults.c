@@ -1,8 +1,8 @@
 /* Each way to read or write a set, under every fault. */
 #include "faults/sweep.h"
 
-/* At this n and fp, the first layer has room for 384 keys, which is also where a block splits. */
-#define CREATE "CREATE VIRTUAL TABLE x USING bloom_set(n=384, fp=0.000733)"
+#define ROTATE "INSERT INTO x(bloom_command) VALUES ('rotate')"
+#define SHAPE "SELECT bloom_table_info('x') LIKE '%%\"layers\":%d,%%', count(*) FROM x_blocks"
 
 static const char *const reads[] = {
     "SELECT i, key FROM t LEFT JOIN x('key ' || i) WHERE i BETWEEN 383 AND 386",
@@ -10,34 +10,68 @@ static const char *const reads[] = {
     "SELECT bloom_index_check('x'), bloom_table_info('x', 'main')",
 };
 
-static const struct change changes[] = {
+static const struct change plain_changes[] = {
     /* One row, for which SQLite keeps no statement journal. It splits and opens a layer. */
     {"INSERT INTO x VALUES ('new')", true, 1},
     {"INSERT OR IGNORE INTO x SELECT 'key ' || i FROM t WHERE i BETWEEN 384 AND 386", false, 1},
     {"INSERT INTO x(bloom_command) VALUES ('clear')", false, 1},
-    {"CREATE VIRTUAL TABLE y USING bloom_set(fp=0.01)", true, 7},
+    {"CREATE VIRTUAL TABLE y USING bloom_set(fp=0.01, seed=1)", true, 7},
     {"ALTER TABLE x RENAME TO y", true, 101},
     {"DROP TABLE x", true, 7},
 };
 
-static sqlite3 *open_set_sample(const char *encoding, const char *setup) {
+/* At this n and fp, the first layer has room for 384 keys, which is also where a block splits. The
+ * seed is fixed but is not in x's options, so a fault that made 'clear' draw another would show. */
+static void make_plain_set(sqlite3 *db) {
+  run_sql(db, "CREATE VIRTUAL TABLE x USING bloom_set(n=384, fp=0.000733);"
+              "CREATE VIRTUAL TABLE fixed USING bloom_set(seed=1);"
+              "REPLACE INTO x_state SELECT * FROM fixed_state; DROP TABLE fixed;"
+              "INSERT INTO x(bloom_command) VALUES ('clear');"
+              "INSERT INTO x SELECT 'key ' || i FROM t WHERE i <= 384");
+  expect_text(db, "1,1", SHAPE, 1);
+  run_sql(db, "BEGIN; %s", plain_changes[0].sql);
+  expect_text(db, "1,2", SHAPE, 2);
+  run_sql(db, "ROLLBACK");
+}
+
+static const struct change window_changes[] = {
+    /* It drops a generation, ages another and merges two blocks. */
+    {ROTATE, true, 1},
+    /* A renewal writes, and then reports a repeat. */
+    {"INSERT OR IGNORE INTO x VALUES ('key 1')", false, 1},
+    {"INSERT OR IGNORE INTO x VALUES ('key 385'), ('key 390'), ('new')", false, 1},
+};
+
+static void make_window(sqlite3 *db) {
+  run_sql(db, "CREATE VIRTUAL TABLE x USING bloom_set(keep=2, seed=2);"
+              "INSERT INTO x SELECT 'key ' || i FROM t WHERE i <= 385;" ROTATE ";"
+              "INSERT INTO x SELECT 'key ' || i FROM t WHERE i > 385");
+  expect_text(db, "1,2", SHAPE, 1);
+  run_sql(db, "BEGIN;" ROTATE);
+  expect_text(db, "1,1", SHAPE, 1);
+  run_sql(db, "ROLLBACK");
+}
+
+static const struct kind {
+  void (*make)(sqlite3 *db);
+  const struct change *changes;
+  size_t change_count;
+} kinds[] = {{make_plain_set, plain_changes, COUNT(plain_changes)},
+             {make_window, window_changes, COUNT(window_changes)}};
+
+static sqlite3 *open_set_sample(const struct kind *kind, const char *encoding, const char *setup) {
   sqlite3 *db = open_database(":memory:");
   run_sql(db,
           "PRAGMA page_size = 1024; PRAGMA encoding = %Q; CREATE TABLE t(i INTEGER PRIMARY KEY);"
           "WITH RECURSIVE up(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM up WHERE i < 390) "
-          "INSERT INTO t SELECT i FROM up;" CREATE ";"
-          "INSERT INTO x SELECT 'key ' || i FROM t WHERE i <= 384; %s",
-          encoding, setup);
-  const char *shape =
-      "SELECT bloom_table_info('x') LIKE '%%\"layers\":%d,%%', count(*) FROM x_blocks";
-  expect_text(db, "1,1", shape, 1);
-  run_sql(db, "BEGIN; %s", changes[0].sql);
-  expect_text(db, "1,2", shape, 2);
-  run_sql(db, "ROLLBACK");
+          "INSERT INTO t SELECT i FROM up",
+          encoding);
+  kind->make(db);
+  run_sql(db, "%s", setup);
   return db;
 }
 
-/* Each set's soundness, and its state, whose ledger covers every block. */
+/* Each set's integrity check, and its state, whose sum of checksums covers every block. */
 static char *contents(sqlite3 *db) {
   char *text = sqlite3_mprintf("sets");
   sqlite3_stmt *sets = prepare(db, "SELECT name FROM sqlite_master WHERE sql LIKE '%%USING%%'");
@@ -52,19 +86,23 @@ static char *contents(sqlite3 *db) {
 }
 
 static void sweep_writes(const struct fault *fault, const char *path, const char *setup) {
-  const struct subject subject = {open_set_sample("UTF-8", setup), path, contents};
-  int points = 0;
-  for (size_t i = 0; i < COUNT(changes); i++)
-    points += sweep_change(fault, &subject, &changes[i]);
-  CHECK(points > 10);
-  close_database(subject.sample);
+  for (const struct kind *kind = kinds; kind < kinds + COUNT(kinds); kind++) {
+    const struct subject subject = {open_set_sample(kind, "UTF-8", setup), path, contents};
+    int points = 0;
+    for (size_t i = 0; i < kind->change_count; i++)
+      points += sweep_change(fault, &subject, &kind->changes[i]);
+    CHECK(points > 10);
+    close_database(subject.sample);
+  }
 }
 
 static void sweep_in_memory(const struct fault *fault) {
-  sqlite3 *sample = open_set_sample(fault->encoding, "");
-  for (size_t i = 0; i < COUNT(reads); i++)
-    sweep_query(fault, sample, reads[i]);
-  close_database(sample);
+  for (const struct kind *kind = kinds; kind < kinds + COUNT(kinds); kind++) {
+    sqlite3 *sample = open_set_sample(kind, fault->encoding, "");
+    for (size_t i = 0; i < COUNT(reads); i++)
+      sweep_query(fault, sample, reads[i]);
+    close_database(sample);
+  }
   sweep_writes(fault, ":memory:", "");
 }
 

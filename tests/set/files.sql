@@ -4,7 +4,7 @@
 .read tests/support/numbers.sql
 ATTACH 'second.db' AS "o'dd ""%s";
 PRAGMA "o'dd ""%s".page_size = 512;
-CREATE VIRTUAL TABLE "o'dd ""%s"."a""; DROP TABLE t; --%d {state}" USING bloom_set(n=10, fp=1e-6);
+CREATE VIRTUAL TABLE "o'dd ""%s"."a""; DROP TABLE t; --%d {state}" USING bloom_set(n=10, fp=1e-6, seed=1);
 INSERT INTO "a""; DROP TABLE t; --%d {state}" SELECT i FROM numbers WHERE i <= 1000;
 BEGIN;
 ALTER TABLE "a""; DROP TABLE t; --%d {state}" RENAME TO never;
@@ -19,15 +19,15 @@ SELECT name FROM "o'dd ""%s".sqlite_master ORDER BY name;
 --> é 'x'_state
 
 -- The same name in another schema is another set.
-CREATE VIRTUAL TABLE temp.seen USING bloom_set;
-CREATE VIRTUAL TABLE main.seen USING bloom_set(n=10, fp=1e-6, collation=nocase);
+CREATE VIRTUAL TABLE temp.seen USING bloom_set(seed=1);
+CREATE VIRTUAL TABLE main.seen USING bloom_set(n=10, fp=1e-6, collation=nocase, seed=1);
 INSERT INTO main.seen SELECT 'Key ' || i FROM numbers WHERE i <= 3000;
 SELECT (SELECT count(*) FROM temp.seen('Key 1')), (SELECT count(*) FROM main.seen('Key 1'));
 --> 0|1
 DROP TABLE temp.seen;
 
 CREATE TABLE taken_state(x);
-CREATE VIRTUAL TABLE taken USING bloom_set;
+CREATE VIRTUAL TABLE taken USING bloom_set(seed=1);
 --> Error: bloom_set: table "taken_state" already exists
 DROP TABLE taken_state;
 SELECT count(*) FROM main.sqlite_master;
@@ -67,18 +67,18 @@ SELECT count(*) FROM sqlite_master;
 .open first.db
 .load ./bloom
 .dbconfig defensive off
-UPDATE seen_state SET version = 2;
-UPDATE seen_blocks SET data = x'02';
+UPDATE seen_state SET version = 3;
+UPDATE seen_blocks SET data = x'03';
 SELECT * FROM found;
---> Error: bloom_set: seen is damaged or from a newer bloom: this one reads set format 1, got format 2
+--> Error: bloom_set: seen is damaged or from a newer bloom: this one reads set formats 1 and 2, got format 3
 PRAGMA writable_schema = ON;
 UPDATE sqlite_master SET sql = replace(sql, 'n=10', 'ttl=10') WHERE name = 'seen';
 .open first.db
 .load ./bloom
 SELECT * FROM found;
---> Error: bloom_set: the options are fp=, n= and collation=, got ttl=10
+--> Error: bloom_set: the options are fp=, n=, collation=, keep= and seed=
 INSERT INTO seen VALUES (1);
---> Error: bloom_set: the options are fp=, n= and collation=, got ttl=10
+--> Error: bloom_set: the options are fp=, n=, collation=, keep= and seed=
 DROP TABLE seen;
 SELECT name FROM sqlite_master;
 --> found

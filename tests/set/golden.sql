@@ -3,9 +3,21 @@ PRAGMA page_size = 1024;
 .read tests/support/numbers.sql
 .read tests/functions/golden/keys.sql
 .read tests/set/golden/sets.sql
-.backup again.db
+.backup keys.db
 .restore tests/set/golden/set.db
+.backup again.db
+ATTACH 'keys.db' AS keys;
 ATTACH 'again.db' AS again;
+
+-- A cleared set keeps its format, so the copy can be filled again as the frozen sets were.
+INSERT INTO again.defaults(bloom_command) VALUES ('clear');
+INSERT INTO again.grown(bloom_command) VALUES ('clear');
+INSERT INTO again.strict(bloom_command) VALUES ('clear');
+SELECT count(*) FROM added, again.defaults(k);
+--> 0
+INSERT INTO again.defaults SELECT k FROM added ORDER BY rowid;
+INSERT INTO again.grown SELECT k FROM added ORDER BY rowid;
+INSERT INTO again.strict SELECT k FROM added ORDER BY rowid;
 
 SELECT bloom_index_check('defaults'), bloom_index_check('grown'), bloom_index_check('strict');
 --> ok|ok|ok
@@ -26,3 +38,5 @@ SELECT (SELECT data FROM main.defaults_state) = (SELECT data FROM again.defaults
 INSERT INTO main.grown SELECT i FROM numbers WHERE i <= 3000;
 SELECT count(*), bloom_index_check('grown') FROM (SELECT k FROM added UNION ALL SELECT i FROM numbers WHERE i <= 3000), main.grown(k);
 --> 4033|ok
+INSERT INTO main.grown(bloom_command) VALUES ('rotate');
+--> Error: bloom_set: grown has no generations to rotate, since it was created without keep=

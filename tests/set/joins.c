@@ -60,13 +60,14 @@ static void compare(sqlite3 *db, const struct form *form) {
 
 int main(void) {
   sqlite3 *db = open_database(":memory:");
-  run_sql(db, "CREATE TABLE exact(key PRIMARY KEY);"
-              "INSERT INTO exact VALUES ('a'), ('b'), ('ab'), (7), ('8'), (x'61');"
-              "CREATE VIRTUAL TABLE seen USING bloom_set; INSERT INTO seen SELECT * FROM exact;"
-              "CREATE TABLE t(id INTEGER PRIMARY KEY, k, n INTEGER, c TEXT COLLATE NOCASE);"
-              "INSERT INTO t(k) VALUES ('a'), ('b'), ('c'), (NULL), ('A'), (7), ('7'), (8), ('8'),"
-              "  (x'61'), ('a');"
-              "UPDATE t SET n = k, c = k");
+  run_sql(db,
+          "CREATE TABLE exact(key PRIMARY KEY);"
+          "INSERT INTO exact VALUES ('a'), ('b'), ('ab'), (7), ('8'), (x'61');"
+          "CREATE VIRTUAL TABLE seen USING bloom_set(seed=1); INSERT INTO seen SELECT * FROM exact;"
+          "CREATE TABLE t(id INTEGER PRIMARY KEY, k, n INTEGER, c TEXT COLLATE NOCASE);"
+          "INSERT INTO t(k) VALUES ('a'), ('b'), ('c'), (NULL), ('A'), (7), ('7'), (8), ('8'),"
+          "  (x'61'), ('a');"
+          "UPDATE t SET n = k, c = k");
   for (int analyzed = 0; analyzed < 2; analyzed++) {
     for (size_t i = 0; i < COUNT(forms); i++)
       compare(db, &forms[i]);

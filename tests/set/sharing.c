@@ -7,7 +7,7 @@
 
 #define WRITERS 3
 #define KEYS 3000
-#define CREATE "CREATE VIRTUAL TABLE seen USING bloom_set(n=10, fp=1e-9)"
+#define CREATE "CREATE VIRTUAL TABLE seen USING bloom_set(n=10, fp=1e-9, seed=1)"
 
 static int64_t count_found(sqlite3 *db) {
   return query_integer(db, UP_TO "SELECT count(*) FROM up, seen(i)", 1, KEYS);
@@ -70,9 +70,54 @@ static void a_reader_keeps_its_snapshot(void) {
 
   run_sql(writer, "INSERT INTO seen(bloom_command) VALUES ('clear')");
   CHECK(count_found(reader) == 0);
-  run_sql(writer, "DROP TABLE seen; CREATE VIRTUAL TABLE seen USING bloom_set(collation=nocase);"
-                  "INSERT INTO seen VALUES ('Ann')");
+  run_sql(writer,
+          "DROP TABLE seen; CREATE VIRTUAL TABLE seen USING bloom_set(collation=nocase, seed=1);"
+          "INSERT INTO seen VALUES ('Ann')");
   expect_text(reader, "ANN", "SELECT * FROM seen('ANN')");
+  close_database(reader);
+  close_database(writer);
+}
+
+static void a_reader_keeps_its_generations(void) {
+  sqlite3 *writer = open_database("window.db");
+  sqlite3 *reader = open_database("window.db");
+  const char *rotate = "INSERT INTO seen(bloom_command) VALUES ('rotate')";
+  run_sql(writer, "PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;"
+                  "CREATE VIRTUAL TABLE seen USING bloom_set(fp=1e-9, keep=2, seed=1)");
+  add_range(writer, 1, 2000);
+  run_sql(writer, "%s", rotate);
+  /* The other connection sees that these keys are old now, and renews them. */
+  add_range(reader, 1, 700);
+  CHECK(sqlite3_changes(reader) == 0);
+  run_sql(reader, "BEGIN");
+  CHECK(count_found(reader) == 2000);
+  run_sql(writer, "%s", rotate);
+  CHECK(count_found(reader) == 2000 && count_found(writer) == 700);
+  run_sql(reader, "COMMIT");
+  CHECK(count_found(reader) == 700);
+  close_database(reader);
+  close_database(writer);
+}
+
+/* The rows of a set with another seed arrive without any change to the schema. */
+static void each_connection_follows_the_stored_seed(void) {
+  sqlite3 *writer = open_database("seeds.db");
+  sqlite3 *reader = open_database("seeds.db");
+  const char *swap = "DELETE FROM seen_blocks; INSERT INTO seen_blocks SELECT * FROM other_blocks;"
+                     "REPLACE INTO seen_state SELECT * FROM other_state";
+  run_sql(writer, "PRAGMA synchronous = OFF;" CREATE ";"
+                  "CREATE VIRTUAL TABLE other USING bloom_set(fp=1e-9, seed=2)");
+  run_sql(writer, UP_TO "INSERT INTO other SELECT i FROM up", 1, 2000);
+  add_range(writer, 1, 1000);
+  run_sql(writer, "BEGIN; %s", swap);
+  CHECK(count_found(writer) == 2000 && count_found(reader) == 1000);
+  run_sql(writer, "ROLLBACK");
+  add_range(writer, 1, 1100);
+  CHECK(sqlite3_changes(writer) == 100);
+  run_sql(writer, "%s", swap);
+  add_range(reader, 1, 2100);
+  CHECK(sqlite3_changes(reader) == 100 && count_found(writer) == 2100);
+  expect_text(writer, "ok", "SELECT bloom_index_check('seen')");
   close_database(reader);
   close_database(writer);
 }
@@ -107,6 +152,8 @@ static void an_open_read_sees_later_keys(void) {
 int main(void) {
   each_key_is_new_to_one_writer();
   a_reader_keeps_its_snapshot();
+  a_reader_keeps_its_generations();
+  each_connection_follows_the_stored_seed();
   a_shared_cache_stops_a_write_before_it_starts();
   an_open_read_sees_later_keys();
   return 0;
