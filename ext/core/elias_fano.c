@@ -68,13 +68,21 @@ static inline void copy_bits(struct bit_writer *writer, const uint8_t *bytes, un
   put_piece(writer, get_piece(bytes, from, end - from), end - from);
 }
 
+/* Where the target has no instruction for this, GCC's builtin is a slower call into its library. */
+static inline unsigned count_ones_in_word(uint64_t word) {
+  word -= word >> 1 & UINT64_C(0x5555555555555555);
+  word = (word & UINT64_C(0x3333333333333333)) + (word >> 2 & UINT64_C(0x3333333333333333));
+  word = (word + (word >> 4)) & UINT64_C(0x0F0F0F0F0F0F0F0F);
+  return (unsigned)(word * UINT64_C(0x0101010101010101) >> 56);
+}
+
 /* The position after the unary part's `zeros`th 0, or its end if it has too few. */
 static unsigned skip_buckets(const uint8_t *bytes, unsigned unary_bits, unsigned zeros) {
   if (zeros == 0)
     return 0;
   for (unsigned at = 0; at < unary_bits; at += 64) {
     uint64_t ends = ~bloom_load64(bytes + at / 8);
-    unsigned here = (unsigned)__builtin_popcountll(ends);
+    unsigned here = count_ones_in_word(ends);
     if (here >= zeros) {
       while (--zeros > 0)
         ends &= ends - 1;

@@ -13,6 +13,9 @@
 /* Up to this size, XXH3 is small enough to inline. */
 #define QUICK_TEXT 128
 
+/* For functions that must lose their test of the secret when it is a constant NULL. */
+#define KEY_INLINE __attribute__((always_inline)) static inline
+
 typedef uint8_t byte_vector __attribute__((vector_size(16)));
 
 /* Lowers A-Z in up to 16 bytes, and marks the lanes that hold a NUL. */
@@ -45,20 +48,18 @@ static inline bool fold(uint8_t *to, const uint8_t *from, size_t size) {
   return (halves[0] | halves[1]) != 0;
 }
 
-__attribute__((noinline)) static uint64_t hash_with_secret(const uint8_t *bytes, size_t size,
-                                                           const struct bloom_secret *secret) {
+__attribute__((noinline, flatten)) static uint64_t
+hash_with_secret(const uint8_t *bytes, size_t size, const struct bloom_secret *secret) {
   return XXH3_64bits_withSecret(bytes, size, secret->bytes, sizeof secret->bytes);
 }
 
-static inline uint64_t hash_text(const uint8_t *text, size_t size,
-                                 const struct bloom_secret *secret) {
+KEY_INLINE uint64_t hash_text(const uint8_t *text, size_t size, const struct bloom_secret *secret) {
   return secret ? hash_with_secret(text, size, secret) : XXH3_64bits(text, size);
 }
 
 /* XXH3 takes a secret or a seed, so with a secret the domain is added afterwards. */
-__attribute__((always_inline)) static inline uint64_t
-hash_in_domain(const uint8_t *bytes, size_t size, enum bloom_domain domain,
-               const struct bloom_secret *secret) {
+KEY_INLINE uint64_t hash_in_domain(const uint8_t *bytes, size_t size, enum bloom_domain domain,
+                                   const struct bloom_secret *secret) {
   return secret ? hash_with_secret(bytes, size, secret) + bloom_seed(domain)
                 : XXH3_64bits_withSeed(bytes, size, bloom_seed(domain));
 }
@@ -72,8 +73,8 @@ static void start_text_hash(XXH3_state_t *state, const struct bloom_secret *secr
     XXH3_64bits_reset(state);
 }
 
-static uint64_t hash_long_folded(const uint8_t *text, size_t size,
-                                 const struct bloom_secret *secret) {
+__attribute__((noinline)) static uint64_t hash_long_folded(const uint8_t *text, size_t size,
+                                                           const struct bloom_secret *secret) {
   uint8_t chunk[FOLD_CHUNK];
   XXH3_state_t state;
   start_text_hash(&state, secret);
@@ -149,9 +150,9 @@ static bool spells_infinity(const uint8_t *text, size_t size) {
   return (text[0] | 0x20) == 'i' && (text[1] | 0x20) == 'n' && (text[2] | 0x20) == 'f';
 }
 
-__attribute__((noinline)) static struct bloom_key any_text_key(const uint8_t *text, size_t size,
-                                                               enum bloom_collation collation,
-                                                               const struct bloom_secret *secret) {
+static struct bloom_key any_text_key(const uint8_t *text, size_t size,
+                                     enum bloom_collation collation,
+                                     const struct bloom_secret *secret) {
   const uint8_t *nul = memchr(text, 0, size);
   size_t length = nul ? (size_t)(nul - text) : size;
   struct bloom_number number;
@@ -165,10 +166,16 @@ __attribute__((noinline)) static struct bloom_key any_text_key(const uint8_t *te
                             spells_infinity(text, length) ? BLOOM_NUMBER_DECIMAL_TEXT : 0U};
 }
 
+/* A copy with no tests for a secret, kept out of the quick path's code. */
+__attribute__((noinline, flatten)) static struct bloom_key
+any_public_text_key(const uint8_t *text, size_t size, enum bloom_collation collation) {
+  return any_text_key(text, size, collation, NULL);
+}
+
 /* Most text shows at both ends that it needs nothing but folding. */
-static inline struct bloom_key quick_text_key(const uint8_t *text, size_t size,
-                                              enum bloom_collation collation,
-                                              const struct bloom_secret *secret) {
+KEY_INLINE struct bloom_key quick_text_key(const uint8_t *text, size_t size,
+                                           enum bloom_collation collation,
+                                           const struct bloom_secret *secret) {
   if (collation == BLOOM_EXACT)
     return (struct bloom_key){hash_text(text, size, secret), 0};
   uint8_t folded[QUICK_TEXT];
@@ -177,7 +184,8 @@ static inline struct bloom_key quick_text_key(const uint8_t *text, size_t size,
       !fold(folded, text, size))
     return (struct bloom_key){hash_text(collation == BLOOM_BINARY ? text : folded, size, secret),
                               0};
-  return any_text_key(text, size, collation, secret);
+  return secret ? any_text_key(text, size, collation, secret)
+                : any_public_text_key(text, size, collation);
 }
 
 __attribute__((flatten)) struct bloom_key bloom_text_key(const uint8_t *text, size_t size,

@@ -51,9 +51,9 @@ static uint64_t open_layer(struct bloom_layers *layers, unsigned bits, uint64_t 
 bool bloom_layers_plan(uint64_t allowance, uint64_t n, uint64_t keys, struct bloom_layers *layers) {
   uint64_t half = allowance / 2;
   BLOOM_ASSERT(n >= 1 && n <= half);
-  unsigned bits = 1;
-  while (half >> (HASH_BITS - bits) < n)
-    bits++;
+  /* The fewest bits, from 1, that leave room for n. Lining up the top bits is at most one short. */
+  unsigned bits = HASH_BITS - (unsigned)(__builtin_clzll(n) - __builtin_clzll(half));
+  bits += half >> (HASH_BITS - bits) < n;
   layers->count = 0;
   keys = open_layer(layers, bits, half, keys);
 
