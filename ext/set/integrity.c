@@ -4,6 +4,7 @@
 /* What the blocks so far add up to. */
 struct set_census {
   struct bloom_key_set *set;
+  bool decodes_runs;
   struct bloom_set_state state; /* each block is taken off its sums, which should end at 0 */
   struct bloom_layers layers;
   uint64_t next; /* the hash that the next block must start with */
@@ -32,7 +33,7 @@ static int count_block(void *data, const struct bloom_block *block) {
     return bloom_set_block_is_damaged(census->set, id, "overlaps the one before");
   if (block->first > census->next)
     return bloom_set_block_is_missing(census->set);
-  if (!bloom_block_is_sorted(block))
+  if (census->decodes_runs && !bloom_block_is_sorted(block))
     return bloom_set_block_is_damaged(census->set, id, "is out of order");
   census->next = block->last + 1;
   census->is_complete = census->next == 0;
@@ -63,8 +64,8 @@ static bool generations_keep_rate(const struct set_census *census) {
          !census->has_unplanned_bits && census->state.sums.passed == 0;
 }
 
-int bloom_set_check_integrity(struct bloom_key_set *set) {
-  struct set_census census = {.set = set};
+int bloom_set_check_integrity(struct bloom_key_set *set, bool decodes_runs) {
+  struct set_census census = {.set = set, .decodes_runs = decodes_runs};
   const struct bloom_set_state *state = &census.state;
   int rc = bloom_set_read_layers(set, &census.state, &census.layers);
   if (rc != SQLITE_OK)

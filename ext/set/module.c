@@ -37,7 +37,7 @@ static void close_set(struct bloom_table *base) {
 }
 
 static int verify_set(struct bloom_table *base) {
-  return bloom_set_check_integrity(&bloom_set_table_of(base)->set);
+  return bloom_set_check_integrity(&bloom_set_table_of(base)->set, true);
 }
 
 static void describe_window(const struct bloom_set_state *state, sqlite3_str *json) {

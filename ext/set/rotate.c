@@ -30,16 +30,16 @@ static int age_block(void *data, const struct bloom_block *block) {
 }
 
 /* Gets the block before this one, which has been rotated already. That is this block's other half
- * only if it has the same depth. */
+ * only if it has the same depth. A run that is out of order stays for the integrity check to find.
+ */
 static int merge_lower_half(void *data, const struct bloom_block *lower) {
   struct rotation *rotation = data;
   const struct bloom_block *upper = &rotation->block;
-  rotation->has_merged = lower->depth == upper->depth && lower->keys + upper->keys <= MERGE_KEYS;
+  struct bloom_block_row *merged = rotation->spare;
+  rotation->has_merged = lower->depth == upper->depth && lower->keys + upper->keys <= MERGE_KEYS &&
+                         bloom_block_merge(lower, upper, merged);
   if (!rotation->has_merged)
     return SQLITE_OK;
-  struct bloom_block_row *merged = rotation->spare;
-  if (!bloom_block_merge(lower, upper, merged))
-    return bloom_set_block_is_damaged(rotation->set, rotation->row->id, "is out of order");
   bloom_sums_remove_block(&rotation->state.sums, lower);
   rotation->spare = rotation->row;
   rotation->row = merged;
@@ -79,9 +79,9 @@ static int rotate_window(struct rotation *rotation) {
                              "%!.40s has no generations to rotate, since it was created without "
                              "keep=",
                              set->tables.shadow->name);
-  /* Find any damage before the first write, after which an error rolls back the user's whole
+  /* Find damage before the first write, after which an error rolls back the user's whole
    * transaction. This also brings the cached seed up to date. */
-  rc = bloom_set_check_integrity(set);
+  rc = bloom_set_check_integrity(set, false);
   for (uint64_t first = 0; rc == SQLITE_OK; first = rotation->block.last + 1) {
     rc = rotate_block(rotation, first);
     if (rotation->block.last == UINT64_MAX)

@@ -21,7 +21,9 @@ BLOOM_LOCAL int bloom_set_add(struct bloom_key_set *set, const struct bloom_valu
 /* rotate.c: starts a new generation and forgets the oldest. An error for a set with no window. */
 BLOOM_LOCAL int bloom_set_rotate(struct bloom_key_set *set);
 
-/* integrity.c: reads everything. SQLITE_CORRUPT_VTAB gives the first damage found. */
-BLOOM_LOCAL int bloom_set_check_integrity(struct bloom_key_set *set);
+/* integrity.c: reads every row. SQLITE_CORRUPT_VTAB gives the first damage found. Without
+ * `decodes_runs` it is faster, and misses only a run that is out of order under a right checksum.
+ */
+BLOOM_LOCAL int bloom_set_check_integrity(struct bloom_key_set *set, bool decodes_runs);
 
 #endif

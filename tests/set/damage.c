@@ -165,7 +165,7 @@ static void try_damage(sqlite3 *db, enum kind kind, const struct damage *damage)
     CHECK(try_sql(db, UP_TO "INSERT OR IGNORE INTO x SELECT -i FROM up", 1, 100) ==
           SQLITE_CORRUPT_VTAB);
   }
-  /* A rotation finds any damage before it writes, and so leaves the transaction open. */
+  /* A rotation finds the damage before it writes, and so leaves the transaction open. */
   if (kind == WINDOW) {
     CHECK(try_sql(db, "INSERT INTO x(bloom_command) VALUES ('rotate')") == SQLITE_CORRUPT_VTAB ||
           strstr(sqlite3_errmsg(db), "no generations"));

@@ -32,7 +32,7 @@ static void write_until_killed(int writes) {
 }
 
 static void kill_writers(const char *journal_mode, int generations) {
-  char window[16] = "";
+  char window[24] = "";
   keep = generations;
   if (keep > 0)
     snprintf(window, sizeof window, ", keep=%d", keep);
