@@ -5,7 +5,7 @@ SAVEPOINT recipe; -- the example leaves nothing behind
 
 -- In use, leave out TEMP and temp., so that the crawl survives a restart.
 CREATE TEMP TABLE queue(id INTEGER PRIMARY KEY, url TEXT NOT NULL);
-CREATE VIRTUAL TABLE temp.seen USING bloom_set(fp=1e-6);
+CREATE VIRTUAL TABLE temp.seen USING bloom_set(fp=1e-6, n=1e7);
 
 -- The queue and the set change in one transaction, so a crash cannot leave a URL seen but not queued.
 CREATE TEMP TRIGGER queue_once BEFORE INSERT ON queue BEGIN
