@@ -78,6 +78,35 @@ static void check_public_collision(sqlite3 *db) {
   }
 }
 
+static int64_t next_crowded_key(int64_t key) {
+  do
+    key++;
+  while (hash_of_words(1, (uint64_t)key, 0, 1) >> 52 != 0);
+  return key;
+}
+
+/* Whoever knows the seed can crowd 400 keys into a block that is deeper than the next generation's
+ * prefixes are long. The state is forged to count a vast older generation, so that those keys get
+ * long prefixes. */
+static void check_crowded_window(sqlite3 *db) {
+  const char *rotate = "INSERT INTO crowded(bloom_command) VALUES ('rotate')";
+  run_sql(db,
+          "CREATE VIRTUAL TABLE crowded USING bloom_set(n=1, fp=0.9, keep=2, seed=%d);"
+          "UPDATE crowded_state SET data = forged(data, 0, 60, x'01')",
+          SEED);
+  int64_t key = 0;
+  for (int i = 0; i < 400; i++)
+    run_sql(db, "INSERT INTO crowded VALUES (%lld)", (sqlite3_int64)(key = next_crowded_key(key)));
+  key = next_crowded_key(key);
+  run_sql(db, "%s; INSERT INTO crowded VALUES (%lld)", rotate, (sqlite3_int64)key);
+  for (int age = 0; age <= 2; age++) {
+    expect_text(db, age < 2 ? "ok,1" : "ok,0",
+                "SELECT bloom_index_check('crowded'), count(*) FROM crowded(%lld)",
+                (sqlite3_int64)key);
+    run_sql(db, "%s", rotate);
+  }
+}
+
 int main(void) {
   for (size_t i = 0; i < sizeof secret / 8; i++)
     store(secret + 8 * i, 8, word_of_seed(SEED, i));
@@ -92,6 +121,8 @@ int main(void) {
   }
   check_text(db);
   check_public_collision(db);
+  add_set_forger(db, NULL);
+  check_crowded_window(db);
   close_database(db);
   return 0;
 }
