@@ -87,15 +87,14 @@ static bool decode_other_run(const struct block_insertion *insertion,
                              const struct bloom_block_run *run, struct decoded_run *decoded) {
   if (!decode_run(run, decoded))
     return false;
-  if (has_covered_prefix(insertion, run)) {
-    /* The run's numbers have zeros below their width, so it is the last one not above the hash. */
-    unsigned at = decoded->count - 1;
-    while (at > 0 && decoded->numbers[at] > insertion->number)
-      at--;
-    decoded->count--;
-    memmove(decoded->numbers + at, decoded->numbers + at + 1,
-            (decoded->count - at) * sizeof(uint64_t));
+  if (!has_covered_prefix(insertion, run))
+    return true;
+  unsigned kept = 0;
+  for (unsigned i = 0; i < decoded->count && decoded->width > 0; i++) {
+    if ((decoded->numbers[i] ^ insertion->number) >> (64 - decoded->width) != 0)
+      decoded->numbers[kept++] = decoded->numbers[i];
   }
+  decoded->count = kept;
   return true;
 }
 
