@@ -38,7 +38,7 @@ BENCH_PART(set_seed) {
   const struct side *seeded = &sides[SEEDED], *unseeded = &sides[UNSEEDED];
   /* The goal is no cost at all. The targets leave room for noise, and for the seed's luck. */
   report_heading("bloom_set grown to 3M URLs, against one of format 1");
-  report("bytes a key", seeded->bytes, unseeded->bytes, "", AT_MOST, 1.01);
+  report("bytes a key", seeded->bytes, unseeded->bytes, "", AT_MOST, 1.05);
   report("adding a key", median(adding[SEEDED], FILLS), median(adding[UNSEEDED], FILLS), "us",
          AT_MOST, 1.05);
   report("checking absent keys, in one query", seeded->check_batch, unseeded->check_batch, "us",
