@@ -28,8 +28,6 @@ static inline struct bloom_set_table *bloom_set_table_of(void *base) {
 BLOOM_LOCAL const struct bloom_options *bloom_set_options(void);
 /* The settings of a new set: the options, with a random seed unless they give one. */
 BLOOM_LOCAL struct bloom_set_settings bloom_set_new_settings(const struct bloom_set_table *table);
-/* Cuts whatever could be a seed out of an error about these arguments. */
-BLOOM_LOCAL void bloom_set_hide_seed(char *error, int argc, const char *const *argv);
 
 /* call.c */
 BLOOM_LOCAL int bloom_set_best_index(sqlite3_vtab *base, sqlite3_index_info *info);

@@ -15,23 +15,6 @@ static int open_set(struct bloom_table *base, bool create) {
   return rc == SQLITE_OK ? bloom_set_start(&table->set, &settings) : rc;
 }
 
-/* These two keep the seed out of errors about options. The options start at argv[3]. */
-static int create_set(sqlite3 *db, void *kind, int argc, const char *const *argv,
-                      sqlite3_vtab **opened, char **error) {
-  int rc = bloom_table_create(db, kind, argc, argv, opened, error);
-  if (rc != SQLITE_OK && *error)
-    bloom_set_hide_seed(*error, argc - 3, argv + 3);
-  return rc;
-}
-
-static int connect_set(sqlite3 *db, void *kind, int argc, const char *const *argv,
-                       sqlite3_vtab **opened, char **error) {
-  int rc = bloom_table_connect(db, kind, argc, argv, opened, error);
-  if (rc == SQLITE_OK)
-    bloom_set_hide_seed(bloom_set_table_of(*opened)->table.option_error.text, argc - 3, argv + 3);
-  return rc;
-}
-
 static void close_set(struct bloom_table *base) {
   bloom_tables_close(&bloom_set_table_of(base)->set.tables);
 }
@@ -76,9 +59,6 @@ static int is_set_shadow_name(const char *suffix) {
   return bloom_schema_has(bloom_set_schema(), "", suffix);
 }
 
-/* xCreate and xConnect replace those of BLOOM_SHARED_METHODS. */
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Woverride-init"
 int bloom_register_set(sqlite3 *db) {
   static const struct bloom_table_kind kind = {
       .name = "bloom_set",
@@ -88,8 +68,7 @@ int bloom_register_set(sqlite3 *db) {
       .close = close_set,
       .check_integrity = verify_set,
       .describe = describe_set,
-      .module = {BLOOM_SHARED_METHODS, .methods.xCreate = create_set,
-                 .methods.xConnect = connect_set, .methods.xBestIndex = bloom_set_best_index,
+      .module = {BLOOM_SHARED_METHODS, .methods.xBestIndex = bloom_set_best_index,
                  .methods.xOpen = bloom_set_open_cursor, .methods.xClose = bloom_set_close_cursor,
                  .methods.xFilter = bloom_set_filter, .methods.xNext = bloom_set_next,
                  .methods.xEof = bloom_set_eof, .methods.xColumn = bloom_set_column,
@@ -97,4 +76,3 @@ int bloom_register_set(sqlite3 *db) {
                  .methods.xShadowName = is_set_shadow_name}};
   return bloom_table_register(db, &kind);
 }
-#pragma GCC diagnostic pop

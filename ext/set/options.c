@@ -73,7 +73,8 @@ const struct bloom_options *bloom_set_options(void) {
                                              {"collation", "exact", read_set_collation},
                                              {"seed", NULL, read_set_seed}};
   static const struct bloom_options options = {
-      list, BLOOM_COUNT(list), "the options are fp=, n=, collation=, keep= and seed=", NULL};
+      list, BLOOM_COUNT(list),
+      "the options are fp=, n=, collation=, keep= and seed=", .secret_pattern = "%seed%"};
   return &options;
 }
 
@@ -83,19 +84,4 @@ struct bloom_set_settings bloom_set_new_settings(const struct bloom_set_table *t
   if (!table->has_seed)
     sqlite3_randomness(sizeof settings.seed, &settings.seed);
   return settings;
-}
-
-/* A comma too few or too many can put a seed's digits in any argument, so if one mentions a seed,
- * nothing is quoted. Otherwise an unknown option may be a misspelt seed, and only its name is. */
-void bloom_set_hide_seed(char *error, int argc, const char *const *argv) {
-  char *quoted = strstr(error, ", got ");
-  if (!quoted)
-    return;
-  char *equals = strchr(quoted, '=');
-  if (equals)
-    equals[1] = '\0';
-  for (int i = 0; i < argc; i++) {
-    if (sqlite3_strlike("%seed%", argv[i], 0) == 0)
-      *quoted = '\0';
-  }
 }

@@ -126,7 +126,8 @@ const struct bloom_options *bloom_skip_options(void) {
                                              {"fp", "5e-6", read_skip_fp},
                                              {"refresh", "auto", read_refresh_mode}};
   static const struct bloom_options options = {
-      list, BLOOM_COUNT(list), "the options are rows=, fp= and refresh=", read_table_or_column};
+      list, BLOOM_COUNT(list),
+      "the options are rows=, fp= and refresh=", .read_positional = read_table_or_column};
   return &options;
 }
 

@@ -46,6 +46,20 @@ static int sort_argument(struct option_parser *parser, const char *argument) {
                            argument);
 }
 
+/* A comma too few or too many can put a secret's digits in any argument, so if one mentions it,
+ * nothing is quoted. Otherwise an unknown option may be the secret misspelt, and only its name is.
+ */
+static void hide_secret(char *error, const char *pattern, int argc, const char *const *argv) {
+  char *quoted = strstr(error, ", got ");
+  char *equals = quoted ? strchr(quoted, '=') : NULL;
+  if (equals)
+    equals[1] = '\0';
+  for (int i = 0; i < argc && quoted; i++) {
+    if (sqlite3_strlike(pattern, argv[i], 0) == 0)
+      *quoted = '\0';
+  }
+}
+
 int bloom_options_read(const struct bloom_options *options, void *table,
                        struct bloom_shadow *shadow, bool create, int argc,
                        const char *const *argv) {
@@ -61,6 +75,8 @@ int bloom_options_read(const struct bloom_options *options, void *table,
     bloom_copy_unquoted(value, sizeof value, typed, typed + strlen(typed));
     keep_first_error(&parser, options->list[i].read(table, shadow, value));
   }
+  if (options->secret_pattern)
+    hide_secret(parser.first_why.text, options->secret_pattern, argc, argv);
   shadow->why = parser.first_why;
   return parser.first_rc;
 }

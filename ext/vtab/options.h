@@ -23,6 +23,8 @@ struct bloom_options {
   const char *usage; /* starts the error for an unknown option */
   /* Takes an argument that is not `name=value`, as it was typed. If NULL, those are refused. */
   bloom_option_reader *read_positional;
+  /* A LIKE pattern for an option whose value no error may show, or NULL. */
+  const char *secret_pattern;
 };
 
 /* Reads every argument, even after an error, and returns the first error. So a table with an option

@@ -71,8 +71,8 @@ BLOOM_LOCAL int bloom_table_integrity(sqlite3_vtab *base, const char *schema, co
 
 BLOOM_LOCAL int bloom_table_register(sqlite3 *db, const struct bloom_table_kind *kind);
 
-/* For `open`: declares the columns of a table that is harmless in any schema, and that refuses a
- * row with SQLITE_CONSTRAINT only before it has written anything. */
+/* For `open`: declares the columns of a table that is harmless in any schema. Its xUpdate may give
+ * SQLITE_CONSTRAINT only where it has written nothing that would need to be undone. */
 BLOOM_LOCAL int bloom_table_declare(struct bloom_table *table, const char *sql);
 
 /* An error if the table has options that this release cannot read. Each search starts with this;

@@ -87,12 +87,13 @@ void remove_database(char *path) {
 static struct part {
   const char *name;
   void (*run)(void);
+  bool is_on_request;
 } parts[64];
 static size_t part_count;
 
-void add_part(const char *name, void (*run)(void)) {
+void add_part(const char *name, void (*run)(void), bool is_on_request) {
   CHECK(part_count < COUNT(parts));
-  parts[part_count++] = (struct part){name, run};
+  parts[part_count++] = (struct part){name, run, is_on_request};
 }
 
 static const struct part *part_named(const char *name) {
@@ -114,7 +115,9 @@ int main(int argc, char **argv) {
   printf("SQLite %s\n", sqlite3_libversion());
   for (int word = 3; word < argc; word++)
     part_named(argv[word])->run();
-  for (size_t i = 0; argc == 3 && i < part_count; i++)
-    parts[i].run();
+  for (size_t i = 0; argc == 3 && i < part_count; i++) {
+    if (!parts[i].is_on_request)
+      parts[i].run();
+  }
   return 0;
 }

@@ -40,12 +40,15 @@ char *scratch_path(const char *name);
 void remove_database(char *path);
 
 /* BENCH_PART(name) { ... } defines a part, which `make bench ONLY=name` runs alone. */
-#define BENCH_PART(name)                                                                           \
+#define BENCH_PART(name) BENCH_PART_WITH(name, false)
+/* The same for a part that is too long to run with the others. */
+#define BENCH_PART_ON_REQUEST(name) BENCH_PART_WITH(name, true)
+#define BENCH_PART_WITH(name, is_on_request)                                                       \
   static void bench_##name(void);                                                                  \
   __attribute__((constructor)) static void add_##name##_part(void) {                               \
-    add_part(#name, bench_##name);                                                                 \
+    add_part(#name, bench_##name, is_on_request);                                                  \
   }                                                                                                \
   static void bench_##name(void)
-void add_part(const char *name, void (*run)(void));
+void add_part(const char *name, void (*run)(void), bool is_on_request);
 
 #endif
