@@ -118,7 +118,8 @@ static int want_keys_of_cell(struct key_check *check, const struct bloom_segment
   for (size_t i = first_key_from(check, ids.first);
        i < check->count && check->keys[i].id <= ids.last; i++) {
     struct bloom_key key = check->keys[i].key;
-    if (check->is_found[i] || (key.flags & ~segment->flags) != 0)
+    if (check->is_found[i] || (key.flags & ~segment->flags) != 0 ||
+        (segment->is_retired && !check->keys[i].may_be_retired))
       continue;
     struct wanted_pair *wanted = bloom_reserve(check->wanted, check->wanted_count + 1,
                                                &check->wanted_capacity, sizeof *wanted);

@@ -221,6 +221,10 @@ static struct bloom_segment *unfinished_output(struct bloom_segments *store) {
   return NULL;
 }
 
+static bool is_in_merge_order(const struct bloom_segment *a, const struct bloom_segment *b) {
+  return a->role == b->role && (a->role != BLOOM_ORDERED || a->ids.last < b->ids.first);
+}
+
 /* Sets up the unfinished merge as it was left. */
 static int recall_merge(struct bloom_segments *store, const struct bloom_segment *unfinished,
                         struct segment_merge *merge, size_t *inputs) {
@@ -230,7 +234,10 @@ static int recall_merge(struct bloom_segments *store, const struct bloom_segment
     if (store->list[i].is_merge_input && bloom_segment_is_searched(&store->list[i]))
       inputs[merge->input_count++] = i;
   }
-  if (merge->input_count > 1)
+  bool are_in_order = true;
+  for (unsigned i = 1; i < merge->input_count; i++)
+    are_in_order &= is_in_merge_order(&store->list[inputs[i - 1]], &store->list[inputs[i]]);
+  if (merge->input_count > 1 && are_in_order)
     merge->output = describe_output(store, inputs, merge->input_count);
   uint32_t cells = merge->output.cells;
   bool is_between_blocks = merge->next_cell == cells ||
@@ -304,10 +311,9 @@ static bool can_merge(const struct bloom_segment *segment) {
 
 static bool can_follow(const struct bloom_segment *before, const struct bloom_segment *segment,
                        const struct merge_limits *limits) {
-  if (segment->role != BLOOM_ORDERED || before->role != BLOOM_ORDERED)
-    return segment->role == before->role;
-  return before->ids.last < segment->ids.first &&
-         (before->ids.last > limits->retired_until || segment->ids.first <= limits->retired_until);
+  return is_in_merge_order(before, segment) &&
+         (segment->role != BLOOM_ORDERED || before->ids.last > limits->retired_until ||
+          segment->ids.first <= limits->retired_until);
 }
 
 /* The longest run from `first` on that is worth merging. It has no segments if there is none. */

@@ -71,6 +71,7 @@ BLOOM_LOCAL int bloom_segments_check_integrity(struct bloom_segments *store);
 struct bloom_expected_key {
   int64_t id;
   struct bloom_key key;
+  bool may_be_retired; /* a rewrite has yet to add the row again, so a retired segment will do */
 };
 
 /* Looks for many rows' keys at once; they must be in ascending order of id. Sets `*missing` to one

@@ -63,7 +63,7 @@ bool bloom_budget_spend(struct bloom_table_budget *budget, const struct bloom_ro
     note_large_row(budget, write);
     return false;
   }
-  budget->appended += write->is_insert;
+  budget->appended++;
   left->bytes -= write->text_bytes;
   return left->waiting < 0 || may_have_filled_tail(budget, write->id);
 }

@@ -9,14 +9,13 @@
 struct bloom_row_write {
   int64_t tail_start, id;
   int64_t text_bytes;
-  bool is_insert;
 };
 
 struct bloom_table_budget {
   int64_t token; /* the skip table's */
   struct bloom_refresh_budget left;
   int64_t top_id;   /* an id that the tail had reached when `left` was set */
-  int64_t appended; /* rows that this connection has added to the tail since */
+  int64_t appended; /* writes of this connection to the tail since */
   int64_t pause;    /* writes to let pass, after an upkeep that could not be done */
   bool has_large_row;
   int64_t large_row;

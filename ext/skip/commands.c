@@ -129,15 +129,22 @@ static int run_upkeep(struct bloom_skip *skip, struct bloom_upkeep_request *requ
   return rc;
 }
 
-/* The request's statement has a journal, so an error needs no rollback of the whole transaction. */
+/* The request's statement has a journal, so an error needs no rollback of the whole transaction,
+ * and the write that asked goes on. But it must fail if the transaction was rolled back after all.
+ * That happens when a trigger on one of our tables says so, which costs us the lock. It also
+ * happens when undoing the statement fails, and SQLite reports that only in place of
+ * SQLITE_CONSTRAINT. */
 static int answer_upkeep(struct bloom_skip *skip, struct bloom_upkeep_request *request) {
   struct bloom_write write;
   int rc = bloom_write_start(&write, &skip->table, &skip->zones.trigger_tables);
-  if (rc == SQLITE_OK)
+  if (rc == SQLITE_OK) {
     rc = run_upkeep(skip, request);
+    rc = skip->table.has_lock || bloom_forces_rollback(rc) ? rc : SQLITE_IOERR;
+  }
   request->met_damage = rc == SQLITE_CORRUPT_VTAB;
   skip->source.shadow->has_written = false;
-  return bloom_write_end(&write, rc == SQLITE_OK || bloom_forces_rollback(rc) ? rc : SQLITE_ERROR);
+  bool is_reported = rc == SQLITE_OK || bloom_forces_rollback(rc);
+  return bloom_write_end(&write, is_reported ? rc : SQLITE_CONSTRAINT);
 }
 
 static int refuse_write(struct bloom_skip *skip) {

@@ -95,6 +95,7 @@ static const struct bloom_table_kind skip_kind = {
             .methods.xColumn = bloom_skip_column,
             .methods.xRowid = bloom_skip_rowid,
             .methods.xUpdate = bloom_skip_update,
+            .methods.xRollback = bloom_table_forget_lock,
             .methods.xShadowName = is_skip_shadow,
         },
 };

@@ -200,8 +200,7 @@ static int run_upkeep_request(sqlite3 *db, sqlite3_value **argv,
  */
 static int count_write(struct upkeep_state *state, sqlite3 *db, sqlite3_value **argv) {
   struct bloom_row_write write = {sqlite3_value_int64(argv[BLOOM_CALL_TAIL_START]),
-                                  sqlite3_value_int64(argv[BLOOM_CALL_ID]), 0,
-                                  sqlite3_value_int(argv[BLOOM_CALL_EVENT]) == BLOOM_ROW_INSERTED};
+                                  sqlite3_value_int64(argv[BLOOM_CALL_ID]), 0};
   int type = sqlite3_value_type(argv[BLOOM_CALL_TEXT]);
   if (type == SQLITE_TEXT || type == SQLITE_BLOB)
     write.text_bytes = sqlite3_value_bytes(argv[BLOOM_CALL_TEXT]);

@@ -13,6 +13,7 @@ int bloom_shadow_fail(struct bloom_shadow *shadow, int rc, const char *format, .
 }
 
 int bloom_shadow_refused(struct bloom_shadow *shadow, int rc) {
+  shadow->was_refused |= rc == SQLITE_AUTH;
   return bloom_shadow_fail(shadow, rc, "%s", sqlite3_errmsg(shadow->db));
 }
 
@@ -328,10 +329,11 @@ static int bind_query(struct bloom_tables *tables, unsigned query,
   return rc == SQLITE_OK ? rc : query_failed(tables, rc);
 }
 
-/* count() is NULL only when an authorizer ignores it. */
+/* count() and a rowid are NULL only when an authorizer ignores them. */
 static int wrong_type(struct bloom_tables *tables, sqlite3_stmt *statement, int column) {
   const char *name = sqlite3_column_name(statement, column);
-  if (!name || !strstr(name, "count(") || sqlite3_column_type(statement, column) != SQLITE_NULL)
+  if (!name || !(strstr(name, "count(") || strcmp(name, "rowid") == 0) ||
+      sqlite3_column_type(statement, column) != SQLITE_NULL)
     return bloom_shadow_damaged(tables->shadow, "a shadow table holds a value of the wrong type");
   tables->was_hidden = true;
   return bloom_shadow_fail(tables->shadow, SQLITE_AUTH, "the authorizer hides %s", name);

@@ -20,6 +20,7 @@ struct bloom_shadow {
   /* Set by each write. An error after it makes SQLite roll back, so clear it only where the tables
    * are in order and no row of the virtual table has changed. */
   bool has_written;
+  bool was_refused; /* by an authorizer, so a kept statement may have a NULL compiled in */
   struct bloom_message why;
 };
 

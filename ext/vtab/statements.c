@@ -16,6 +16,11 @@ static int take_statement(struct bloom_statements *statements, sqlite3_str *text
   *statement = NULL;
   if (!sql)
     return SQLITE_NOMEM;
+  if (statements->shadow->was_refused) {
+    bloom_statements_free(statements);
+    memset(kept, 0, sizeof statements->kept);
+    statements->shadow->was_refused = false;
+  }
   for (int i = 0; i < BLOOM_KEPT_STATEMENTS && !*statement; i++) {
     if (kept[i] && strcmp(sqlite3_sql(kept[i]), sql) == 0) {
       *statement = kept[i];

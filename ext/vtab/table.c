@@ -134,7 +134,7 @@ int bloom_table_register(sqlite3 *db, const struct bloom_table_kind *kind) {
   return sqlite3_create_module_v2(db, kind->name, &kind->module.methods, (void *)kind, NULL);
 }
 
-int bloom_table_begin(sqlite3_vtab *base) {
+int bloom_table_forget_lock(sqlite3_vtab *base) {
   table_of_base(base)->has_lock = false;
   return SQLITE_OK;
 }

@@ -57,7 +57,7 @@ struct bloom_table_kind {
   .methods.iVersion = 4, .methods.xCreate = bloom_table_create,                                    \
   .methods.xConnect = bloom_table_connect, .methods.xDisconnect = bloom_table_disconnect,          \
   .methods.xDestroy = bloom_table_destroy, .methods.xRename = bloom_table_rename,                  \
-  .methods.xBegin = bloom_table_begin, .BLOOM_INTEGRITY_METHOD = bloom_table_integrity
+  .methods.xBegin = bloom_table_forget_lock, .BLOOM_INTEGRITY_METHOD = bloom_table_integrity
 
 typedef int bloom_table_opener(sqlite3 *db, void *kind, int argc, const char *const *argv,
                                sqlite3_vtab **opened, char **error);
@@ -65,7 +65,7 @@ BLOOM_LOCAL bloom_table_opener bloom_table_create, bloom_table_connect;
 BLOOM_LOCAL int bloom_table_disconnect(sqlite3_vtab *base);
 BLOOM_LOCAL int bloom_table_destroy(sqlite3_vtab *base);
 BLOOM_LOCAL int bloom_table_rename(sqlite3_vtab *base, const char *name);
-BLOOM_LOCAL int bloom_table_begin(sqlite3_vtab *base);
+BLOOM_LOCAL int bloom_table_forget_lock(sqlite3_vtab *base);
 BLOOM_LOCAL int bloom_table_integrity(sqlite3_vtab *base, const char *schema, const char *name,
                                       int quick, char **report);
 

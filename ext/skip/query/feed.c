@@ -12,6 +12,7 @@ struct feed_cursor {
   struct bloom_feed *feed; /* NULL at the end */
   size_t taken;
   int64_t id;
+  bool was_read; /* the current value */
 };
 
 int bloom_bind_feed(sqlite3_stmt *statement, int parameter, struct bloom_feed *feed) {
@@ -64,7 +65,11 @@ static int close_feed(sqlite3_vtab_cursor *base) {
 static int advance_feed(sqlite3_vtab_cursor *base) {
   struct feed_cursor *cursor = (struct feed_cursor *)base;
   struct bloom_feed *feed = cursor->feed;
-  cursor->taken++;
+  if (cursor->taken++ > 0 && !cursor->was_read) {
+    base->pVtab->zErrMsg = sqlite3_mprintf("the authorizer hides " BLOOM_FEED_MODULE ".value");
+    return SQLITE_AUTH;
+  }
+  cursor->was_read = false;
   if (feed &&
       !(feed->next_id ? feed->next_id(feed->data, &cursor->id) : cursor->taken <= feed->count))
     cursor->feed = NULL;
@@ -85,7 +90,8 @@ static int feed_is_at_end(sqlite3_vtab_cursor *base) {
 }
 
 static int give_feed_value(sqlite3_vtab_cursor *base, sqlite3_context *context, int column) {
-  const struct feed_cursor *cursor = (struct feed_cursor *)base;
+  struct feed_cursor *cursor = (struct feed_cursor *)base;
+  cursor->was_read = true;
   if (column == FEED_VALUE && cursor->feed->next_id)
     sqlite3_result_int64(context, cursor->id);
   else if (column == FEED_VALUE)

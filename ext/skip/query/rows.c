@@ -23,6 +23,18 @@ static void append_result_columns(struct bloom_rows *rows, sqlite3_str *sql) {
     sqlite3_str_appendf(sql, ", t.\"%w\"", base->columns[bloom_text_column(source)].name);
 }
 
+/* Nothing reads these. They show if an authorizer hides one, so that the statement is not kept. */
+static void append_indexed_columns(const struct bloom_rows *rows, sqlite3_str *sql) {
+  const struct bloom_skip_plan *plan = rows->pushdown.plan;
+  const struct bloom_base *base = &rows->pushdown.source->status.base;
+  for (int i = 0; i < plan->count; i++) {
+    if (rows->index.terms >> i & 1)
+      sqlite3_str_appendf(sql, ", t.\"%w\"", bloom_base_column_name(base, plan->terms[i].column));
+  }
+  for (int i = 0; i < plan->order_count; i++)
+    sqlite3_str_appendf(sql, ", t.\"%w\"", bloom_base_column_name(base, plan->order[i].column));
+}
+
 static void append_order(const struct bloom_rows *rows, sqlite3_str *sql) {
   const struct bloom_skip_plan *plan = rows->pushdown.plan;
   const struct bloom_base *base = &rows->pushdown.source->status.base;
@@ -66,6 +78,8 @@ static int prepare_reading(struct bloom_rows *rows, enum bloom_reading reading,
   sqlite3_str_appendf(sql, "SELECT t.\"%w\"", source->status.base.id_name);
   if (reading != BLOOM_READ_INDEX)
     append_result_columns(rows, sql);
+  else
+    append_indexed_columns(rows, sql);
   append_tables(rows, reading, id_bounds, sql);
   bloom_pushdown_append(&rows->pushdown, terms, sql);
   if (reading == BLOOM_READ_ALL || reading == BLOOM_READ_FED_SORTED ||

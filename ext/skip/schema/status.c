@@ -25,6 +25,8 @@ void bloom_source_close(struct bloom_source *source) {
 
 static int take_connection(void *data, const char *const *fields) {
   struct bloom_schema_status *status = data;
+  if (fields[0][0] == '\0')
+    return SQLITE_AUTH; /* it has made a NULL of hex() */
   status->encoding = strcmp(fields[0], "61") == 0     ? SQLITE_UTF8
                      : strcmp(fields[0], "6100") == 0 ? SQLITE_UTF16LE
                                                       : SQLITE_UTF16BE;
@@ -226,7 +228,8 @@ int bloom_source_update(struct bloom_source *source) {
     rc = ask_connection(source);
   if (rc == SQLITE_OK && !source->is_current)
     rc = read_status(source);
-  source->is_current = rc == SQLITE_OK;
+  /* Taking away an authorizer that hid the base table does not make every SQLite prepare again. */
+  source->is_current = rc == SQLITE_OK && source->status.base.name != NULL;
   sqlite3_reset(source->watch);
   return rc;
 }

@@ -6,12 +6,12 @@
 
 /* Two pieces of the text that no user's trigger has. */
 #define ASKS_FOR_UPKEEP "bloom_start + (char("
-#define REPORTS_DELETE "SET bloom_fault = 3"
-_Static_assert(BLOOM_WAITING_DELETED == 3, "the guard's text has this number");
+#define REPORTS_EDIT "SET bloom_fault = 3"
+_Static_assert(BLOOM_TABLES_EDITED == 3, "the guards' text has this number");
 
-enum { INSERT_TRIGGER, UPDATE_TRIGGER, GUARD_TRIGGER, TRIGGER_COUNT };
-static const char *const trigger_suffixes[TRIGGER_COUNT] = {"after_insert", "after_update",
-                                                            "guard"};
+enum { INSERT_TRIGGER, UPDATE_TRIGGER, WAITING_GUARD, BOUNDARY_GUARD, TRIGGER_COUNT };
+static const char *const trigger_suffixes[TRIGGER_COUNT] = {"after_insert", "after_update", "guard",
+                                                            "reload"};
 
 /* The row's id and listed values, as a row value. 1 and 1.0 are equal, but read as different text,
  * so a column that can hold both is also compared by type. */
@@ -34,7 +34,7 @@ static void append_listed_values(sqlite3_str *sql, const struct bloom_source *so
  * OR IGNORE would be unsafe, as the outer statement's conflict clause overrides it. A name for the
  * rowid is cast, so that a later column of that name cannot make the write fail. */
 static void append_trigger_body(sqlite3_str *sql, const struct bloom_source *source,
-                                const char *name, enum bloom_event event) {
+                                const char *name) {
   const struct bloom_base *base = &source->status.base;
   int text_column = bloom_text_column(source);
   sqlite3_str_appendf(sql, " BEGIN INSERT INTO \"%w_waiting\" SELECT ", name);
@@ -49,7 +49,7 @@ static void append_trigger_body(sqlite3_str *sql, const struct bloom_source *sou
     sqlite3_str_appendf(sql, "new.\"%w\"", base->columns[text_column].name);
   else
     sqlite3_str_appendall(sql, "0");
-  sqlite3_str_appendf(sql, ", %d) IS NULL) ON CONFLICT DO NOTHING; END", event);
+  sqlite3_str_appendf(sql, ", %d) IS NULL) ON CONFLICT DO NOTHING; END", BLOOM_ROW_WRITTEN);
 }
 
 /* Without a schema, this is the text that SQLite stores. UPDATE OF would not do for the second
@@ -62,7 +62,7 @@ static char *trigger_sql(const struct bloom_source *source, const char *schema, 
   sqlite3_str_appendf(sql, "\"%w_%s\" AFTER ", name, trigger_suffixes[trigger]);
   if (trigger == INSERT_TRIGGER) {
     sqlite3_str_appendf(sql, "INSERT ON \"%w\"", base->name);
-    append_trigger_body(sql, source, name, BLOOM_ROW_INSERTED);
+    append_trigger_body(sql, source, name);
   } else if (trigger == UPDATE_TRIGGER) {
     sqlite3_str_appendf(sql, "UPDATE ON \"%w\" WHEN ", base->name);
     append_listed_values(sql, source, "new", "");
@@ -70,11 +70,11 @@ static char *trigger_sql(const struct bloom_source *source, const char *schema, 
     append_listed_values(sql, source, "old", " COLLATE BINARY");
     sqlite3_str_appendf(sql, " OR char(%lld, 0, 0, 0, new.\"%w\", 0, %d) IS NULL",
                         (sqlite3_int64)BLOOM_MARK, base->id_name, BLOOM_ROW_UNCHANGED);
-    append_trigger_body(sql, source, name, BLOOM_ROW_CHANGED);
+    append_trigger_body(sql, source, name);
   } else {
-    sqlite3_str_appendf(
-        sql, "DELETE ON \"%w_waiting\" BEGIN UPDATE \"%w_boundary\" " REPORTS_DELETE "; END", name,
-        name);
+    sqlite3_str_appendf(sql, "%s ON \"%w_%s\" BEGIN UPDATE \"%w_boundary\" " REPORTS_EDIT "; END",
+                        trigger == WAITING_GUARD ? "DELETE" : "INSERT", name,
+                        trigger == WAITING_GUARD ? "waiting" : "boundary", name);
   }
   return sqlite3_str_finish(sql);
 }
@@ -90,7 +90,7 @@ int bloom_triggers_create(struct bloom_source *source, const char *name) {
 }
 
 bool bloom_is_skip_trigger(const char *sql) {
-  return strstr(sql, ASKS_FOR_UPKEEP) || strstr(sql, REPORTS_DELETE);
+  return strstr(sql, ASKS_FOR_UPKEEP) || strstr(sql, REPORTS_EDIT);
 }
 
 static int note_skip_trigger(void *data, const char *const *fields) {
@@ -152,7 +152,7 @@ int bloom_triggers_check(struct bloom_source *source, const struct bloom_objects
     }
   }
   const struct bloom_object *newer = newer_trigger(source, objects, found[INSERT_TRIGGER]);
-  if (found[INSERT_TRIGGER] > found[UPDATE_TRIGGER] || found[UPDATE_TRIGGER] > found[GUARD_TRIGGER])
+  if (found[INSERT_TRIGGER] > found[UPDATE_TRIGGER] || found[UPDATE_TRIGGER] > found[WAITING_GUARD])
     *problem = (struct bloom_message){"its triggers were dropped and put back"};
   else if (newer)
     sqlite3_snprintf(sizeof problem->text, problem->text,

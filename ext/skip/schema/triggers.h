@@ -4,8 +4,9 @@
  * SQL, so any program can write the base table. SQLite runs a table's newest trigger first, so as
  * long as they are the newest, nothing in the user's triggers can stop them.
  *
- * A third, the guard, is on our own table of waiting rows. It reports a delete from that table. It
- * is created last, so if the other two come after it in sqlite_master, they were put back.
+ * Two guards are on our own ordinary tables, which a tool that flushes or reloads every table also
+ * writes. They report a delete of waiting rows, and an insert of a boundary. They are created last,
+ * so if the other two come after them in sqlite_master, those were put back.
  *
  * Their text is part of the stored format: a table whose triggers say anything else scans. */
 #ifndef BLOOM_SKIP_SCHEMA_TRIGGERS_H
@@ -28,16 +29,15 @@ enum bloom_call_argument {
 
 enum bloom_event {
   BLOOM_ROW_UNCHANGED, /* by an UPDATE; if the call gives NULL, the row counts as changed anyway */
-  BLOOM_ROW_INSERTED,
-  BLOOM_ROW_CHANGED
+  BLOOM_ROW_WRITTEN
 };
 
-/* Why the boundary says that the skip table must scan. The guard's text has the last of these. */
+/* Why the boundary says that the skip table must scan. The guards' text has the last of these. */
 enum bloom_boundary_fault {
   BLOOM_NO_FAULT,
   BLOOM_MISSED_WRITES,
   BLOOM_MET_DAMAGE,
-  BLOOM_WAITING_DELETED
+  BLOOM_TABLES_EDITED
 };
 
 /* These need a base table that is fit. `name` is the skip table's. */

@@ -14,6 +14,7 @@ _Static_assert(BLOOM_MAX_LISTED <= BLOOM_SEGMENTS_MAX_KEYS_IN_ROW, "a row's keys
 struct key_summary {
   struct bloom_summary summary;
   struct bloom_segments *store;
+  struct bloom_range unrewritten; /* during the integrity check */
   struct bloom_expected_key *expected;
   size_t expected_count, expected_capacity;
 };
@@ -107,7 +108,8 @@ static int measure_keys(struct bloom_summary *summary, int64_t *bytes) {
   return SQLITE_OK;
 }
 
-static int start_key_check(struct bloom_summary *summary) {
+static int start_key_check(struct bloom_summary *summary, struct bloom_range unrewritten) {
+  ((struct key_summary *)summary)->unrewritten = unrewritten;
   return bloom_segments_check_integrity(segments_of(summary));
 }
 
@@ -126,6 +128,8 @@ static int check_row_keys(struct bloom_summary *summary, sqlite3_stmt *row) {
   struct key_summary *keys = (struct key_summary *)summary;
   struct bloom_key row_keys[BLOOM_MAX_LISTED];
   int count = summary->source->definition.key_count;
+  int64_t id = bloom_row_id(row);
+  bool may_be_retired = id >= keys->unrewritten.first && id <= keys->unrewritten.last;
   struct bloom_expected_key *expected =
       bloom_reserve(keys->expected, keys->expected_count + (size_t)count, &keys->expected_capacity,
                     sizeof *expected);
@@ -133,7 +137,7 @@ static int check_row_keys(struct bloom_summary *summary, sqlite3_stmt *row) {
   if (!expected || !read_row_keys(row, count, row_keys))
     return SQLITE_NOMEM;
   for (int i = 0; i < count; i++)
-    expected[keys->expected_count++] = (struct bloom_expected_key){bloom_row_id(row), row_keys[i]};
+    expected[keys->expected_count++] = (struct bloom_expected_key){id, row_keys[i], may_be_retired};
   return keys->expected_count >= KEYS_CHECKED_AT_ONCE ? find_expected_keys(keys) : SQLITE_OK;
 }
 

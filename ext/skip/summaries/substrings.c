@@ -144,7 +144,8 @@ static int measure_texts(struct bloom_summary *summary, int64_t *bytes) {
   return rc;
 }
 
-static int start_text_check(struct bloom_summary *summary) {
+static int start_text_check(struct bloom_summary *summary, struct bloom_range unrewritten) {
+  (void)unrewritten;
   struct text_summary *texts = text_summary_of(summary);
   texts->has_checked_a_zone = false;
   texts->checked_zone.rows = 0;

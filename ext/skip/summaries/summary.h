@@ -69,10 +69,11 @@ struct bloom_summary_kind {
   int64_t (*search_cost)(const struct bloom_clause *clause, int64_t zones);
   int (*measure)(struct bloom_summary *summary, int64_t *bytes);
 
-  /* The integrity check starts, and goes through the rows that are not waiting in order of
-   * id. It names each zone before its rows, and ends with a zone of no rows. A row that the summary
-   * lacks is reported with bloom_summary_lacks_row, by one of these calls. */
-  int (*start_check)(struct bloom_summary *summary);
+  /* The integrity check starts with the ids that a rewrite has yet to build again, and goes through
+   * the rows that are not waiting in order of id. It names each zone before its rows, and ends with
+   * a zone of no rows. A row that the summary lacks is reported with bloom_summary_lacks_row, by
+   * one of these calls. */
+  int (*start_check)(struct bloom_summary *summary, struct bloom_range unrewritten);
   int (*check_zone)(struct bloom_summary *summary, const struct bloom_zone *zone);
   int (*check_row)(struct bloom_summary *summary, sqlite3_stmt *row);
   void (*end_check)(struct bloom_summary *summary); /* also after an error */

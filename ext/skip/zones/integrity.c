@@ -80,10 +80,13 @@ int bloom_zones_check_integrity(struct bloom_zones *zones) {
                              "%!.40s " BLOOM_SCANS_AS, shadow->name, check.state.problem);
   if (rc == SQLITE_OK)
     rc = bloom_scans_allowed(zones->source);
+  struct bloom_range unrewritten =
+      bloom_range_beyond((struct bloom_range){check.state.rewrite_from, INT64_MAX},
+                         (struct bloom_range){check.state.rewrite_end, INT64_MAX}, true);
   if (rc == SQLITE_OK)
     rc = bloom_summaries_load(zones, &check.state);
   for (int i = 0; i < zones->summary_count && rc == SQLITE_OK; i++)
-    rc = zones->summaries[i]->kind->start_check(zones->summaries[i]);
+    rc = zones->summaries[i]->kind->start_check(zones->summaries[i], unrewritten);
   if (rc == SQLITE_OK)
     rc = verify_zones(&check);
   for (int i = 0; i < zones->summary_count; i++)

@@ -89,8 +89,6 @@ static const char *find_damage(const struct state_reading *reading) {
     return NULL;
   if (reading->boundaries == 1 && reading->fault == BLOOM_MET_DAMAGE)
     return "a write found its tables damaged";
-  if (reading->boundaries == 1 && reading->fault == BLOOM_WAITING_DELETED)
-    return "something deleted from its list of waiting rows";
   if (reading->boundaries != 1 || reading->fault != BLOOM_NO_FAULT ||
       reading->start != reading->state->tail_start || (uint64_t)reading->stamp != reading->checksum)
     return "something emptied or changed its own tables";
@@ -145,6 +143,19 @@ int bloom_summaries_load(struct bloom_zones *zones, const struct bloom_skip_stat
   return rc;
 }
 
+/* An UPDATE silently leaves out a column that an authorizer ignores. */
+static int confirm_boundary(struct bloom_zones *zones, struct bloom_skip_state *state,
+                            uint64_t checksum) {
+  struct state_reading reading = {.state = state, .is_valid = true, .checksum = checksum};
+  int rc =
+      bloom_tables_read(&zones->trigger_tables, BLOOM_BOUNDARY_READ, NULL, take_boundary, &reading);
+  if (rc != SQLITE_OK || !find_damage(&reading))
+    return rc;
+  zones->trigger_tables.was_hidden = true;
+  return bloom_shadow_fail(zones->source->shadow, SQLITE_AUTH,
+                           "an authorizer or a trigger ignored a write to its boundary");
+}
+
 int bloom_state_write(struct bloom_zones *zones, struct bloom_skip_state *state, bool is_bounded) {
   uint64_t words[SKIP_STATE_WORDS] = {
       [SKIP_TAIL_START] = (uint64_t)state->tail_start,
@@ -175,9 +186,9 @@ int bloom_state_write(struct bloom_zones *zones, struct bloom_skip_state *state,
   struct bloom_parameters row = {1, {BLOOM_SKIP_FORMAT}, bytes, sizeof bytes};
   struct bloom_parameters boundary = {2, {state->tail_start, (int64_t)checksum}, NULL, 0};
   int rc = bloom_tables_write(&zones->shadow_tables, BLOOM_STATE_WRITE, &row);
-  return rc == SQLITE_OK
-             ? bloom_tables_write(&zones->trigger_tables, BLOOM_BOUNDARY_WRITE, &boundary)
-             : rc;
+  if (rc == SQLITE_OK)
+    rc = bloom_tables_write(&zones->trigger_tables, BLOOM_BOUNDARY_WRITE, &boundary);
+  return rc == SQLITE_OK ? confirm_boundary(zones, state, checksum) : rc;
 }
 
 int bloom_state_record_fault(struct bloom_zones *zones, enum bloom_boundary_fault fault) {

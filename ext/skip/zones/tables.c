@@ -107,8 +107,14 @@ static int claim_names(const struct bloom_tables *tables, bool may_be_ours) {
   for (size_t i = 0; i < tables->schema->table_count && rc == SQLITE_OK; i++) {
     enum bloom_name_owner owner;
     rc = bloom_tables_owner(tables, i, &owner);
-    if (rc == SQLITE_OK && owner != BLOOM_NAME_IS_FREE &&
-        !(owner == BLOOM_NAME_IS_OURS && may_be_ours))
+    bool is_taken = owner != BLOOM_NAME_IS_FREE && !(owner == BLOOM_NAME_IS_OURS && may_be_ours);
+    if (rc == SQLITE_OK && owner == BLOOM_NAME_IS_FREE) /* no table has it, but a view may */
+      rc = bloom_ask_schema(shadow, bloom_note_row, &is_taken,
+                            "SELECT 1 FROM \"%w\".sqlite_master WHERE type = 'view' AND "
+                            "name = '%q_%q%q' COLLATE NOCASE",
+                            shadow->schema, shadow->name, tables->prefix,
+                            tables->schema->tables[i].suffix);
+    if (rc == SQLITE_OK && is_taken)
       rc = bloom_shadow_fail(
           shadow, SQLITE_ERROR,
           "%!.40s needs the name %!.40s_%s%s, which another table has; rename or "
