@@ -17,6 +17,10 @@
  * scan is priced above a search for each of those, so that a join gives us its keys. Where the
  * other table really is large, the cursor's join index bounds the harm. */
 #define COST_OF_SCAN 1e10
+/* Beside that price SQLite's sums lose every other cost, so a table that is quick to scan has its
+ * own. Not an empty one: a statement may be prepared before its table is filled. */
+#define COST_OF_SMALL_SCAN 20000.0
+#define MAX_ROWS_OF_SMALL_TABLE 1000
 #define COST_OF_ID_RANGE 5000.0
 #define COST_OF_INDEX_RANGE 10000.0
 #define COST_OF_TEXT 1000.0
@@ -30,11 +34,12 @@
  * them must then be so cheap that it wins. */
 #define COST_OF_UNMARKED_CALL 5.0
 
-/* Shares of the table's rows, and at most so many for a key or a text. */
+/* Shares of the table's rows, and at most so many: for one key, and for a list or a text. */
 #define SHARE_OF_BOUND 0.25
-#define SHARE_OF_KEY 0.02
+#define SHARE_OF_KEY 0.01
 #define MAX_ROWS_OF_KEY 10.0
-#define MAX_ROWS_OF_TEXT 100.0
+#define SHARE_OF_SEVERAL 0.05
+#define MAX_ROWS_OF_SEVERAL 100.0
 
 int bloom_estimate_from_state(struct bloom_skip *skip, const struct bloom_skip_state *state) {
   struct bloom_table_estimate *estimate = &skip->estimate;
@@ -90,7 +95,7 @@ static struct bloom_index_choice index_of_plan(const struct bloom_skip *skip,
 }
 
 struct term_counts {
-  bool has_id, has_key, has_text;
+  int ids, keys, lists, texts; /* that prune, or that an index serves */
   int id_bounds, index_bounds, unserved_equalities, others;
 };
 
@@ -105,12 +110,10 @@ static struct term_counts count_terms(const struct bloom_skip *skip,
       counts.index_bounds++;
     else if ((indexed >> i & 1) == 0 && !bloom_term_prunes(&skip->source, term))
       ++*(term->test == BLOOM_TEST_EQUAL ? &counts.unserved_equalities : &counts.others);
-    else if (!bloom_term_is_on_id(&skip->source.status.base, term))
-      *(is_equality ? &counts.has_key : &counts.has_text) = true;
-    else if (is_equality)
-      counts.has_id = true;
+    else if (bloom_term_is_on_id(&skip->source.status.base, term))
+      ++*(is_equality ? &counts.ids : &counts.id_bounds);
     else
-      counts.id_bounds++;
+      ++*(term->test == BLOOM_TEST_IN ? &counts.lists : is_equality ? &counts.keys : &counts.texts);
   }
   return counts;
 }
@@ -119,24 +122,29 @@ void bloom_estimate_plan(const struct bloom_skip *skip, const struct bloom_skip_
                          sqlite3_index_info *info) {
   struct term_counts counts = count_terms(skip, plan);
   double rows = skip->estimate.generation != 0 ? (double)skip->estimate.rows : UNKNOWN_ROWS;
+  bool is_small = rows > 0 && rows <= MAX_ROWS_OF_SMALL_TABLE;
   double cost = counts.id_bounds >= 2      ? COST_OF_ID_RANGE
                 : counts.index_bounds >= 2 ? COST_OF_INDEX_RANGE
+                : is_small                 ? COST_OF_SMALL_SCAN
                                            : COST_OF_SCAN;
-  if (counts.has_key || counts.has_text) {
-    cost = counts.has_key ? COST_OF_KEY : COST_OF_TEXT;
-    rows = fmin(rows * SHARE_OF_KEY, counts.has_key ? MAX_ROWS_OF_KEY : MAX_ROWS_OF_TEXT);
+  int searched = counts.keys + counts.lists + counts.texts;
+  if (searched > 0) {
+    cost = counts.keys + counts.lists > 0 ? COST_OF_KEY : COST_OF_TEXT;
+    rows = counts.keys > 0 ? fmin(rows * SHARE_OF_KEY, MAX_ROWS_OF_KEY)
+                           : fmin(rows * SHARE_OF_SEVERAL, MAX_ROWS_OF_SEVERAL);
+    rows *= pow(SHARE_OF_BOUND, searched - 1);
   }
   for (int i = 0; i < counts.id_bounds + counts.index_bounds && i < 4; i++) {
     cost /= BOUND_SAVES;
     rows *= SHARE_OF_BOUND;
   }
   bool is_call = plan->count > 0 && plan->terms[0].test == BLOOM_TEST_CONTAINS;
-  if (counts.has_id)
+  if (counts.ids > 0)
     cost = COST_OF_ID;
   else if (is_call && sqlite3_libversion_number() < BLOOM_FIRST_HOST_TO_MARK_ARGUMENTS)
     cost = COST_OF_UNMARKED_CALL / (1 + plan->count);
   info->estimatedCost = cost * pow(UNSERVED_EQUALITY_COSTS, counts.unserved_equalities);
-  info->estimatedRows = counts.has_id ? 1 : (sqlite3_int64)(rows / (1 + counts.others)) + 1;
+  info->estimatedRows = counts.ids > 0 ? 1 : (sqlite3_int64)(rows / (1 + counts.others)) + 1;
 }
 
 /* NULL unless the term prunes by a column that exists. */
