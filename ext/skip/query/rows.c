@@ -31,8 +31,6 @@ static void append_indexed_columns(const struct bloom_rows *rows, sqlite3_str *s
     if (rows->index.terms >> i & 1)
       sqlite3_str_appendf(sql, ", t.\"%w\"", bloom_base_column_name(base, plan->terms[i].column));
   }
-  for (int i = 0; i < plan->order_count; i++)
-    sqlite3_str_appendf(sql, ", t.\"%w\"", bloom_base_column_name(base, plan->order[i].column));
 }
 
 static void append_order(const struct bloom_rows *rows, sqlite3_str *sql) {
@@ -44,29 +42,54 @@ static void append_order(const struct bloom_rows *rows, sqlite3_str *sql) {
                         plan->order[i].is_descending ? " DESC" : "");
 }
 
+static bool is_fed(enum bloom_reading reading) {
+  return reading == BLOOM_READ_FED || reading == BLOOM_READ_FED_SORTED;
+}
+
+static bool is_by_index(enum bloom_reading reading) {
+  return reading == BLOOM_READ_SAMPLED || reading == BLOOM_READ_INDEX;
+}
+
 static uint32_t terms_of_reading(const struct bloom_rows *rows, enum bloom_reading reading) {
-  if (reading == BLOOM_READ_INDEX)
-    return rows->index.terms;
-  return reading == BLOOM_READ_ALL ? BLOOM_ALL_TERMS : ~rows->pushdown.lists;
+  if (reading == BLOOM_READ_ALL)
+    return BLOOM_ALL_TERMS;
+  return (is_by_index(reading) ? rows->index.terms : 0) |
+         (reading == BLOOM_READ_INDEX ? 0 : ~rows->pushdown.lists);
 }
 
 static void append_tables(const struct bloom_rows *rows, enum bloom_reading reading,
-                          uint32_t id_bounds, sqlite3_str *sql) {
+                          sqlite3_str *sql) {
   const struct bloom_source *source = rows->pushdown.source;
-  const char *id = source->status.base.id_name;
-  bool is_fed = reading == BLOOM_READ_FED || reading == BLOOM_READ_FED_SORTED;
   sqlite3_str_appendf(sql, " FROM %s\"%w\".\"%w\" t",
-                      is_fed ? BLOOM_FEED_TABLE "(?3) v CROSS JOIN " : "", source->shadow->schema,
-                      source->status.base.name);
-  if (reading == BLOOM_READ_INDEX)
+                      is_fed(reading) ? BLOOM_FEED_TABLE "(?3) v CROSS JOIN " : "",
+                      source->shadow->schema, source->status.base.name);
+  if (is_by_index(reading))
     sqlite3_str_appendf(sql, " INDEXED BY \"%w\"", rows->index.index->name);
   else if (reading != BLOOM_READ_ALL)
     sqlite3_str_appendall(sql, " NOT INDEXED");
-  sqlite3_str_appendf(sql, is_fed ? " WHERE t.\"%w\" = v.value" : " WHERE 1", id);
+  sqlite3_str_appendf(sql, is_fed(reading) ? " WHERE t.\"%w\" = v.value" : " WHERE 1",
+                      source->status.base.id_name);
+}
+
+static void append_conditions(const struct bloom_rows *rows, uint32_t id_bounds, uint32_t terms,
+                              sqlite3_str *sql) {
+  const char *id = rows->pushdown.source->status.base.id_name;
   if (id_bounds & HAS_FIRST_ID)
     sqlite3_str_appendf(sql, " AND t.\"%w\" >= ?1", id);
   if (id_bounds & (HAS_LAST_ID | HAS_HIGHEST_ID))
     sqlite3_str_appendf(sql, " AND %st.\"%w\" <= ?2", id_bounds & HAS_LAST_ID ? "" : "+", id);
+  bloom_pushdown_append(&rows->pushdown, terms, sql);
+}
+
+/* The conditions that the index does not serve are tested once for each row: by the WHERE unless
+ * the row is a sample, and else by the last column. */
+static void append_sample_test(const struct bloom_rows *rows, const char *comparison,
+                               uint32_t id_bounds, sqlite3_str *sql) {
+  sqlite3_str_appendf(sql, "CASE WHEN t.\"%w\" %% %d %s 0 THEN 1 WHEN 1",
+                      rows->pushdown.source->status.base.id_name, BLOOM_ROWS_FOR_EACH_SAMPLE,
+                      comparison);
+  append_conditions(rows, id_bounds, ~(rows->pushdown.lists | rows->index.terms), sql);
+  sqlite3_str_appendall(sql, " THEN 1 END");
 }
 
 static int prepare_reading(struct bloom_rows *rows, enum bloom_reading reading,
@@ -76,17 +99,25 @@ static int prepare_reading(struct bloom_rows *rows, enum bloom_reading reading,
   uint32_t terms = terms_of_reading(rows, reading);
   sqlite3_str *sql = sqlite3_str_new(NULL);
   sqlite3_str_appendf(sql, "SELECT t.\"%w\"", source->status.base.id_name);
-  if (reading != BLOOM_READ_INDEX)
-    append_result_columns(rows, sql);
-  else
+  if (reading == BLOOM_READ_INDEX)
     append_indexed_columns(rows, sql);
-  append_tables(rows, reading, id_bounds, sql);
-  bloom_pushdown_append(&rows->pushdown, terms, sql);
-  if (reading == BLOOM_READ_ALL || reading == BLOOM_READ_FED_SORTED ||
-      reading == (is_by_id ? BLOOM_READ_RANGE : BLOOM_READ_INDEX))
+  else
+    append_result_columns(rows, sql);
+  if (reading == BLOOM_READ_SAMPLED) {
+    sqlite3_str_appendall(sql, ", ");
+    append_sample_test(rows, "!=", id_bounds, sql);
+    append_tables(rows, reading, sql);
+    append_conditions(rows, 0, rows->index.terms, sql);
+    sqlite3_str_appendall(sql, " AND ");
+    append_sample_test(rows, "=", id_bounds, sql);
+  } else {
+    append_tables(rows, reading, sql);
+    append_conditions(rows, id_bounds, terms, sql);
+  }
+  if (reading == BLOOM_READ_RANGE ? is_by_id
+                                  : reading != BLOOM_READ_FED && reading != BLOOM_READ_INDEX)
     append_order(rows, sql);
-  bool has_feed = reading == BLOOM_READ_FED || reading == BLOOM_READ_FED_SORTED ||
-                  (terms & rows->pushdown.lists & rows->pushdown.plain) != 0;
+  bool has_feed = is_fed(reading) || (terms & rows->pushdown.lists & rows->pushdown.plain) != 0;
   int rc = (has_feed ? bloom_statement_take_virtual
                      : bloom_statement_take)(&source->statements, sql, &rows->statements[reading]);
   if (rc == SQLITE_OK)
@@ -100,12 +131,13 @@ static struct bloom_statement_shape shape_of_reading(const struct bloom_rows *ro
   struct bloom_statement_shape shape = {.id_bounds = 0};
   for (int i = 0; i < rows->pushdown.plan->count; i++)
     shape.templates[i] = rows->pushdown.conditions[i].template;
-  if (reading == BLOOM_READ_INDEX) {
+  if (is_by_index(reading)) {
     shape.index = rows->index.index;
     shape.index_terms = rows->index.terms;
-  } else if (reading == BLOOM_READ_RANGE) {
+  }
+  if (reading == BLOOM_READ_RANGE) {
     shape.id_bounds = HAS_FIRST_ID | HAS_LAST_ID;
-  } else if (reading == BLOOM_READ_ALL) {
+  } else if (reading == BLOOM_READ_ALL || reading == BLOOM_READ_SAMPLED) {
     shape.id_bounds = (rows->ids.first != INT64_MIN ? HAS_FIRST_ID : 0U) |
                       (rows->ids.last != INT64_MAX ? HAS_LAST_ID : 0U) |
                       (rows->highest_id != INT64_MAX ? HAS_HIGHEST_ID : 0U);
@@ -129,16 +161,22 @@ int bloom_rows_open(struct bloom_rows *rows, enum bloom_reading reading, sqlite3
 }
 
 /* We are called inside a statement, so we hold the mutex that a column's value needs. */
+int bloom_rows_test_texts(const struct bloom_rows *rows, sqlite3_stmt *statement, bool *has_all) {
+  *has_all = true;
+  return rows->texts.count == 0
+             ? SQLITE_OK
+             : bloom_search_texts_find(&rows->texts,
+                                       sqlite3_column_value(statement, rows->text_place), has_all);
+}
+
 int bloom_rows_step(const struct bloom_rows *rows, sqlite3_stmt *statement) {
   for (;;) {
-    int rc = bloom_statement_step(rows->pushdown.source->shadow, statement);
-    if (rc != SQLITE_ROW || rows->texts.count == 0)
-      return rc;
     bool has_all;
-    rc = bloom_search_texts_find(&rows->texts, sqlite3_column_value(statement, rows->text_place),
-                                 &has_all);
-    if (rc != SQLITE_OK || has_all)
-      return rc == SQLITE_OK ? SQLITE_ROW : rc;
+    int rc = bloom_statement_step(rows->pushdown.source->shadow, statement);
+    if (rc != SQLITE_ROW || (rc = bloom_rows_test_texts(rows, statement, &has_all)) != SQLITE_OK)
+      return rc;
+    if (has_all)
+      return SQLITE_ROW;
   }
 }
 

@@ -12,9 +12,15 @@ enum bloom_reading {
   BLOOM_READ_RANGE,      /* a range of ids; in order of id if the plan asks for that */
   BLOOM_READ_FED,        /* the ids that a feed gives, in that order */
   BLOOM_READ_FED_SORTED, /* the same, sorted into the plan's order */
+  BLOOM_READ_SAMPLED,    /* by the chosen index, with samples */
   BLOOM_READ_INDEX,      /* only the ids, from the chosen index */
   BLOOM_READINGS
 };
+
+/* A statement that finds no rows would run for as long as it likes. So one that is in a race also
+ * gives every row that it passes whose id is a multiple of this: a sample, which shows its
+ * progress. Its last column says whether a row really passes. */
+#define BLOOM_ROWS_FOR_EACH_SAMPLE 13
 
 /* The last bit of colUsed stands for that column and all after it. */
 #define BLOOM_LAST_USED_BIT 63
@@ -45,6 +51,9 @@ struct bloom_rows {
 BLOOM_LOCAL int bloom_rows_open(struct bloom_rows *rows, enum bloom_reading reading,
                                 sqlite3_stmt **statement);
 
+/* Says whether the statement's row has the call's texts. */
+BLOOM_LOCAL int bloom_rows_test_texts(const struct bloom_rows *rows, sqlite3_stmt *statement,
+                                      bool *has_all);
 /* Steps to the next row that has the call's texts: SQLITE_ROW, SQLITE_DONE or an error. */
 BLOOM_LOCAL int bloom_rows_step(const struct bloom_rows *rows, sqlite3_stmt *statement);
 

@@ -93,14 +93,6 @@ static int read_found_ids(struct bloom_skip_search *search) {
 
 /* The index */
 
-/* SQLITE_ROW, SQLITE_DONE or an error. */
-static int step_index(struct bloom_skip_search *search, int64_t *id) {
-  int rc = bloom_statement_step(search->rows.pushdown.source->shadow, search->index);
-  *id = rc == SQLITE_ROW ? sqlite3_column_int64(search->index, 0) : 0;
-  search->index_nanoseconds += COST_OF_INDEX_ENTRY;
-  return rc;
-}
-
 static bool is_unread(const struct bloom_skip_search *search, int64_t id) {
   return id >= search->unread.first && id <= search->unread.last;
 }
@@ -123,29 +115,46 @@ static int check_race(struct bloom_skip_search *search) {
   }
 }
 
-static bool feed_indexed_id(void *data, int64_t *id) {
-  struct bloom_skip_search *search = data;
-  int rc;
-  while ((rc = check_race(search)) == SQLITE_OK && (rc = step_index(search, id)) == SQLITE_ROW) {
-    if (!is_unread(search, *id))
-      continue;
-    bool is_near =
-        (uint64_t)*id - (uint64_t)search->last_indexed_id + NEAR_ROW_IDS <= 2 * NEAR_ROW_IDS;
-    search->index_nanoseconds += is_near ? COST_OF_NEAR_ROW : COST_OF_FAR_ROW;
-    search->last_indexed_id = *id;
-    return true;
+/* Counts the rows that a sample stands for. SQLITE_DONE if the index has lost the race. */
+static int take_sample(struct bloom_skip_search *search, int64_t id) {
+  const uint64_t near = NEAR_ROW_IDS * BLOOM_ROWS_FOR_EACH_SAMPLE;
+  bool is_near = !search->has_sample || (uint64_t)id - (uint64_t)search->sample + near <= 2 * near;
+  search->index_nanoseconds +=
+      (int64_t)BLOOM_ROWS_FOR_EACH_SAMPLE *
+      (COST_OF_INDEX_ENTRY + (is_near ? COST_OF_NEAR_ROW : COST_OF_FAR_ROW));
+  search->has_sample = true;
+  search->sample = id;
+  return check_race(search);
+}
+
+/* SQLITE_ROW, SQLITE_DONE at the end or when the index has lost, or an error. */
+static int step_sampled(struct bloom_skip_search *search, int64_t *id) {
+  sqlite3_stmt *statement = search->current;
+  int rc = SQLITE_OK;
+  for (bool passes = false; !passes;) {
+    if ((rc = bloom_statement_step(search->rows.pushdown.source->shadow, statement)) != SQLITE_ROW)
+      return rc;
+    *id = sqlite3_column_int64(statement, 0);
+    bool is_sample = *id % BLOOM_ROWS_FOR_EACH_SAMPLE == 0;
+    rc = is_sample ? take_sample(search, *id) : SQLITE_OK;
+    passes = !is_sample || sqlite3_column_int(statement, sqlite3_column_count(statement) - 1);
+    if (rc == SQLITE_OK && passes)
+      rc = bloom_rows_test_texts(&search->rows, statement, &passes);
+    if (rc != SQLITE_OK)
+      return rc;
   }
-  return end_feed(search, rc);
+  return SQLITE_ROW;
 }
 
 /* Collects ids until the index has used up its time. SQLITE_DONE once it has them all. */
 static int collect_indexed_ids(struct bloom_skip_search *search) {
   while (search->index_nanoseconds < 0 && search->found.count < MAX_RACE_IDS) {
-    int64_t id;
-    int rc = step_index(search, &id);
-    if (rc == SQLITE_ROW)
-      rc = is_unread(search, id) ? bloom_id_list_add(&search->found, id) : SQLITE_OK;
-    if (rc != SQLITE_OK)
+    int rc = bloom_statement_step(search->rows.pushdown.source->shadow, search->index);
+    if (rc != SQLITE_ROW)
+      return rc;
+    int64_t id = sqlite3_column_int64(search->index, 0);
+    search->index_nanoseconds += COST_OF_INDEX_ENTRY;
+    if (is_unread(search, id) && (rc = bloom_id_list_add(&search->found, id)) != SQLITE_OK)
       return rc;
   }
   return SQLITE_OK;
@@ -237,15 +246,13 @@ static int read_candidates(struct bloom_skip_search *search) {
 }
 
 static int next_indexed_row(struct bloom_skip_search *search) {
-  int rc = step_current(search);
+  int64_t id = 0;
+  int rc = step_sampled(search, &id);
   if (rc == SQLITE_ROW && search->given.count < MAX_RACE_IDS)
-    return bloom_id_list_add(&search->given, sqlite3_column_int64(search->current, 0)) == SQLITE_OK
-               ? SQLITE_ROW
-               : SQLITE_NOMEM;
+    return bloom_id_list_add(&search->given, id) == SQLITE_OK ? SQLITE_ROW : SQLITE_NOMEM;
   if (rc != SQLITE_DONE || !search->has_index_lost)
     return rc;
-  sqlite3_reset(search->index);
-  search->index = NULL;
+  sqlite3_reset(search->current);
   bloom_id_list_sort(&search->given);
   return read_candidates(search);
 }
@@ -277,14 +284,16 @@ static int start_race(struct bloom_skip_search *search) {
     return bloom_zones_note_result(candidates->zones, rc);
   search->index_nanoseconds = -clause->summary->kind->search_cost(clause, candidates->state.zones);
   candidates->counts_tail = true;
-  if ((rc = bloom_rows_open(&search->rows, BLOOM_READ_INDEX, &search->index)) != SQLITE_OK)
-    return rc;
-  if (is_in_id_order(search))
-    return read_candidates(search);
+  if (is_in_id_order(search)) {
+    rc = bloom_rows_open(&search->rows, BLOOM_READ_INDEX, &search->index);
+    return rc == SQLITE_OK ? read_candidates(search) : rc;
+  }
   search->phase = BLOOM_READING_INDEX;
   note_method(search, BLOOM_BY_BASE_INDEX);
-  rc = open_fed(search, BLOOM_READ_FED, feed_indexed_id);
-  return rc == SQLITE_OK ? next_indexed_row(search) : rc;
+  if ((rc = bloom_rows_open(&search->rows, BLOOM_READ_SAMPLED, &search->current)) != SQLITE_OK)
+    return rc;
+  bloom_bind_range(search->current, search->unread);
+  return next_indexed_row(search);
 }
 
 static int start_reading(struct bloom_skip_search *search) {
@@ -330,7 +339,7 @@ int64_t bloom_skip_search_end(struct bloom_skip_search *search) {
     nanoseconds += COST_OF_LISTING + candidates->listed_spans * COST_OF_SPAN;
   candidates->listed_spans = 0;
   search->current = search->range = search->index = NULL;
-  search->is_in_span = search->has_index_lost = false;
+  search->is_in_span = search->has_index_lost = search->has_sample = false;
   search->given.count = search->found.count = 0;
   search->feed_error = SQLITE_OK;
   return nanoseconds;

@@ -35,10 +35,10 @@ struct bloom_skip_search {
   struct bloom_range span;
   struct bloom_range unread; /* the ids that the spans have not reached */
 
-  sqlite3_stmt *index;       /* gives the index's ids, while it is in the race */
-  int64_t index_nanoseconds; /* what that has cost, less its head start */
-  int64_t last_indexed_id;
-  bool has_index_lost;
+  sqlite3_stmt *index;       /* gives the index's ids, while they are collected */
+  int64_t index_nanoseconds; /* what the index has cost, less its head start */
+  int64_t sample;            /* the id of the last one */
+  bool has_sample, has_index_lost;
   struct bloom_id_list given; /* by the index, which the candidates must leave out */
   struct bloom_id_list found; /* the ids that are left to read, once they are known */
   size_t found_taken;
