@@ -11,14 +11,13 @@ CREATE TEMP VIEW zones_read AS SELECT value FROM info WHERE key = 'zones_read';
 CREATE TEMP VIEW backlog AS
 SELECT group_concat(key || ' ' || value, ', ') FROM info WHERE key IN ('zones', 'tail_rows', 'waiting_rows');
 
-SELECT key, value FROM info WHERE key <> 'bytes';
+SELECT key, value FROM info WHERE key NOT IN ('bytes', 'fp');
 --> type|bloom_skip
---> format|1
+--> format|2
 --> table|events
 --> columns|["user","trace","city","amount"]
 --> substrings|
 --> rows|1024
---> fp|0.001
 --> refresh|auto
 --> intact|1
 --> problem|
@@ -26,6 +25,9 @@ SELECT key, value FROM info WHERE key <> 'bytes';
 --> tail_rows|0
 --> waiting_rows|0
 --> zones_read|
+--> last_search|
+SELECT value BETWEEN 4.9e-6 AND 5.1e-6 FROM info WHERE key = 'fp';
+--> 1
 SELECT value BETWEEN 30000 AND 100000 FROM info WHERE key = 'bytes';
 --> 1
 
@@ -41,13 +43,15 @@ SELECT count(*) FROM fast WHERE user = 'USER50';
 SELECT * FROM zones_read;
 --> 1
 
--- A BINARY column has case-sensitive filters, which a search in another collation must not use.
+-- The filters ignore case, so they also serve a search in another collation than the column's.
 SELECT count(*) FROM fast WHERE trace = 'TRACE5000';
 --> 0
 SELECT * FROM zones_read;
---> 0
+--> 1
 SELECT id FROM fast WHERE trace = 'TRACE5000' COLLATE NOCASE;
 --> 5000
+SELECT * FROM zones_read;
+--> 1
 
 -- IS, IN, a generated column, a join, a key of another type, and a range of ids all prune.
 SELECT id FROM fast WHERE trace IS 'Trace7';

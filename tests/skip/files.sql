@@ -26,6 +26,8 @@ CREATE VIRTUAL TABLE third.x USING bloom_skip(t, k, rows=10, refresh=manual);
 INSERT INTO main.t SELECT i * 3, i, 'row ' || i || ' ends' FROM numbers WHERE i <= 1000;
 INSERT INTO temp.t SELECT i * 5, i FROM numbers WHERE i <= 1000;
 INSERT INTO third.t SELECT i, i * 7 FROM numbers WHERE i <= 1000;
+INSERT INTO main.x(bloom_command) VALUES ('refresh');
+INSERT INTO temp.x(bloom_command) VALUES ('refresh');
 INSERT INTO third.x(bloom_command) VALUES ('refresh');
 UPDATE main.t SET k = 'new' WHERE k = 10;
 UPDATE temp.t SET k = 'new' WHERE k = 10;

@@ -3,15 +3,12 @@ CREATE TABLE t(id INTEGER PRIMARY KEY, a, b);
 CREATE VIEW a_view AS SELECT * FROM t;
 CREATE VIRTUAL TABLE virtual USING bloom_index;
 CREATE TABLE no_key(a);
-CREATE TABLE int_key(id INT PRIMARY KEY, a);
-CREATE TABLE text_key(id TEXT PRIMARY KEY, a);
-CREATE TABLE descending(id INTEGER PRIMARY KEY DESC, a);
-CREATE TABLE two_keys(id INTEGER, a, PRIMARY KEY (id, a));
 CREATE TABLE no_rowid(id INTEGER PRIMARY KEY, a) WITHOUT ROWID;
+CREATE TABLE hidden_rowid(rowid, _rowid_, oid, a);
 CREATE TABLE clash(id INTEGER PRIMARY KEY, a, bloom_command);
 CREATE TABLE wide(id INTEGER PRIMARY KEY, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q);
 CREATE TABLE taken_zones(mine);
-CREATE TABLE busy_tail(mine);
+CREATE TABLE busy_waiting(mine);
 CREATE TRIGGER used_after_update AFTER UPDATE ON no_key BEGIN SELECT 1; END;
 CREATE TEMP TABLE elsewhere(id INTEGER PRIMARY KEY, a);
 CREATE TEMP TABLE at_first AS SELECT name, sql FROM sqlite_master;
@@ -29,18 +26,10 @@ CREATE VIRTUAL TABLE x USING bloom_skip(a_view, a);
 --> Error: bloom_skip: a_view is a view, whose changes no trigger can see; name an ordinary table
 CREATE VIRTUAL TABLE x USING bloom_skip(virtual, filter);
 --> Error: bloom_skip: virtual is a virtual table, whose changes no trigger can see; name an ordinary table
-CREATE VIRTUAL TABLE x USING bloom_skip(no_key, a);
---> Error: bloom_skip: no_key needs an INTEGER PRIMARY KEY (and no WITHOUT ROWID), as other rowids change in a VACUUM; copy it to a table that has one
-CREATE VIRTUAL TABLE x USING bloom_skip(int_key, a);
---> Error: bloom_skip: int_key needs an INTEGER PRIMARY KEY (and no WITHOUT ROWID), as other rowids change in a VACUUM; copy it to a table that has one
-CREATE VIRTUAL TABLE x USING bloom_skip(text_key, a);
---> Error: bloom_skip: text_key needs an INTEGER PRIMARY KEY (and no WITHOUT ROWID), as other rowids change in a VACUUM; copy it to a table that has one
-CREATE VIRTUAL TABLE x USING bloom_skip(descending, a);
---> Error: bloom_skip: descending needs an INTEGER PRIMARY KEY (and no WITHOUT ROWID), as other rowids change in a VACUUM; copy it to a table that has one
-CREATE VIRTUAL TABLE x USING bloom_skip(two_keys, a);
---> Error: bloom_skip: two_keys needs an INTEGER PRIMARY KEY (and no WITHOUT ROWID), as other rowids change in a VACUUM; copy it to a table that has one
 CREATE VIRTUAL TABLE x USING bloom_skip(no_rowid, a);
---> Error: bloom_skip: no_rowid needs an INTEGER PRIMARY KEY (and no WITHOUT ROWID), as other rowids change in a VACUUM; copy it to a table that has one
+--> Error: bloom_skip: no_rowid is WITHOUT ROWID, and a skip table reads rows by ranges of rowids
+CREATE VIRTUAL TABLE x USING bloom_skip(hidden_rowid, a);
+--> Error: bloom_skip: hidden_rowid has columns named rowid, _rowid_ and oid, which hide its rowid; rename one, or give it an INTEGER PRIMARY KEY
 CREATE VIRTUAL TABLE x USING bloom_skip(clash, a);
 --> Error: bloom_skip: duplicate column name: bloom_command
 
@@ -98,10 +87,10 @@ CREATE VIRTUAL TABLE x USING bloom_skip(t, a, refresh=never);
 
 -- A name that it needs is taken, also inside a transaction.
 CREATE VIRTUAL TABLE taken USING bloom_skip(t, a);
---> Error: bloom_skip: table "taken_zones" already exists
+--> Error: bloom_skip: taken needs the name taken_zones, which another table has; rename or drop that one
 BEGIN;
 CREATE VIRTUAL TABLE busy USING bloom_skip(t, a);
---> Error: bloom_skip: table "busy_tail" already exists
+--> Error: bloom_skip: busy needs the name busy_waiting, which another table has; rename or drop that one
 CREATE VIRTUAL TABLE used USING bloom_skip(t, a);
 --> Error: bloom_skip: trigger "used_after_update" already exists
 COMMIT;
@@ -126,6 +115,6 @@ SELECT * FROM least('text');
 -- Without its base table it has no answer to give.
 DROP TABLE t;
 SELECT * FROM least;
---> Error: bloom_skip: least has lost its table; if that has a new name, drop least and create it again: schema main has no table named t; a skip table must be in the schema of its table
+--> Error: bloom_skip: least cannot find its table t; if that is gone or has a new name, drop least and create it again
 INSERT INTO least(bloom_command) VALUES ('rebuild');
---> Error: bloom_skip: least cannot be rebuilt: schema main has no table named t; a skip table must be in the schema of its table
+--> Error: bloom_skip: least cannot find its table t; if that is gone or has a new name, drop least and create it again
