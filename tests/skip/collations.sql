@@ -14,13 +14,22 @@ SELECT id FROM o CROSS JOIN x WHERE k = n;
 SELECT id FROM o CROSS JOIN x WHERE r = k;
 --> 10
 
--- A COLLATE or an affinity inside a subquery. Before 3.38, SQLite tests the rows again without it.
+-- Before 3.38, SQLite tests the rows of an IN again, without its collation or affinity.
 CREATE TEMP VIEW host AS SELECT CAST(substr(sqlite_version(), 3) AS REAL) < 38 AS is_old;
+
+-- An OR that SQLite turns into IN.
+SELECT is_old OR (SELECT id FROM o CROSS JOIN x WHERE a = k OR b = k) = 5,
+       is_old OR (SELECT sum(id) FROM o CROSS JOIN x WHERE r = k OR s = k) = 6 + 10,
+       is_old OR (SELECT sum(id) FROM x WHERE k = 'K5' COLLATE NOCASE OR k = 'K6' COLLATE NOCASE) = 5 + 6
+FROM host;
+--> 1|1|1
+
+-- A COLLATE or an affinity inside a subquery.
 SELECT is_old OR (SELECT id FROM x WHERE k IN (SELECT 'K5' COLLATE NOCASE)) = 5,
        is_old OR (SELECT id FROM x WHERE k IN (SELECT 'padded' COLLATE RTRIM)) = 10,
        is_old OR (SELECT id FROM x WHERE k IN (SELECT n FROM o)) = 9 FROM host;
 --> 1|1|1
 
--- It does so for a row value on every host. A join gives those rows.
+-- A row value's IN loses its affinity on every host, but a join gives those rows.
 SELECT id FROM x JOIN o ON (k, v) = (n, 0);
 --> 9

@@ -37,11 +37,10 @@ int main(int argc, char **argv) {
   static const struct {
     const char *name;
     void (*run)(void);
-  } parts[] = {{"alter", test_alter_table},
-               {"migrations", test_migrations},
-               {"drops", test_drops},
-               {"writers", test_writers},
-               {"costs", test_costs}};
+  } parts[] = {{"alter", test_alter_table}, {"migrations", test_migrations},
+               {"views", test_views},       {"drops", test_drops},
+               {"writers", test_writers},   {"fixtures", test_fixtures},
+               {"costs", test_costs},       {"backlog", test_backlog}};
   CHECK(sqlite3_config(SQLITE_CONFIG_LOG, keep_message, NULL) == SQLITE_OK);
   CHECK(sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 1) == SQLITE_OK);
   CHECK(atexit(name_failed_scenario) == 0);

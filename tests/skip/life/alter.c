@@ -61,19 +61,12 @@ static void try_alteration(const struct alteration *alteration, bool is_legacy, 
   expect_text(db, "1", "SELECT id FROM fast WHERE user = 'user1'");
   sqlite3 *alterer = by == SAME_CONNECTION      ? db
                      : by == ANOTHER_CONNECTION ? open_database(PATH)
-                                                : open_without_bloom();
+                                                : open_without_bloom(PATH);
   run_sql(alterer, "PRAGMA synchronous = OFF; PRAGMA legacy_alter_table = %d; %s", is_legacy,
           alteration->sql);
   if (alterer != db)
     close_database(alterer);
 
-  /* A legacy rename leaves the old name in the body of every trigger, so an insert may fail. */
-  if (is_legacy && strcmp(names->table, "events") != 0) {
-    try_sql(db, "INSERT INTO \"%w\"(id, user, message) VALUES (-20, 'late', 'a late row')",
-            names->table);
-    expect_right_answers(db, names);
-    command(db, names->skip, "rebuild");
-  }
   churn(db, names);
   expect_healthy(db, names);
   db = reopen(db);
@@ -131,11 +124,13 @@ void test_alter_table(void) {
     const struct alteration *alteration = &alterations[i];
     if (sqlite3_libversion_number() < alteration->since_version)
       continue;
-    bool needs_bloom = !is_manual() || strstr(alteration->sql, "TABLE fast");
+    bool needs_bloom = strstr(alteration->sql, "TABLE fast") != NULL;
     try_alteration(alteration, false, SAME_CONNECTION);
-    try_alteration(alteration, false, needs_bloom ? ANOTHER_CONNECTION : PROGRAM_WITHOUT_BLOOM);
+    try_alteration(alteration, false,
+                   needs_bloom || is_manual() ? ANOTHER_CONNECTION : PROGRAM_WITHOUT_BLOOM);
     if (strstr(alteration->sql, "RENAME"))
-      try_alteration(alteration, true, SAME_CONNECTION);
+      try_alteration(alteration, true,
+                     needs_bloom || is_manual() ? SAME_CONNECTION : PROGRAM_WITHOUT_BLOOM);
   }
   test_refused_alterations();
   test_reused_names();

@@ -3,20 +3,6 @@
 
 enum { ROWS = 20000, ZONE_ROWS = 100, MEGABYTE = 1 << 20 };
 
-static int count_step(void *steps) {
-  ++*(int64_t *)steps;
-  return 0;
-}
-
-/* Virtual machine steps, with those of the statements that bloom runs. */
-static int64_t steps_of(sqlite3 *db, const char *sql) {
-  int64_t steps = 0;
-  sqlite3_progress_handler(db, 1, count_step, &steps);
-  run_sql(db, "%s", sql);
-  sqlite3_progress_handler(db, 0, NULL, NULL);
-  return steps;
-}
-
 static sqlite3 *open_large_sample(void) {
   sqlite3 *db = open_database(":memory:");
   run_sql(db, "PRAGMA page_size = 1024; CREATE TABLE events" EVENTS_COLUMNS);
@@ -38,7 +24,11 @@ static void test_early_stop(sqlite3 *db) {
       "SELECT * FROM fast('saw trace') ORDER BY id DESC LIMIT 5",
       "SELECT * FROM fast('a') ORDER BY id DESC LIMIT 5",
       "SELECT * FROM fast WHERE id = 777",
+      "SELECT * FROM fast WHERE user = 'common' ORDER BY id DESC LIMIT 5",
+      "SELECT * FROM fast WHERE user = 'common' AND id < 9000 ORDER BY id DESC LIMIT 5",
   };
+  run_sql(db, "UPDATE events SET user = 'common' WHERE id %% 7 = 0");
+  command(db, "fast", "refresh");
   int64_t scan = steps_of(db, "SELECT * FROM events");
   for (size_t i = 0; i < COUNT(queries); i++) {
     set_scenario("%s", queries[i]);
@@ -108,9 +98,9 @@ static void test_long_values_end_zones(void) {
   set_scenario("long values");
   sqlite3 *db = open_database(":memory:");
   run_sql(db,
-          "CREATE TABLE events" EVENTS_COLUMNS ";" NUMBERS
+          "CREATE TABLE events" EVENTS_COLUMNS ";" UP_TO
           "INSERT INTO events(message) SELECT printf('%%.*c', 300000, 'x') || 'trace-' || i || "
-          "'-end' FROM n;"
+          "'-end' FROM up;"
           "CREATE VIRTUAL TABLE fast USING bloom_skip(events, substrings(message), refresh=%s)",
           1, 20, refresh_mode);
   CHECK(info(db, "fast", "zones") >= 5);
@@ -145,12 +135,41 @@ static void test_huge_value(void) {
   close_database(db);
 }
 
+/* Each is compared with an UPDATE that names no listed column. */
+static void test_writes_that_change_no_key(void) {
+  static const char *const writes[] = {
+      "UPDATE events SET note = 1 WHERE id IN pick",
+      "UPDATE events SET id = id, user = user, message = message, note = 2 WHERE id IN pick",
+      "INSERT INTO events(id) SELECT id FROM pick WHERE 1 ON CONFLICT (id) DO UPDATE SET note = 3",
+      "INSERT OR IGNORE INTO events(id, user) SELECT id, 'other' FROM pick"};
+  sqlite3 *db = open_large_sample();
+  run_sql(db, "CREATE TABLE pick AS SELECT id FROM events WHERE id %% 50 = 0;"
+              "UPDATE events SET user = NULL, message = NULL WHERE id %% 100 = 0");
+  command(db, "fast", "refresh");
+  int64_t plain = steps_of(db, writes[0]);
+  for (size_t i = 0; i < COUNT(writes); i++) {
+    set_scenario("%s", writes[i]);
+    int total = sqlite3_total_changes(db);
+    CHECK(steps_of(db, writes[i]) <= 2 * plain);
+    CHECK(sqlite3_total_changes(db) - total == sqlite3_changes(db));
+  }
+
+  set_scenario("a 'refresh' when all is well");
+  CHECK(steps_of(db, "INSERT INTO fast(bloom_command) VALUES ('refresh')") <
+        steps_of(db, "INSERT INTO fast(bloom_command) VALUES ('rebuild')"));
+  int total = sqlite3_total_changes(db);
+  command(db, "fast", "refresh");
+  CHECK(sqlite3_total_changes(db) - total < 10);
+  close_database(db);
+}
+
 void test_costs(void) {
   sqlite3 *db = open_large_sample();
   test_early_stop(db);
   test_cost_of_one_write(db);
   test_space_comes_back(db);
   close_database(db);
+  test_writes_that_change_no_key();
   test_retention();
   test_long_values_end_zones();
   if (is_manual())

@@ -2,11 +2,10 @@
 #ifndef BLOOM_TESTS_SKIP_LIFE_H
 #define BLOOM_TESTS_SKIP_LIFE_H
 
-#include "support.h"
+#include "../common/skip_tools.h"
 
 #define PATH "life.db"
 #define EVENTS_COLUMNS "(id INTEGER PRIMARY KEY, user TEXT, note, message TEXT)"
-#define NUMBERS "WITH RECURSIVE n(i) AS (SELECT %d UNION ALL SELECT i + 1 FROM n WHERE i < %d) "
 
 enum { SAMPLE_ROWS = 400, SAMPLE_ZONE_ROWS = 16 };
 
@@ -28,7 +27,7 @@ void set_scenario(const char *format, ...) __attribute__((format(printf, 1, 2)))
 const char *take_log(void);
 
 sqlite3 *open_sample(void); /* makes the file anew */
-sqlite3 *open_without_bloom(void);
+sqlite3 *open_sample_after(const char *sql);
 sqlite3 *reopen(sqlite3 *db);
 
 /* Row i has the user 'user' || i, and a message that holds 'trace-' || i || '-end'. */
@@ -36,10 +35,6 @@ void add_events(sqlite3 *db, const struct names *names, int first, int last);
 
 /* Updates, moves, deletes and adds rows, with values that the table has not held before. */
 void churn(sqlite3 *db, const struct names *names);
-
-void command(sqlite3 *db, const char *skip, const char *name);
-int64_t info(sqlite3 *db, const char *skip, const char *field);
-void expect_error(sqlite3 *db, const char *part_of_message, const char *sql);
 
 /* A scan finds every row, and so does a search for its user or its message. */
 void expect_right_answers(sqlite3 *db, const struct names *names);
@@ -50,8 +45,11 @@ void expect_clean_drop(sqlite3 *db, const char *skip, const char *rest);
 
 void test_alter_table(void);
 void test_migrations(void);
+void test_views(void);
 void test_drops(void);
 void test_writers(void);
+void test_fixtures(void);
 void test_costs(void);
+void test_backlog(void);
 
 #endif

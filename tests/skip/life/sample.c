@@ -1,3 +1,4 @@
+/* The sample database, the writes that scenarios make to it, and what they expect of it. */
 #include "life.h"
 
 const struct names first_names = {"fast", "events", "id", "user", "message"};
@@ -7,15 +8,10 @@ bool is_manual(void) {
   return strcmp(refresh_mode, "manual") == 0;
 }
 
-static sqlite3 *without_syncs(sqlite3 *db) {
-  run_sql(db, "PRAGMA synchronous = OFF");
-  return db;
-}
-
-sqlite3 *open_sample(void) {
+sqlite3 *open_sample_after(const char *sql) {
   remove(PATH);
   sqlite3 *db = without_syncs(open_database(PATH));
-  run_sql(db, "CREATE TABLE events" EVENTS_COLUMNS);
+  run_sql(db, "%s; CREATE TABLE events" EVENTS_COLUMNS, sql);
   add_events(db, &first_names, 1, SAMPLE_ROWS);
   run_sql(db,
           "CREATE VIRTUAL TABLE fast USING bloom_skip(events, user, substrings(message), rows=%d, "
@@ -24,10 +20,8 @@ sqlite3 *open_sample(void) {
   return db;
 }
 
-sqlite3 *open_without_bloom(void) {
-  sqlite3 *db;
-  CHECK(sqlite3_open(PATH, &db) == SQLITE_OK);
-  return without_syncs(db);
+sqlite3 *open_sample(void) {
+  return open_sample_after("");
 }
 
 sqlite3 *reopen(sqlite3 *db) {
@@ -38,8 +32,8 @@ sqlite3 *reopen(sqlite3 *db) {
 void add_events(sqlite3 *db, const struct names *names, int first, int last) {
   run_sql(
       db,
-      NUMBERS
-      "INSERT INTO \"%w\"(\"%w\", \"%w\") SELECT 'user' || i, 'saw trace-' || i || '-end' FROM n",
+      UP_TO
+      "INSERT INTO \"%w\"(\"%w\", \"%w\") SELECT 'user' || i, 'saw trace-' || i || '-end' FROM up",
       first, last, names->table, names->user, names->message);
 }
 
@@ -56,19 +50,6 @@ void churn(sqlite3 *db, const struct names *names) {
           table, table);
   run_sql(db, "DELETE FROM \"%w\" WHERE rowid > (SELECT max(rowid) - 5 FROM \"%w\")", table, table);
   add_events(db, names, fresh, fresh + 20);
-}
-
-void command(sqlite3 *db, const char *skip, const char *name) {
-  run_sql(db, "INSERT INTO \"%w\"(bloom_command) VALUES (%Q)", skip, name);
-}
-
-int64_t info(sqlite3 *db, const char *skip, const char *field) {
-  return query_integer(db, "SELECT json_extract(bloom_table_info(%Q), '$.%s')", skip, field);
-}
-
-void expect_error(sqlite3 *db, const char *part_of_message, const char *sql) {
-  if (try_sql(db, "%s", sql) == SQLITE_OK || !strstr(sqlite3_errmsg(db), part_of_message))
-    die("%s\nexpected an error with: %s\ngot: %s", sql, part_of_message, sqlite3_errmsg(db));
 }
 
 void expect_right_answers(sqlite3 *db, const struct names *names) {

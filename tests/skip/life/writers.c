@@ -4,24 +4,23 @@
 static void test_writer_without_bloom(void) {
   set_scenario("a writer without bloom");
   sqlite3 *db = open_sample();
-  sqlite3 *writer = open_without_bloom();
+  sqlite3 *writer = open_without_bloom(PATH);
   expect_healthy(db, &first_names);
-  if (is_manual()) {
-    CHECK(sqlite3_db_config(writer, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL) == SQLITE_OK);
-    run_sql(writer, "PRAGMA trusted_schema = OFF");
-    churn(writer, &first_names);
-    add_events(writer, &first_names, 1001, 1200);
-    CHECK(info(db, "fast", "tail_rows") >= 200 && info(db, "fast", "waiting_rows") > 0);
-    expect_healthy(db, &first_names);
-    command(db, "fast", "refresh");
-    CHECK(info(db, "fast", "tail_rows") == 0 && info(db, "fast", "waiting_rows") == 0);
-  } else {
-    expect_error(writer, "no such module: bloom_skip",
-                 "INSERT INTO events(user) VALUES ('unseen')");
-    expect_error(writer, "no such module: bloom_skip", "UPDATE events SET user = 'unseen'");
-    expect_text(writer, "400,0", "SELECT count(*), sum(user = 'unseen') FROM events");
-  }
-  run_sql(writer, "DELETE FROM events WHERE id %% 10 = 3; VACUUM");
+  CHECK(sqlite3_db_config(writer, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL) == SQLITE_OK);
+  run_sql(writer, "PRAGMA trusted_schema = OFF");
+  churn(writer, &first_names);
+  add_events(writer, &first_names, 1001, 1200);
+  CHECK(info(db, "fast", "tail_rows") >= 200 && info(db, "fast", "waiting_rows") > 0);
+  expect_healthy(db, &first_names);
+  command(db, "fast", "refresh");
+  CHECK(info(db, "fast", "tail_rows") == 0 && info(db, "fast", "waiting_rows") == 0);
+
+  set_scenario("a program without bloom migrates another table");
+  run_sql(writer, "CREATE TABLE users(name, age); INSERT INTO users VALUES ('ann', 30);"
+                  "CREATE TABLE new AS SELECT name FROM users; DROP TABLE users;"
+                  "ALTER TABLE new RENAME TO users; ALTER TABLE users RENAME name TO who;"
+                  "DELETE FROM events WHERE id %% 10 = 3; VACUUM; ANALYZE; REINDEX");
+  expect_text(writer, "ann", "SELECT who FROM users");
   expect_healthy(db, &first_names);
   close_database(writer);
   close_database(db);
@@ -40,7 +39,7 @@ static void test_strict_settings(void) {
   churn(db, &first_names);
   expect_text(db, "9", "SELECT id FROM recent WHERE user = 'user9'");
   expect_error(db, "may not be modified", "DELETE FROM fast_zones");
-  expect_error(db, "may not be modified", "DELETE FROM fast_keystripes");
+  expect_error(db, "may not be modified", "DELETE FROM fast_keyblocks");
   command(db, "fast", "refresh");
   expect_healthy(db, &first_names);
   command(db, "fast", "rebuild");
@@ -124,7 +123,7 @@ static int write_in_place(sqlite3 *db, const char *column) {
 static void test_blob_write(void) {
   set_scenario("sqlite3_blob_write");
   sqlite3 *db = open_sample();
-  sqlite3 *writer = open_without_bloom();
+  sqlite3 *writer = open_without_bloom(PATH);
   run_sql(db, "UPDATE events SET note = 'abc' WHERE id = 5");
   CHECK(write_in_place(db, "user") == SQLITE_ERROR);
   CHECK(write_in_place(writer, "user") == SQLITE_ERROR);
@@ -153,7 +152,7 @@ static void test_triggers_switched_off(void) {
   for (size_t i = 0; i < COUNT(unseen); i++) {
     set_scenario("with triggers switched off: %s", unseen[i]);
     sqlite3 *db = open_sample();
-    sqlite3 *writer = open_without_bloom();
+    sqlite3 *writer = open_without_bloom(PATH);
     CHECK(sqlite3_db_config(writer, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL) == SQLITE_OK);
     run_sql(writer, "%s", unseen[i]);
     expect_text(db, "1", "SELECT bloom_index_check('fast') LIKE '%%rebuild%%'");

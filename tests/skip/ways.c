@@ -1,0 +1,159 @@
+/* Which way a search goes, by the filters or by an index of the base table, and that its work stays
+ * near that of the better way. Work is counted in virtual machine steps. */
+#include "common/skip_tools.h"
+
+enum { ROWS = 40000 };
+
+/* A row's time, from its number. */
+static const struct time_column {
+  const char *type, *of_row;
+} time_columns[] = {{"INTEGER", "%s * 10"},
+                    {"REAL", "%s + 0.5"},
+                    {"TEXT", "datetime(%s * 60, 'unixepoch')"},
+                    {"DATETIME", "datetime(%s * 60, 'unixepoch')"}};
+
+enum form { LITERAL, PARAMETER, EXPRESSION, SUBQUERY, FORMS };
+
+/* `terms` has two bounds, as %s. A search that has `text` is a call. */
+static const struct search {
+  const char *text, *terms;
+  int first, last;
+  const char *way;
+} searches[] = {
+    {NULL, "ts BETWEEN %s AND %s", 500, 600, "index"},
+    {NULL, "ts >= %s AND ts < %s", 500, 600, "index"},
+    {NULL, "ts = %s", 500, 0, "index"},
+    {NULL, "ts > %s", ROWS - 100, 0, "index"},
+    {NULL, "ts <= %s", 100, 0, "index"},
+    {NULL, "1 ORDER BY ts DESC LIMIT 50", 0, 0, "index"},
+    {NULL, "ts < %s ORDER BY ts DESC LIMIT 50", 9000, 0, "index"},
+    {NULL, "tenant = 'common' AND ts = %s", 500, 0, "index"},
+    {NULL, "tenant = 'common' AND ts BETWEEN %s AND %s", 500, 600, "index"},
+    {NULL, "tenant = 'common' AND ts >= %s AND ts < %s", 20000, 20100, "index"},
+    {NULL, "tenant = 'common' AND ts BETWEEN %s AND %s ORDER BY id DESC", 500, 600, "index"},
+    {NULL, "tenant = 'common' ORDER BY ts DESC LIMIT 50", 0, 0, "index"},
+    {NULL, "tenant = 'rare7001' AND ts BETWEEN %s AND %s", 1, ROWS, "filters"},
+    {NULL, "tenant = 'rare7001' AND ts > %s ORDER BY ts DESC LIMIT 50", 1, 0, "filters"},
+    {NULL, "tenant = 'rare7001' ORDER BY ts DESC LIMIT 50", 0, 0, "filters"},
+    {"served", "ts BETWEEN %s AND %s", 500, 600, "index"},
+    {"served", "1 ORDER BY ts DESC LIMIT 50", 0, 0, "index"},
+    {"request 7001 ", "ts BETWEEN %s AND %s", 1, ROWS, "filters"},
+    {"request 7001 ", "1 ORDER BY ts DESC LIMIT 50", 0, 0, "filters"},
+};
+
+/* One row in 97 is late. */
+static sqlite3 *open_log(const struct time_column *column) {
+  sqlite3 *db = open_database(":memory:");
+  char *time = sqlite3_mprintf(column->of_row, "(i - 50 * (i % 97 = 0) * 2)");
+  run_sql(db,
+          "CREATE TABLE t(id INTEGER PRIMARY KEY, tenant TEXT, ts %s, line TEXT);" UP_TO
+          "INSERT INTO t SELECT i, iif(i %% 2, 'rare' || i, 'common'), %s, 'request ' || i || ' "
+          "served' FROM up;"
+          "CREATE INDEX by_time ON t(ts); CREATE VIRTUAL TABLE x USING bloom_skip(t, tenant, "
+          "substrings(line), rows=256)",
+          column->type, 1, ROWS, time);
+  sqlite3_free(time);
+  return db;
+}
+
+static char *time_of_row(const struct time_column *column, int row) {
+  char number[16];
+  snprintf(number, sizeof number, "%d", row);
+  return sqlite3_mprintf(column->of_row, number);
+}
+
+static char *bound_as(sqlite3 *db, enum form form, const struct time_column *column, int row) {
+  char *time = time_of_row(column, row);
+  char *bound = form == LITERAL ? query_text(db, "SELECT quote(%s)", time)
+                                : sqlite3_mprintf(form == PARAMETER  ? "?"
+                                                  : form == SUBQUERY ? "(SELECT %s)"
+                                                                     : "%s",
+                                                  time);
+  sqlite3_free(time);
+  return bound;
+}
+
+struct result {
+  int64_t rows, sum_of_ids, steps;
+};
+
+static struct result run_search(sqlite3 *db, const char *sql, const struct time_column *column,
+                                const struct search *search) {
+  struct result result = {0};
+  sqlite3_stmt *query = prepare(db, "%s", sql);
+  for (int i = 1; i <= sqlite3_bind_parameter_count(query); i++) {
+    sqlite3_stmt *time =
+        prepare(db, "SELECT %z", time_of_row(column, i == 1 ? search->first : search->last));
+    CHECK(sqlite3_step(time) == SQLITE_ROW &&
+          sqlite3_bind_value(query, i, sqlite3_column_value(time, 0)) == SQLITE_OK);
+    sqlite3_finalize(time);
+  }
+  sqlite3_progress_handler(db, 1, count_step, &result.steps);
+  for (; sqlite3_step(query) == SQLITE_ROW; result.rows++)
+    result.sum_of_ids += sqlite3_column_int64(query, 0);
+  sqlite3_progress_handler(db, 0, NULL, NULL);
+  CHECK(sqlite3_finalize(query) == SQLITE_OK);
+  return result;
+}
+
+static void try_search(sqlite3 *db, const struct time_column *column, const struct search *search,
+                       enum form form) {
+  char *first = bound_as(db, form, column, search->first),
+       *last = bound_as(db, form, column, search->last);
+  char *terms = sqlite3_mprintf(search->terms, first, last);
+  char *plain = sqlite3_mprintf("SELECT id FROM t WHERE instr(line, %Q) AND %s",
+                                search->text ? search->text : "r", terms);
+  char *sql = search->text
+                  ? sqlite3_mprintf("SELECT id FROM x(%Q) WHERE %s -- %s", search->text, terms,
+                                    column->type)
+                  : sqlite3_mprintf("SELECT id FROM x WHERE %s -- %s", terms, column->type);
+  struct result expected = run_search(db, plain, column, search),
+                actual = run_search(db, sql, column, search);
+  if (expected.rows == 0 || actual.rows != expected.rows ||
+      actual.sum_of_ids != expected.sum_of_ids)
+    die("%s\nexpected %d rows, got %d", sql, (int)expected.rows, (int)actual.rows);
+  expect_last_search(db, "x", search->way, sql);
+  /* A scan takes at least three steps for each row. */
+  if (actual.steps > ROWS / 4)
+    die("%s\ntook %d steps", sql, (int)actual.steps);
+  char *texts[] = {first, last, terms, plain, sql};
+  for (size_t i = 0; i < COUNT(texts); i++)
+    sqlite3_free(texts[i]);
+}
+
+/* The planner needs real row counts to choose a good order for these. */
+static void test_join_of_small_tables(void) {
+  static const char join[] =
+      "SELECT count(*) FROM a$ a, b$ b, c$ c, d$ d, e$ e, f$ f WHERE a.k IN (1, 2, 3, 4, 5, 6) AND "
+      "b.k IN (1, 2, 3, 4, 5, 6) AND c.k IN (1, 2, 3, 4, 5, 6) AND d.k = 9 AND e.j = f.k AND e.k = "
+      "f.j";
+  sqlite3 *db = open_database(":memory:");
+  for (const char *name = "abcdef"; *name; name++)
+    run_sql(db,
+            "CREATE TABLE %c1(id INTEGER PRIMARY KEY, k INTEGER, j INTEGER);" UP_TO
+            "INSERT INTO %c1 SELECT i, i, i * 7 %% 120 FROM up; CREATE VIRTUAL TABLE %c2 USING "
+            "bloom_skip(%c1, k, j)",
+            *name, 1, 120, *name, *name, *name);
+  char *plain = query_text(db, "SELECT replace(%Q, '$', '1')", join),
+       *sql = query_text(db, "SELECT replace(%Q, '$', '2')", join);
+  CHECK(query_integer(db, "%s", sql) == query_integer(db, "%s", plain));
+  int64_t expected = steps_of(db, plain), actual = steps_of(db, sql);
+  if (actual > 15 * expected)
+    die("the join took %d steps, against %d on the base tables", (int)actual, (int)expected);
+  sqlite3_free(plain);
+  sqlite3_free(sql);
+  close_database(db);
+}
+
+int main(void) {
+  for (size_t i = 0; i < COUNT(time_columns); i++) {
+    sqlite3 *db = open_log(&time_columns[i]);
+    for (size_t j = 0; j < COUNT(searches); j++) {
+      for (enum form form = LITERAL; form < (searches[j].first ? FORMS : PARAMETER); form++)
+        try_search(db, &time_columns[i], &searches[j], form);
+    }
+    close_database(db);
+  }
+  test_join_of_small_tables();
+  return 0;
+}
