@@ -33,19 +33,19 @@ static void test_right_joins(sqlite3 *db) {
   int host = sqlite3_libversion_number();
   for (size_t i = 0; i < COUNT(joins) && host >= 3039000; i++) {
     char *query =
-        sqlite3_mprintf("SELECT sum(f.id) FROM texts %s x('line 8 ') f ON n = f.id", joins[i]);
+        sqlite3_mprintf("SELECT sum(n * f.id) FROM texts %s x('line 7 ') f ON n = f.id", joins[i]);
     run_sql(db, "CREATE VIEW joined AS %s", query);
     const char *forms[] = {query, "SELECT * FROM joined"};
     for (size_t j = 0; j < COUNT(forms); j++) {
       if (host < 3042000 && try_sql(db, "%s", forms[j]) != SQLITE_OK)
         expect_error(db, "put the call in a subquery with LIMIT -1", forms[j]);
       else
-        expect_text(db, "8", "%s", forms[j]);
+        expect_text(db, "49", "%s", forms[j]);
     }
     sqlite3_free(query);
     expect_text(
-        db, "8",
-        "SELECT sum(f.id) FROM texts %s (SELECT * FROM x('line 8 ') LIMIT -1) f ON n = f.id",
+        db, "49",
+        "SELECT sum(n * f.id) FROM texts %s (SELECT * FROM x('line 7 ') LIMIT -1) f ON n = f.id",
         joins[i]);
     expect_last_search(db, "x", "filters", "the form that the error advises");
     run_sql(db, "DROP VIEW joined");
