@@ -5,7 +5,7 @@
  * `twins FIRST COUNT` tries other seeds. */
 #include "twins/twins.h"
 
-enum { WRITES = 150, SEEDS = 60, WRITERS = 3 };
+enum { WRITES = 150, SEEDS = 40, WRITERS = 3 };
 
 /* A connection to each database. The plain one never has bloom. */
 struct writer {

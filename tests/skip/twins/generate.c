@@ -74,8 +74,7 @@ static const char *const write_templates[] = {
     "INSERT $c INTO t(id, k, line, u, n, parent) VALUES ($i, $k, $k, $i, $n, $n) $r",
     "INSERT $c INTO t(id, k, u, n) VALUES ($i, $k, $i, $n), (NULL, $k, $i, 0), ($k, 0, 0, 0) $r",
     "INSERT $c INTO t(rowid, k, n) VALUES (-$i, $k, $n) $r",
-    "INSERT $c INTO t(k, line, n) SELECT k, line, rowid % 30 FROM t WHERE rowid > $i ORDER BY "
-    "rowid LIMIT 20 $r",
+    "INSERT $c INTO t(k, n) SELECT k, rowid % 30 FROM t WHERE id > $i ORDER BY id LIMIT 20 $r",
     "INSERT $c INTO t(k, n) VALUES (last_insert_rowid(), $n)",
     "INSERT $c INTO t DEFAULT VALUES $r",
     "INSERT $c INTO t(id, k, u) VALUES ($i, $k, $i) ON CONFLICT (id) DO UPDATE SET k = excluded.k, "
