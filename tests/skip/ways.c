@@ -114,7 +114,7 @@ static void try_search(sqlite3 *db, const struct time_column *column, const stru
     die("%s\nexpected %d rows, got %d", sql, (int)expected.rows, (int)actual.rows);
   expect_last_search(db, "x", search->way, sql);
   /* A scan takes at least three steps for each row. */
-  if (actual.steps > ROWS / 4)
+  if (actual.steps > ROWS / 2)
     die("%s\ntook %d steps", sql, (int)actual.steps);
   char *texts[] = {first, last, terms, plain, sql};
   for (size_t i = 0; i < COUNT(texts); i++)

@@ -77,8 +77,7 @@ static const char *const write_templates[] = {
     "INSERT $c INTO t(k, n) SELECT k, rowid % 30 FROM t WHERE id > $i ORDER BY id LIMIT 20 $r",
     "INSERT $c INTO t(k, n) VALUES (last_insert_rowid(), $n)",
     "INSERT $c INTO t DEFAULT VALUES $r",
-    "INSERT $c INTO t(id, k, u) VALUES ($i, $k, $i) ON CONFLICT (id) DO UPDATE SET k = excluded.k, "
-    "n = $n $r",
+    "INSERT $c INTO t(id, u) VALUES ($i, $i) ON CONFLICT (id) DO UPDATE SET k = $k, n = $n $r",
     "INSERT $c INTO t(k, u) VALUES ($k, $i) ON CONFLICT (u) DO UPDATE SET id = $i WHERE n IS NULL "
     "$r",
     "INSERT INTO t(id, k, u) VALUES ($i, $k, $i) ON CONFLICT DO NOTHING $r",
