@@ -78,8 +78,7 @@ static const char *const write_templates[] = {
     "INSERT $c INTO t(k, n) VALUES (last_insert_rowid(), $n)",
     "INSERT $c INTO t DEFAULT VALUES $r",
     "INSERT $c INTO t(id, u) VALUES ($i, $i) ON CONFLICT (id) DO UPDATE SET k = $k, n = $n $r",
-    "INSERT $c INTO t(k, u) VALUES ($k, $i) ON CONFLICT (u) DO UPDATE SET id = $i WHERE n IS NULL "
-    "$r",
+    "INSERT $c INTO t(k, u) VALUES ($k, $i) ON CONFLICT (u) DO UPDATE SET id = $i WHERE n > 5 $r",
     "INSERT INTO t(id, k, u) VALUES ($i, $k, $i) ON CONFLICT DO NOTHING $r",
     "UPDATE $c t SET k = $k WHERE id = $i $r",
     "UPDATE $c t SET k = $k, line = 'line $i' WHERE rowid % 7 = $n $r",
