@@ -270,6 +270,17 @@ static int give_hidden_column(struct skip_cursor *cursor, sqlite3_context *conte
       cursor->base.pVtab, bloom_check_hidden_column(&cursor->skip->source, &cursor->plan, column));
 }
 
+/* sqlite3_result_value allocates for every text, and sqlite3_result_text uses its buffer again. */
+static void give_value(sqlite3_context *context, sqlite3_value *value, bool is_utf8) {
+  const char *text = is_utf8 && sqlite3_value_type(value) == SQLITE_TEXT
+                         ? (const char *)sqlite3_value_text(value)
+                         : NULL;
+  if (text)
+    sqlite3_result_text(context, text, sqlite3_value_bytes(value), SQLITE_TRANSIENT);
+  else
+    sqlite3_result_value(context, value);
+}
+
 int bloom_skip_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column) {
   struct skip_cursor *cursor = (struct skip_cursor *)base;
   int beyond = column > BLOOM_LAST_USED_BIT ? column - BLOOM_LAST_USED_BIT : 0;
@@ -280,6 +291,7 @@ int bloom_skip_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int c
                                        "SQLite asked for a column that its plan did not name"));
   if (place == 0)
     return give_hidden_column(cursor, context, column);
-  sqlite3_result_value(context, sqlite3_column_value(cursor->search.current, place + beyond));
+  give_value(context, sqlite3_column_value(cursor->search.current, place + beyond),
+             cursor->skip->source.status.encoding == SQLITE_UTF8);
   return SQLITE_OK;
 }

@@ -6,7 +6,7 @@
 #define COST_OF_ROW_IN_SPAN 60
 #define COST_OF_TESTING_TEXT 60
 #define COST_OF_INDEX_ENTRY 70
-#define COST_OF_NEAR_ROW 150 /* fetched by id, close to the one before */
+#define COST_OF_NEAR_ROW 150 /* read by an index, close to the one before */
 #define COST_OF_FAR_ROW 1500
 #define COST_OF_VM_STEP 15
 #define COST_OF_LISTING 10000
@@ -115,13 +115,13 @@ static int check_race(struct bloom_skip_search *search) {
   }
 }
 
-/* Counts the rows that a sample stands for. SQLITE_DONE if the index has lost the race. */
-static int take_sample(struct bloom_skip_search *search, int64_t id) {
-  const uint64_t near = NEAR_ROW_IDS * BLOOM_ROWS_FOR_EACH_SAMPLE;
+/* Counts the rows that a sample stands for. Those that pass and lie close together cost about the
+ * same either way, so they are free. SQLITE_DONE if the index has lost the race. */
+static int take_sample(struct bloom_skip_search *search, int64_t id, bool passes) {
+  const uint64_t near = (uint64_t)NEAR_ROW_IDS * BLOOM_ROWS_FOR_EACH_SAMPLE;
   bool is_near = !search->has_sample || (uint64_t)id - (uint64_t)search->sample + near <= 2 * near;
-  search->index_nanoseconds +=
-      (int64_t)BLOOM_ROWS_FOR_EACH_SAMPLE *
-      (COST_OF_INDEX_ENTRY + (is_near ? COST_OF_NEAR_ROW : COST_OF_FAR_ROW));
+  int64_t cost = !is_near ? COST_OF_FAR_ROW : passes ? 0 : COST_OF_NEAR_ROW;
+  search->index_nanoseconds += cost * BLOOM_ROWS_FOR_EACH_SAMPLE;
   search->has_sample = true;
   search->sample = id;
   return check_race(search);
@@ -130,17 +130,15 @@ static int take_sample(struct bloom_skip_search *search, int64_t id) {
 /* SQLITE_ROW, SQLITE_DONE at the end or when the index has lost, or an error. */
 static int step_sampled(struct bloom_skip_search *search, int64_t *id) {
   sqlite3_stmt *statement = search->current;
-  int rc = SQLITE_OK;
   for (bool passes = false; !passes;) {
-    if ((rc = bloom_statement_step(search->rows.pushdown.source->shadow, statement)) != SQLITE_ROW)
+    int rc = bloom_statement_step(search->rows.pushdown.source->shadow, statement);
+    if (rc != SQLITE_ROW)
       return rc;
     *id = sqlite3_column_int64(statement, 0);
     bool is_sample = *id % BLOOM_ROWS_FOR_EACH_SAMPLE == 0;
-    rc = is_sample ? take_sample(search, *id) : SQLITE_OK;
     passes = !is_sample || sqlite3_column_int(statement, sqlite3_column_count(statement) - 1);
-    if (rc == SQLITE_OK && passes)
-      rc = bloom_rows_test_texts(&search->rows, statement, &passes);
-    if (rc != SQLITE_OK)
+    rc = passes ? bloom_rows_test_texts(&search->rows, statement, &passes) : SQLITE_OK;
+    if (rc != SQLITE_OK || (is_sample && (rc = take_sample(search, *id, passes)) != SQLITE_OK))
       return rc;
   }
   return SQLITE_ROW;
