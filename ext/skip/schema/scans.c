@@ -66,16 +66,39 @@ int bloom_scans_allowed(struct bloom_source *source) {
                    : rc;
 }
 
+/* Skipping rows takes a third of the time of counting them, and most counts reach their limit. */
+static int has_rows(struct bloom_source *source, struct bloom_range ids, int64_t rows, bool *has) {
+  const struct bloom_base *base = &source->status.base;
+  sqlite3_stmt *statement;
+  sqlite3_str *sql = select_id(source);
+  sqlite3_str_appendf(
+      sql, " FROM \"%w\".\"%w\" t NOT INDEXED WHERE t.\"%w\" >= ?1 ORDER BY 1 LIMIT 1 OFFSET ?2",
+      source->shadow->schema, base->name, base->id_name);
+  int rc = bloom_statement_take(&source->statements, sql, &statement);
+  if (rc != SQLITE_OK)
+    return rc;
+  sqlite3_bind_int64(statement, 1, ids.first);
+  sqlite3_bind_int64(statement, 2, rows - 1);
+  rc = bloom_statement_step(source->shadow, statement);
+  *has = rc == SQLITE_ROW && sqlite3_column_int64(statement, 0) <= ids.last;
+  bloom_statement_give_back(&source->statements, statement);
+  return rc == SQLITE_ROW || rc == SQLITE_DONE ? SQLITE_OK : rc;
+}
+
+/* The id is selected so that the statement is not kept if an authorizer hides it. */
 int bloom_count_rows(struct bloom_source *source, struct bloom_range ids, int64_t limit,
                      int64_t *count) {
-  bool needs_limit = (uint64_t)ids.last - (uint64_t)ids.first >= (uint64_t)limit;
+  BLOOM_ASSERT(limit > 0);
+  bool has_room = (uint64_t)ids.last - (uint64_t)ids.first >= (uint64_t)limit - 1;
+  bool is_full = false;
+  int rc = has_room ? has_rows(source, ids, limit, &is_full) : SQLITE_OK;
+  *count = is_full ? limit : 0;
+  if (rc != SQLITE_OK || is_full)
+    return rc;
   sqlite3_stmt *statement;
   sqlite3_str *sql = sqlite3_str_new(NULL);
-  sqlite3_str_appendall(sql, needs_limit ? "SELECT count(*) FROM (SELECT 1" : "SELECT count(*)");
-  *count = 0;
-  int rc = take_range_scan(source, sql, needs_limit ? " LIMIT ?3)" : "", ids, &statement);
-  if (rc == SQLITE_OK && needs_limit)
-    sqlite3_bind_int64(statement, 3, limit);
+  sqlite3_str_appendf(sql, "SELECT count(*), t.\"%w\"", source->status.base.id_name);
+  rc = take_range_scan(source, sql, "", ids, &statement);
   return rc == SQLITE_OK ? read_one_integer(source, statement, count) : rc;
 }
 
