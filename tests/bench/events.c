@@ -64,9 +64,21 @@ void report_size(const struct event_tables *tables, const char *what, double tar
                 megabytes(tables->sides[RIVAL].db) - bare, "MB", AT_LEAST, target);
 }
 
+/* A file that was written a while ago may have left the system's cache. */
+static void read_whole_file(const char *path) {
+  static char buffer[1 << 20];
+  FILE *file = fopen(path, "rb");
+  CHECK(file != NULL);
+  while (fread(buffer, 1, sizeof buffer, file) == sizeof buffer)
+    continue;
+  fclose(file);
+}
+
 void time_lookups(struct event_tables *tables, int count, int rounds, double *microseconds) {
   double times[SIDES][MAX_ROUNDS];
   CHECK(rounds <= MAX_ROUNDS);
+  for (int side = RIVAL; side <= SKIP; side++)
+    read_whole_file(tables->sides[side].path);
   for (int round = 0; round < rounds; round++) {
     struct answer totals[SIDES] = {{0}};
     uint64_t seed = 0;

@@ -6,6 +6,8 @@
 
 #define LOG_ROWS 1000000
 #define ROUNDS 5
+#define ROUNDS_OF_SLOW_QUERY 3
+#define SLOW_QUERY_MS 100
 #define ALLOWANCE_MS 0.5
 #define CREATE_LOG_SKIP                                                                            \
   "CREATE VIRTUAL TABLE x USING bloom_skip(t, trace, tenant, level, substrings(message))"
@@ -49,10 +51,13 @@ static sqlite3 *open_log(const char *path, const struct log_shape *shape, bool h
 static double time_query(sqlite3 *db, char *sql, struct answer *answer) {
   sqlite3_stmt *query = prepare(db, "%z", sql);
   double ms[ROUNDS];
-  for (int round = 0; round < ROUNDS; round++)
+  size_t rounds = ROUNDS;
+  for (size_t round = 0; round < rounds; round++) {
     ms[round] = (*answer = time_answer(query)).seconds * 1e3;
+    rounds = ms[0] > SLOW_QUERY_MS ? ROUNDS_OF_SLOW_QUERY : ROUNDS;
+  }
   sqlite3_finalize(query);
-  return median(ms, ROUNDS);
+  return median(ms, rounds);
 }
 
 struct filter {
