@@ -138,7 +138,7 @@ static void test_join_of_small_tables(void) {
        *sql = query_text(db, "SELECT replace(%Q, '$', '2')", join);
   CHECK(query_integer(db, "%s", sql) == query_integer(db, "%s", plain));
   int64_t expected = steps_of(db, plain), actual = steps_of(db, sql);
-  if (actual > 15 * expected)
+  if (actual > 3 * expected)
     die("the join took %d steps, against %d on the base tables", (int)actual, (int)expected);
   sqlite3_free(plain);
   sqlite3_free(sql);
