@@ -27,6 +27,7 @@ static const struct definition {
   bloom_final *final;
 } definitions[] = {
     {"bloom_build", 1, PURE, bloom_sql_build_step, bloom_sql_build_final},
+    {"bloom_build", 2, PURE, bloom_sql_build_step, bloom_sql_build_final},
     {"bloom_build", 3, PURE, bloom_sql_build_step, bloom_sql_build_final},
     {"bloom_build", 4, PURE, bloom_sql_build_step, bloom_sql_build_final},
     {"bloom_check", 2, PURE, bloom_sql_check, NULL},

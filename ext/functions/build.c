@@ -4,8 +4,6 @@
 #include "hash_set.h"
 #include "pending_filter.h"
 
-#define DEFAULT_FP 0.01
-
 /* A key waits this many rows while the memory it will touch is fetched behind SQLite's own work. */
 #define DELAY 4U
 
@@ -25,17 +23,15 @@ struct builder {
 __attribute__((noinline)) static bool start_build(sqlite3_context *context, struct builder *builder,
                                                   int count, sqlite3_value **options) {
   struct bloom_pending_filter *pending = &builder->pending;
-  if (count == 0) {
-    pending->header.fp = bloom_rate_from_real(DEFAULT_FP);
-  } else if (bloom_plan_arguments(context, count, options, true, &pending->header)) {
-    builder->first_n = sqlite3_value_double(options[0]);
-    builder->first_fp = sqlite3_value_double(options[1]);
-    if (count > 2)
-      sqlite3_snprintf(sizeof builder->first_collation, builder->first_collation, "%s",
-                       sqlite3_value_text(options[2]));
-  } else {
+  if (!bloom_plan_arguments(context, count, options, true, &pending->header))
     return false;
-  }
+  if (count > 0)
+    builder->first_n = sqlite3_value_double(options[0]);
+  if (count > 1)
+    builder->first_fp = sqlite3_value_double(options[1]);
+  if (count > 2)
+    sqlite3_snprintf(sizeof builder->first_collation, builder->first_collation, "%s",
+                     sqlite3_value_text(options[2]));
   pending->pin = bloom_pin_claim(context);
   builder->stage = BUILD_RUNNING;
   return pending->header.n == 0 || (bloom_plan_shape(context, &pending->header) &&
@@ -50,7 +46,7 @@ static inline bool options_look_the_same(const struct builder *builder, int coun
   bool same_n = builder->pending.header.n == 0
                     ? sqlite3_value_type(options[0]) == SQLITE_NULL
                     : builder->first_n != 0 && sqlite3_value_double(options[0]) == builder->first_n;
-  if (!same_n || sqlite3_value_double(options[1]) != builder->first_fp)
+  if (!same_n || (count > 1 && sqlite3_value_double(options[1]) != builder->first_fp))
     return false;
   const char *collation = count > 2 ? (const char *)sqlite3_value_text(options[2]) : NULL;
   return count < 3 || (collation && strcmp(collation, builder->first_collation) == 0);

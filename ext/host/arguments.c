@@ -8,6 +8,7 @@
 
 /* Enough to plan for BLOOM_MAX_KEYS at any rate. */
 #define MAX_BITS 1e17
+#define DEFAULT_FP 0.01
 
 void bloom_fail(sqlite3_context *context, const char *format, ...) {
   char message[512];
@@ -101,18 +102,31 @@ static bool rate_is_deliverable(sqlite3_context *context, uint64_t n, double fp)
   return false;
 }
 
+/* True for an n that was probably meant as the rate. */
+static bool looks_like_rate(sqlite3_value *n) {
+  double number = sqlite3_value_double(n);
+  return number > 0 && number < 1;
+}
+
 bool bloom_plan_arguments(sqlite3_context *context, int argc, sqlite3_value **argv,
                           bool n_may_be_null, struct bloom_header *header) {
   *header = (struct bloom_header){0};
-  bool has_n = !n_may_be_null || sqlite3_value_type(argv[0]) != SQLITE_NULL;
-  double fp;
+  bool has_n = argc > 0 && (!n_may_be_null || sqlite3_value_type(argv[0]) != SQLITE_NULL);
+  double fp = DEFAULT_FP;
   if ((has_n && !bloom_n_argument(context, argv[0], &header->n)) ||
-      !number_argument(context, argv[1], &fp))
+      (argc > 1 && !number_argument(context, argv[1], &fp)))
     return false;
+  if (argc == 1 && looks_like_rate(argv[0])) {
+    bloom_fail(context,
+               "n must be a number of keys, got %s; the order is bloom_build(key, n, fp), "
+               "and n may be NULL",
+               bloom_show(argv[0]).text);
+    return false;
+  }
   if (!(fp > 0 && fp < 1)) {
-    double n = sqlite3_value_double(argv[0]);
     bloom_fail(context, "fp must be between 0 and 1 (0.01 is 1%%), got %s%s",
-               bloom_show(argv[1]).text, n > 0 && n < 1 && fp >= 1 ? "; n comes before fp" : "");
+               bloom_show(argv[1]).text,
+               looks_like_rate(argv[0]) && fp >= 1 ? "; n comes before fp" : "");
     return false;
   }
   if (!rate_is_deliverable(context, has_n ? header->n : 1, fp))

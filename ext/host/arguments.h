@@ -7,8 +7,8 @@
 /* Sets an error that starts with the function's name. `format` is for sqlite3_mprintf. */
 BLOOM_LOCAL void bloom_fail(sqlite3_context *context, const char *format, ...);
 
-/* Reads (n, fp [, collation]) into an otherwise zeroed header. Where `n_may_be_null`, a NULL n
- * gives 0. */
+/* Reads ([n [, fp [, collation]]]) into an otherwise zeroed header. fp defaults to 1%. The header's
+ * n is 0 if n is left out, or if it is NULL and `n_may_be_null`. */
 BLOOM_LOCAL bool bloom_plan_arguments(sqlite3_context *context, int argc, sqlite3_value **argv,
                                       bool n_may_be_null, struct bloom_header *header);
 

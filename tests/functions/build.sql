@@ -35,6 +35,13 @@ SELECT bloom_build(column1) = bloom_build(column1, 2, 0.01),
 FROM (VALUES (8964796688098990488), (1), (8964796688098990488));
 --> 1|0
 
+-- With only n, the rate is the default.
+SELECT bloom_build(k, 5000) = bloom_build(k, 5000, 0.01), bloom_build(k, NULL) = bloom_build(k),
+       bloom_build(k, '5000') = bloom_build(k, 5000 - i % 2 / 2.0), bloom_build(k, 0) = bloom_build(k, 1),
+       json_extract(bloom_info(bloom_build(k, 5000)), '$.n', '$.fp')
+FROM t;
+--> 1|1|1|1|[5000,0.01]
+
 -- Options can be written in any way, and differently from row to row.
 SELECT bloom_build(k, '3000', '1e-2', 'NoCase') = bloom_build(k), bloom_build(k, 2999.5, 0.01, 'RTRIM') = bloom_build(k),
        bloom_build(k, 3000 - i % 2 / 2.0, 0.01, CASE i % 2 WHEN 0 THEN 'rtrim' ELSE 'nocase' END) = bloom_build(k),

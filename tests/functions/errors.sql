@@ -26,6 +26,16 @@ SELECT bloom_build(k, 10, 5) FROM t;
 --> Error: bloom_build: fp must be between 0 and 1 (0.01 is 1%), got 5
 SELECT bloom_build(k, 0.01, 1000) FROM t;
 --> Error: bloom_build: fp must be between 0 and 1 (0.01 is 1%), got 1000; n comes before fp
+SELECT bloom_build(k, 0.01) FROM t;
+--> Error: bloom_build: n must be a number of keys, got 0.01; the order is bloom_build(key, n, fp), and n may be NULL
+SELECT bloom_build(k, '1e-6') FROM t;
+--> Error: bloom_build: n must be a number of keys, got '1e-6'; the order is bloom_build(key, n, fp), and n may be NULL
+SELECT bloom_build(k, 1.0 / k) FROM t;
+--> Error: bloom_build: n must be a number of keys, got 0.5; the order is bloom_build(key, n, fp), and n may be NULL
+SELECT bloom_build(k, 'exact') FROM t;
+--> Error: bloom_build: n must be a number of keys from 0 to 1e15, got 'exact'
+SELECT bloom_build(k, k * 10) FROM t;
+--> Error: bloom_build: n must be the same on every row of a group, got 10 and then 20
 SELECT bloom_plan(10, 0);
 --> Error: bloom_plan: fp must be between 0 and 1 (0.01 is 1%), got 0
 SELECT bloom_plan(10, 1.0);

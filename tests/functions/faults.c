@@ -9,6 +9,7 @@ static const char *const calls[] = {
     "SELECT bloom_version()",
     "SELECT bloom_build(k) FROM t",
     "SELECT bloom_build(k) FROM t WHERE 0",
+    "SELECT bloom_build(k, '12')" FEW,
     "SELECT bloom_build(k, '12', '0.01', 'BINARY')" FEW,
     "SELECT bloom_build(k, 11.5 + i % 2 / 2.0, 0.01, substr('nocase rtrim', 1 + i % 2 * 7, 6))" FEW,
     "SELECT bloom_build(k, 1, 0.01) FROM t WHERE i <= 40 GROUP BY i / 2",
