@@ -1,13 +1,20 @@
-# Tests what ext/INSTALL.md and ext/CLUSTER.md promise.
+# Tests what ext/INSTALL.md, ext/CLUSTER.md and sql/FRAMEWORKS.md promise.
 
-.PHONY: test-install test-zig test-cluster
+RUN_PLATFORM_TESTS = BUILD='$(BUILD)' LIBRARY='$(LIBRARY)' ARCHIVE='$(DIST)/$(RELEASE).tar.gz' \
+	tests/platform/run
 
-test-install: $(LIBRARY) dist ## test installing, the archive, the single file and the packages
+.PHONY: packages-to-test test-install test-frameworks test-zig test-cluster
+
+packages-to-test: $(LIBRARY) dist
 	@ext/deps install test embed
 	@node=$$(tests/support/conda-package $(BUILD) nodejs 24) && PATH=$$node/bin:$$PATH \
 		$(MAKE) -s packages PYTHON=/usr/bin/python3 TARGETS=
-	@BUILD='$(BUILD)' LIBRARY='$(LIBRARY)' ARCHIVE='$(DIST)/$(RELEASE).tar.gz' \
-		tests/platform/install/run $(ONLY)
+
+test-install: packages-to-test ## test installing, the archive, the single file and the packages
+	@$(RUN_PLATFORM_TESTS) install $(ONLY)
+
+test-frameworks: packages-to-test ## run sql/FRAMEWORKS.md in Django, Alembic, sqlite-utils, Datasette and knex
+	@$(RUN_PLATFORM_TESTS) frameworks $(ONLY)
 
 test-zig: have-headers ## build the packages for every platform, and run all but macOS; installs emulators
 	@ext/deps install packages zig

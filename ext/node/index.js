@@ -47,5 +47,41 @@ function load(db) {
   }
 }
 
+/** @param {import('./index.d.ts').Connection} db */
+function listObjects(db) {
+  if (typeof db?.prepare !== 'function') {
+    throw new TypeError('sqlite-bloom: expected a database of node:sqlite or better-sqlite3');
+  }
+  const query = fs.readFileSync(path.join(__dirname, 'objects.sql'), 'utf8');
+  return /** @type {(import('./index.d.ts').SchemaObject & {module: string | null})[]} */ (
+    db.prepare(query).all()
+  );
+}
+
+/** @type {typeof import('./index.d.ts').ownObjects} */
+function ownObjects(db) {
+  return listObjects(db).map(({ type, name }) => ({ type, name }));
+}
+
+/** @type {typeof import('./index.d.ts').refresh} */
+function refresh(db) {
+  const names = listObjects(db)
+    .filter(({ module }) => module === 'bloom_skip')
+    .map(({ name }) => name);
+  const inTransaction = () => db.inTransaction ?? db.isTransaction;
+  const wasInTransaction = inTransaction();
+  const errors = [];
+  for (const name of names) {
+    try {
+      db.exec(`INSERT INTO main."${name.replaceAll('"', '""')}"(bloom_command) VALUES ('refresh')`);
+    } catch (error) {
+      errors.push(error);
+      if (wasInTransaction && !inTransaction()) throw error; // SQLite rolled back the caller's work
+    }
+  }
+  if (errors.length > 0) throw errors[0];
+  return names;
+}
+
 // Node reads this line to find the names for `import`, so it must stay a plain list.
-module.exports = { getLoadablePath, load };
+module.exports = { getLoadablePath, load, ownObjects, refresh };

@@ -47,6 +47,16 @@ def read_version() -> str:
     return versions[0]
 
 
+def macos_platform(release: str, machine: str) -> str:
+    """Return the tag that pip accepts on this release of macOS and on later ones."""
+    major, minor = (int(part) for part in f"{release}.0".split(".")[:2])
+    if (major, minor) <= (10, 15):
+        return f"macosx_10_{minor}_{machine}"
+    # From 11 on, pip accepts only 0 as the second number. A Python that was built for an older
+    # macOS reports all of those releases as 10.16.
+    return f"macosx_{max(major, 11)}_0_{machine}"
+
+
 def native_platform(library: Path) -> str:
     """Return this machine's platform tag, for a library that does load here."""
     try:
@@ -55,7 +65,7 @@ def native_platform(library: Path) -> str:
         sys.exit(f"{library} is not a library for this machine: {error}")
     if sys.platform == "darwin":
         # Python's own tag may say universal2, which the library is not.
-        return f"macosx_{platform.mac_ver()[0].split('.')[0]}_0_{platform.machine()}"
+        return macos_platform(platform.mac_ver()[0], platform.machine())
     return re.sub(r"[-.]", "_", sysconfig.get_platform())
 
 
@@ -68,7 +78,8 @@ def write_wheel(directory: Path, library: Path, notice: Path, platforms: str) ->
     """Write a wheel and return its name. `platforms` is one tag, or several joined by dots."""
     version = read_version()
     info = f"sqlite_bloom-{version}.dist-info"
-    sources = [HERE / "sqlite_bloom/__init__.py", HERE / "sqlite_bloom/py.typed", library, notice]
+    sources = [HERE / "sqlite_bloom/__init__.py", HERE / "sqlite_bloom/py.typed"]
+    sources += [ROOT / "ext/objects.sql", library, notice]
     readme = (HERE / "README.md").read_text("utf-8")
     tags = "".join(f"Tag: py3-none-{tag}\n" for tag in platforms.split("."))
 

@@ -1,14 +1,17 @@
 """Bloom filters for SQLite. `load(connection)` adds them to a connection."""
 
+from __future__ import annotations
+
 import sqlite3
 import sys
 from pathlib import Path
 from typing import Protocol
 
-__all__ = ["load", "loadable_path"]
+__all__ = ["load", "loadable_path", "own_objects", "refresh"]
 
 _SUFFIX = {"darwin": ".dylib", "win32": ".dll"}.get(sys.platform, ".so")
 _LIBRARY = Path(__file__).resolve().with_name("bloom" + _SUFFIX)
+_OBJECTS_QUERY = _LIBRARY.with_name("objects.sql")
 
 
 class _Connection(Protocol):
@@ -42,3 +45,50 @@ def load(connection: _Connection) -> None:
         connection.load_extension(_LIBRARY.with_suffix("").as_posix())
     finally:
         connection.enable_load_extension(False)
+
+
+def _list_objects(connection: sqlite3.Connection) -> list[tuple[str, str, str | None]]:
+    """Return the type, the name and the module of each of bloom's objects."""
+    cursor = connection.cursor()
+    cursor.row_factory = None  # the application's may give dicts
+    return cursor.execute(_OBJECTS_QUERY.read_text("utf-8")).fetchall()
+
+
+def own_objects(connection: sqlite3.Connection) -> set[tuple[str, str]]:
+    """Return the (type, name) of everything in the main database that belongs to bloom.
+
+    That is its virtual tables, and the tables, views, indexes and triggers that they keep. The
+    types are those of sqlite_master. The connection need not have bloom loaded.
+    """
+    return {(type_, name) for type_, name, _ in _list_objects(connection)}
+
+
+def _refresh_table(connection: sqlite3.Connection, name: str) -> None:
+    quoted = name.replace('"', '""')
+    command = f"""INSERT INTO main."{quoted}"(bloom_command) VALUES ('refresh')"""
+    if connection.in_transaction:
+        connection.execute(command)
+    else:
+        with connection:  # ends the transaction that sqlite3 opens for an INSERT
+            connection.execute(command)
+
+
+def refresh(connection: sqlite3.Connection) -> list[str]:
+    """Refresh every skip table of the main database, and return their names.
+
+    Call it after migrations. Inside a transaction the work is part of that transaction; otherwise
+    it is committed. If a table fails, the rest are still refreshed, and the first error is raised.
+    """
+    names = [name for _, name, module in _list_objects(connection) if module == "bloom_skip"]
+    was_in_transaction = connection.in_transaction
+    errors = []
+    for name in names:
+        try:
+            _refresh_table(connection, name)
+        except sqlite3.Error as error:
+            errors.append(error)
+            if was_in_transaction and not connection.in_transaction:
+                raise  # SQLite rolled back the caller's transaction
+    if errors:
+        raise errors[0]
+    return names

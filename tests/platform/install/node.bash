@@ -43,10 +43,12 @@ test_node_archive_has_the_version_the_notice_and_types() {
   tee imported.mts >required.cts <<'END'
 import { DatabaseSync } from 'node:sqlite';
 import Database from 'better-sqlite3';
-import { getLoadablePath, load } from 'sqlite-bloom';
+import { getLoadablePath, load, ownObjects, refresh } from 'sqlite-bloom';
 load(new DatabaseSync(':memory:'));
 load(new Database(':memory:'));
 getLoadablePath() satisfies string;
+refresh(new DatabaseSync(':memory:')) satisfies string[];
+ownObjects(new Database(':memory:'))[0].name satisfies string;
 // @ts-expect-error a file's name is not a database
 load('shop.db');
 END
@@ -64,4 +66,28 @@ test_node_load_explains_mistakes() {
     node -e "process.report.getReport = () => ({ header: {} }); $load($db)"
   rm -r node_modules/sqlite-bloom/lib
   fails_with 'keep sqlite-bloom out of the bundle' node -e "$load($db)"
+}
+
+test_node_lists_blooms_objects_and_refreshes_skip_tables() {
+  install_archive
+  cat >helpers.cjs <<'END'
+const bloom = require('sqlite-bloom');
+const db = process.argv[2] === 'better-sqlite3'
+  ? new (require('better-sqlite3'))('mixed.db')
+  : new (require('node:sqlite').DatabaseSync)('mixed.db', { allowExtension: true });
+require('node:fs').writeFileSync('listed', bloom.ownObjects(db).map((o) => `${o.type} ${o.name}\n`).join(''));
+bloom.load(db);
+console.log(bloom.refresh(db).join());
+END
+  for driver in node:sqlite better-sqlite3; do
+    make_mixed_database
+    prints "$(mixed_skip_tables)" node helpers.cjs $driver
+    diff -u blooms <(sort listed)
+    skip_tables_are_intact
+
+    break_early_skip_table
+    fails_with 'bloom_set must be dropped and created again' node helpers.cjs $driver
+    skip_tables_are_intact
+  done
+  fails_with 'expected a database of' node -e "require('sqlite-bloom').refresh('mixed.db')"
 }

@@ -84,3 +84,44 @@ test_python_wheel_is_refused_for_another_machines_library() {
   fails_with 'bloom.so is not a library for this machine' \
     /usr/bin/python3 "$root/ext/python/backend.py" . bloom.so NOTICE
 }
+
+test_python_lists_blooms_objects_and_refreshes_skip_tables() {
+  install_wheel
+  make_mixed_database
+  cat >helpers.py <<'END'
+import sqlite3, sqlite_bloom
+db = sqlite3.connect("mixed.db")
+db.row_factory = lambda cursor, row: dict(enumerate(row))
+with open("listed", "w") as listed:
+    listed.writelines(f"{type_} {name}\n" for type_, name in sqlite_bloom.own_objects(db))
+sqlite_bloom.load(db)
+db.execute("INSERT INTO notes(body) VALUES ('undone')")
+sqlite_bloom.refresh(db)
+db.rollback()
+assert not db.execute("SELECT 1 FROM notes WHERE body = 'undone'").fetchall()
+print(*sqlite_bloom.refresh(db), sep=",")
+END
+  prints "$(mixed_skip_tables)" python3 helpers.py
+  diff -u blooms <(sort listed)
+  skip_tables_are_intact
+
+  break_early_skip_table
+  fails_with 'bloom_set must be dropped and created again' python3 -c "import sqlite3, sqlite_bloom as bloom
+db = sqlite3.connect('mixed.db'); bloom.load(db); bloom.refresh(db)"
+  skip_tables_are_intact
+}
+
+# A Python that was built for an older macOS reports a newer one as 10.16.
+test_python_wheel_has_a_macos_tag_that_pip_accepts() {
+  PYTHONDONTWRITEBYTECODE=1 PYTHONPATH=$root/ext/python /usr/bin/python3 - <<'END'
+from backend import macos_platform
+from pip._vendor.packaging.tags import mac_platforms
+for reported, real, machine in [
+    ("10.13.6", (10, 13), "x86_64"), ("10.15.7", (10, 15), "x86_64"),
+    ("10.16", (14, 5), "x86_64"), ("10.16", (11, 0), "arm64"),
+    ("11.7.10", (11, 7), "x86_64"), ("14.5", (14, 5), "arm64"), ("26", (26, 0), "arm64"),
+]:
+    tag = macos_platform(reported, machine)
+    assert tag in mac_platforms(real, machine), (reported, tag)
+END
+}
