@@ -29,14 +29,27 @@ SELECT id, day FROM events_fast WHERE user = 'USER300' ORDER BY id DESC LIMIT 2;
 --> 40040|21
 --> 40039|21
 
--- Keep the last week. Ids rise with time, so this reads only the rows that it deletes.
-DELETE FROM events WHERE id < (SELECT id FROM events WHERE day > 23 ORDER BY id LIMIT 1);
+-- Keep the last week. Ids rise with time, so delete up to the first row to keep, or up to the end if
+-- every row is old. That reads only the rows that it deletes.
+CREATE TEMP TABLE retention AS SELECT 24 AS first_day;
+CREATE TEMP VIEW last_old_event AS SELECT ifnull(
+  (SELECT id - 1 FROM events WHERE day >= (SELECT first_day FROM retention) ORDER BY id LIMIT 1),
+  (SELECT max(id) FROM events)) AS id;
+DELETE FROM events WHERE id <= (SELECT id FROM last_old_event);
+SELECT min(day), count(*) FROM events;
+--> 24|14000
 
 -- The old zones go as new events arrive. A refresh drops them now.
 INSERT INTO events_fast(bloom_command) VALUES ('refresh');
 SELECT json_extract(bloom_table_info('events_fast', 'temp'), '$.zones'),
        (SELECT count(*) FROM events_fast WHERE user = 'user300');
---> 15|0
+--> 14|0
+
+-- After a week with no events, the same statement deletes them all.
+UPDATE retention SET first_day = 31;
+DELETE FROM events WHERE id <= (SELECT id FROM last_old_event);
+SELECT count(*) FROM events;
+--> 0
 
 ROLLBACK TO recipe;
 RELEASE recipe;
