@@ -17,7 +17,7 @@ SWEEPS = $(if $(ONLY),,_faults)
 # False-positive rates follow from the stored bytes, which the golden tests check on every host.
 RATES = $(if $(ONLY),,rates)
 
-.PHONY: test test-all test-programs test-sanitize test-hosts bench
+.PHONY: test test-all test-programs test-sanitize test-hosts bench bench-hosts
 
 objects_of = $(patsubst %.c,$(BUILD)/%.test.o,$(sort $(wildcard $(1))))
 # The program or fuzz target NAME is NAME.c, any NAME/*.c, and what it needs from the archive.
@@ -77,3 +77,9 @@ bench: $(LIBRARY) $(BUILD)/bench ## measure speed and memory; HOST=prefix adds a
 	@ext/deps install bench
 	$(BUILD)/bench ./$(LIBRARY) $(BUILD) $(ONLY)
 	$(if $(HOST),LD_LIBRARY_PATH=$(HOST)/lib $(BUILD)/bench ./$(LIBRARY) $(BUILD) $(ONLY))
+
+bench-hosts: bench ## repeat the benchmark on the four SQLites from conda-forge; give ONLY=part
+	@for version in $(HOSTS); do \
+		host=$$(tests/support/conda-package $(BUILD) sqlite $$version) && \
+		LD_LIBRARY_PATH=$$host/lib $(BUILD)/bench ./$(LIBRARY) $(BUILD) $(ONLY) || exit 1; \
+	done

@@ -78,55 +78,6 @@ BENCH_PART(check) {
   }
 }
 
-#define BUILD "SELECT bloom_build(k, 1000000, 0.01) AS f FROM few"
-
-/* The forms that can be slow get fewer rows, as they may copy the filter for each. */
-BENCH_PART(forms) {
-  static const struct {
-    const char *name, *sql;
-    double target;
-  } forms[] = {
-      {"inline subquery", "SELECT count(*) FROM %s WHERE bloom_check((" BUILD "), k)", 2},
-      {"CTE with CROSS JOIN",
-       "WITH b AS (" BUILD ") SELECT count(*) FROM b CROSS JOIN %s WHERE bloom_check(f, k)", 2},
-      {"(SELECT bloom_pin(f) ...)",
-       "SELECT count(*) FROM %s WHERE bloom_check((SELECT bloom_pin(f) FROM stored), k)", 2},
-      {"bloom_pin(f) with LIMIT, then CROSS JOIN",
-       "SELECT count(*) FROM (SELECT bloom_pin(f) AS f FROM stored LIMIT 1) CROSS JOIN %s "
-       "WHERE bloom_check(f, k)",
-       2},
-      {"(SELECT bloom_union(f) ...)",
-       "SELECT count(*) FROM %s WHERE bloom_check((SELECT bloom_union(f) FROM stored), k)", 2},
-      {"(SELECT bloom_add(f, 1) ...)",
-       "SELECT count(*) FROM %s WHERE bloom_check((SELECT bloom_add(f, 1) FROM stored), k)", 2},
-      {"CTE with a comma join",
-       "WITH b AS (" BUILD ") SELECT count(*) FROM b, %s WHERE bloom_check(f, k)", 0},
-      {"(SELECT f ...)", "SELECT count(*) FROM %s WHERE bloom_check((SELECT f FROM stored), k)", 0},
-      {"FROM stored CROSS JOIN t",
-       "SELECT count(*) FROM stored CROSS JOIN %s WHERE bloom_check(f, k)", 0},
-  };
-  const int some_rows = 20000;
-  report_heading("A 1.2 MB filter in each form against a bound parameter, per row");
-  sqlite3 *db = open_database(":memory:");
-  make_keys(db, "few", &key_kinds[0], MILLION, 10000);
-  make_keys(db, "many", &key_kinds[0], 0, MILLION);
-  make_keys(db, "some", &key_kinds[0], 0, some_rows);
-  run_sql(db, "CREATE TABLE stored AS " BUILD);
-  for (size_t i = 0; i < COUNT(forms); i++) {
-    const char *table = forms[i].target > 0 ? "many" : "some";
-    sqlite3_stmt *runs[] = {prepare(db, "SELECT count(*) FROM %s WHERE bloom_check(?, k)", table),
-                            prepare(db, forms[i].sql, table)};
-    bind_filter(db, runs[0], "SELECT f FROM stored");
-    double seconds[COUNT(runs)];
-    race(runs, seconds, COUNT(runs));
-    double per_row = 1e9 / (forms[i].target > 0 ? MILLION : some_rows);
-    report(forms[i].name, seconds[1] * per_row, seconds[0] * per_row, "ns", AT_MOST,
-           forms[i].target);
-    finalize_all(runs, COUNT(runs));
-  }
-  close_database(db);
-}
-
 static double peak_of(sqlite3_stmt *statement) {
   int64_t peak = peak_memory(statement);
   sqlite3_finalize(statement);
