@@ -1,4 +1,4 @@
-/* The entry point. */
+/* The extension's entry point, which adds bloom's functions and virtual tables to a connection. */
 #include "register.h"
 #include "tables.h"
 
@@ -27,12 +27,14 @@ BLOOM_EXPORT int sqlite3_bloom_init(sqlite3 *db, char **error, const sqlite3_api
 const sqlite3_api_routines *_Atomic sqlite3_api;
 #endif
 
-/* SQLite unloads our code after a failure, so nothing may still point to it. */
+/* Undoes a failed load and reports the error. SQLite then unloads this library, so no function may
+ * stay registered. */
 static int fail_to_load(sqlite3 *db, struct bloom_registry *registry, int rc, char **error) {
   const char *why = rc == SQLITE_NOMEM ? sqlite3_errstr(rc) : sqlite3_errmsg(db);
   char *message = error ? sqlite3_mprintf("bloom: %s", why) : NULL;
   bool must_stay = registry && !bloom_unregister_functions(db, registry);
-  /* Memory ran out midway while a statement was running. No error code keeps us loaded. */
+  /* SQLite cannot remove functions while a statement runs. Returning an error would unload code
+   * that they point to, so report success and log the partial load. */
   if (must_stay && IS_LOADABLE) {
     sqlite3_log(rc, "bloom: only part of it was loaded");
     sqlite3_free(message);

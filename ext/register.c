@@ -1,4 +1,5 @@
-/* The table of SQL functions, and what they share on one connection. */
+/* Lists the SQL functions and registers them. The registry holds the state that they share on one
+ * connection. */
 #include "register.h"
 
 #include "bloom.h"
@@ -16,7 +17,7 @@ static void sql_version(sqlite3_context *context, int argc, sqlite3_value **argv
 }
 
 #define ANY_COUNT (-1)
-/* Usable in indexes and generated columns, and in a schema that is not trusted. */
+/* These flags allow a function in indexes, in generated columns and under trusted_schema=0. */
 #define PURE (SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS)
 
 /* A function with a final callback is an aggregate, and `call` is its step. */
@@ -74,7 +75,7 @@ static void forget_function(void *function) {
   bloom_registry_release(((struct bloom_function *)function)->registry);
 }
 
-/* SQLite calls forget_function when this fails, too. */
+/* Registers one function. SQLite calls forget_function even if that fails. */
 static int define_function(sqlite3 *db, struct bloom_registry *registry, size_t i) {
   const struct definition *definition = &definitions[i];
   registry->functions[i] = (struct bloom_function){definition->name, &registry->pin_host,
@@ -99,8 +100,8 @@ struct bloom_registry *bloom_registry_new(void) {
 }
 
 int bloom_register_functions(sqlite3 *db, struct bloom_registry *registry) {
-  /* While a statement runs, SQLite adds functions but neither replaces nor removes one. Clearing
-   * the names first meets that refusal before there is anything to take back. */
+  /* While a statement runs, SQLite can add a function but cannot replace or remove one. Remove any
+   * old definitions first, so that such a refusal comes before anything has been added. */
   int rc = SQLITE_OK;
   for (size_t i = 0; i < BLOOM_COUNT(definitions) && rc == SQLITE_OK; i++)
     rc = remove_function(db, i);

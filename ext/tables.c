@@ -1,4 +1,4 @@
-/* The list of virtual table modules. */
+/* Lists the virtual table modules and registers them. */
 #include "tables.h"
 
 #include "index/module.h"
@@ -13,7 +13,7 @@ static const struct {
                {"bloom_set", bloom_register_set},
                {BLOOM_FEED_MODULE, bloom_register_feed}};
 
-/* After a failure SQLite unloads our code, so the modules that were added are taken back. */
+/* SQLite unloads this library after a failure, so remove the modules that were already added. */
 int bloom_register_tables(sqlite3 *db) {
   size_t added = 0;
   int rc = SQLITE_OK;

@@ -14,19 +14,21 @@
 #error "bloom needs xxHash 0.8.0 or later: XXH3 gave other values before that"
 #endif
 
-/* Without SSE, GCC warns that vectors are returned by another ABI. Ours never leave their file. */
+/* Without SSE, GCC warns that the ABI for returning vectors differs. That is harmless here, as
+ * xxHash is inlined and no vector crosses a file's boundary. */
 #if defined(__i386__) && !defined(__SSE__) && !defined(__clang__)
 #pragma GCC diagnostic ignored "-Wpsabi"
 #endif
 
-/* Marks what our files share. */
+/* Declares a function that several of bloom's files share. It is static in the single-file
+ * build. */
 #ifdef BLOOM_SINGLE_FILE
 #define BLOOM_LOCAL static
 #else
 #define BLOOM_LOCAL extern
 #endif
 
-/* An invariant of our own code, checked in the test builds. Never for input, which is untrusted. */
+/* Checks an invariant in the test builds. Never use it on input, which needs a real check. */
 #ifdef BLOOM_DEBUG
 #include <assert.h>
 #define BLOOM_ASSERT(condition) assert(condition)

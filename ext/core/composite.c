@@ -1,3 +1,4 @@
+/* Reads and writes composite keys. FORMAT.md defines their bytes. */
 #include "composite.h"
 
 static const uint8_t composite_tag[BLOOM_COMPOSITE_TAG_SIZE] = {0x8A, 'B', 'L', 'M',

@@ -1,5 +1,5 @@
-/* The BLOB that carries several values as one key. It keeps them as given, because only the
- * filter it meets knows the collation to hash them under. */
+/* A composite key: the BLOB that bloom_key makes from several values, called its parts. The parts
+ * are stored unhashed, because their hash depends on the collation of the filter that is used. */
 #ifndef BLOOM_CORE_COMPOSITE_H
 #define BLOOM_CORE_COMPOSITE_H
 
@@ -14,8 +14,8 @@ BLOOM_LOCAL bool bloom_is_composite(const struct bloom_value *value);
 BLOOM_LOCAL bool bloom_composite_read(const struct bloom_value *blob, size_t *offset,
                                       struct bloom_value *part);
 
-/* A composite is written as its tag, then each part. A part that is itself a composite
- * contributes its own parts, so reading never recurses. The writers return their end. */
+/* Write the tag first, then each part. A part that is itself a composite is flattened into its own
+ * parts, so reading never recurses. Both writers return the address after their last byte. */
 BLOOM_LOCAL size_t bloom_composite_part_size(const struct bloom_value *part);
 BLOOM_LOCAL uint8_t *bloom_composite_write_tag(uint8_t *to);
 BLOOM_LOCAL uint8_t *bloom_composite_write_part(uint8_t *to, const struct bloom_value *part);

@@ -1,3 +1,4 @@
+/* Combines and counts whole bit arrays, 64 bits at a time. */
 #include "filter.h"
 
 void bloom_bits_or(uint8_t *into, const uint8_t *other, uint64_t bits) {

@@ -1,18 +1,21 @@
-/* The bit array: where a key lands, and setting, testing, combining and counting bits. */
+/* A filter's bit array: finding a key's bit positions, and setting, testing, combining and counting
+ * bits. */
 #ifndef BLOOM_CORE_FILTER_H
 #define BLOOM_CORE_FILTER_H
 
 #include "sizing.h"
 
-/* A key's first word is its hash, and each further one is the last times a constant whose
- * multiples are well spread in every dimension. Only the high bits are used, which are the well
- * mixed ones. Words do not depend on the filter, so a range of them covers the same fraction of
- * filters of every size: the index builds on that. */
+/* Each of a key's bit positions comes from a 64-bit "word". The first word is the key's hash, and
+ * each later one is the previous word times a constant that spreads them evenly. A position is
+ * floor(word * bits / 2^64), which uses the word's high bits, the best mixed ones.
+ *
+ * Words do not depend on the filter, so a word points to the same fraction of every filter,
+ * whatever its size. stripes/layout.h relies on that. */
 static inline uint64_t bloom_next_word(uint64_t word) {
   return word * UINT64_C(0xF1357AEA2E62A9C5);
 }
 
-/* The position for `*word`, which then moves on to the next. */
+/* Returns the bit position for `*word`, and advances `*word` to the next word. */
 static inline uint64_t bloom_take_position(uint64_t *word, uint64_t bits) {
   uint64_t position = bloom_multiply_high(*word, bits);
   *word = bloom_next_word(*word);
@@ -23,8 +26,8 @@ static inline unsigned bloom_bit(const uint8_t *array, uint64_t position) {
   return (unsigned)array[position / 8] >> position % 8 & 1;
 }
 
-/* True when all of a key's bits are set. One bit is a coin toss that the CPU cannot predict, so
- * the first four are read before anything is decided. */
+/* True when all of a key's bits are set. About half of a filter's bits are set, so the CPU cannot
+ * predict a branch on one. The first four are therefore read without branching. */
 static inline bool bloom_test(const uint8_t *array, struct bloom_shape shape, uint64_t hash) {
   unsigned left = shape.hashes;
   unsigned all = left > 0;
@@ -44,14 +47,15 @@ static inline bool bloom_test(const uint8_t *array, struct bloom_shape shape, ui
 
 #define BLOOM_ALL_SET UINT64_MAX
 
-/* The position for `*word` if its bit is clear, and otherwise `found`. */
+/* Advances `*word`. Returns its position if that bit is clear and `found` if not, without a
+ * branch. */
 static inline uint64_t bloom_take_if_clear(const uint8_t *array, uint64_t *word, uint64_t bits,
                                            uint64_t found) {
   uint64_t position = bloom_take_position(word, bits);
   return position ^ ((position ^ found) & (0 - (uint64_t)bloom_bit(array, position)));
 }
 
-/* bloom_test, but giving the position of a clear bit, or BLOOM_ALL_SET. */
+/* Like bloom_test, but returns the position of one of the key's clear bits, or BLOOM_ALL_SET. */
 static inline uint64_t bloom_find_clear(const uint8_t *array, struct bloom_shape shape,
                                         uint64_t hash) {
   unsigned left = shape.hashes;
@@ -70,7 +74,7 @@ static inline uint64_t bloom_find_clear(const uint8_t *array, struct bloom_shape
   return found;
 }
 
-/* Sets the bits of one key, and starts fetching those of a key that will be set soon. */
+/* Sets the bits for `hash`, and prefetches those for `coming`, a hash that will be set soon. */
 static inline void bloom_set(uint8_t *array, struct bloom_shape shape, uint64_t hash,
                              uint64_t coming) {
   static const uint8_t masks[8] = {1, 2, 4, 8, 16, 32, 64, 128};

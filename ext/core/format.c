@@ -1,3 +1,4 @@
+/* Writes a filter's header and checksums, and verifies a whole filter. */
 #include "format.h"
 
 #include "wide_hash.h"

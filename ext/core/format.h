@@ -1,4 +1,5 @@
-/* A filter's stored bytes, as FORMAT.md describes them: the one writer and the one parser. */
+/* The only writer and the only parser of a filter's stored bytes: a header, then the bit array.
+ * FORMAT.md defines them. */
 #ifndef BLOOM_CORE_FORMAT_H
 #define BLOOM_CORE_FORMAT_H
 
@@ -33,12 +34,13 @@ static inline uint32_t bloom_header_checksum(const uint8_t *blob) {
   return (uint32_t)XXH3_64bits(blob, BLOOM_AT_HEADER_CHECKSUM);
 }
 
-/* All zeros is the sizeless empty filter. */
+/* A parsed header. All zeros means the empty filter that has no size, which is built from no
+ * rows. */
 struct bloom_header {
   struct bloom_shape shape;
   enum bloom_collation collation;
   uint64_t flags;
-  uint64_t n; /* as planned; n and fp are 0 for a filter of an explicit shape */
+  uint64_t n; /* as planned; n and fp are 0 for a filter from bloom_new_bits */
   struct bloom_rate fp;
 };
 
@@ -60,7 +62,8 @@ static inline uint64_t bloom_filter_size(struct bloom_shape shape) {
 /* Writes the header, with both checksums, in front of the finished bits. */
 BLOOM_LOCAL void bloom_seal(uint8_t *blob, const struct bloom_header *header);
 
-/* A matching checksum does not show that we wrote the header, so the fields are checked too. */
+/* True when the header's fields are consistent. Anyone can forge a checksum, so a matching one is
+ * not enough. */
 static inline bool bloom_fields_agree(const struct bloom_header *header) {
   struct bloom_shape shape = header->shape;
   if (header->collation == BLOOM_EXACT && (header->flags & BLOOM_NUMBER_FLAGS))
@@ -107,13 +110,13 @@ static inline enum bloom_fault bloom_parse(const uint8_t *blob, size_t size,
 BLOOM_LOCAL enum bloom_fault bloom_verify(const uint8_t *blob, size_t size,
                                           struct bloom_header *header);
 
-/* False when the header alone gives the answer for a key. */
+/* True when the answer for a key depends on the bit array, and not only on the header. */
 static inline bool bloom_bits_decide(const struct bloom_header *header, struct bloom_key key) {
   return header->shape.bits != 0 && !bloom_key_is_null(key) &&
          !bloom_flags_pass(header->flags, key);
 }
 
-/* The answer of a parsed filter: false is "definitely not". */
+/* Checks a key against a parsed filter. False means "definitely not". */
 static inline bool bloom_may_hold(const uint8_t *blob, const struct bloom_header *header,
                                   struct bloom_key key) {
   if (bloom_flags_pass(header->flags, key))

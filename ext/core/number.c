@@ -1,6 +1,7 @@
+/* Parses numeric text into its exact decimal value. */
 #include "number.h"
 
-/* A written exponent stops growing here, far past any double and far short of overflow. */
+/* Exponents are capped here: far beyond the range of a double, and far below integer overflow. */
 #define EXPONENT_LIMIT INT64_C(1000000000000000)
 #define INT64_DIGITS 19
 
@@ -39,7 +40,8 @@ static const uint8_t *read_exponent(const uint8_t *at, const uint8_t *end, int64
   return at > digits ? at : NULL;
 }
 
-/* Drops the zeros at both ends. `point` is where the point is, or would be. */
+/* Drops leading and trailing zeros, and adjusts the exponent to match. `point` is the position of
+ * the decimal point, or the end of the digits if there is none. */
 static void keep_significant(struct bloom_number *number, const uint8_t *point) {
   while (number->first < number->end && (*number->first == '0' || *number->first == '.'))
     number->first++;
@@ -51,6 +53,7 @@ static void keep_significant(struct bloom_number *number, const uint8_t *point) 
     number->exponent += point - number->end + (number->end > point);
 }
 
+/* Sets `integer`, and returns true if the number is whole and fits in an int64_t. */
 static bool fit_integer(struct bloom_number *number, const uint8_t *point) {
   int64_t digits = number->end - number->first - (number->first < point && point < number->end);
   if (number->exponent < 0 || digits + number->exponent > INT64_DIGITS)

@@ -1,13 +1,14 @@
-/* Text that SQLite would read as a number, taken at its exact decimal value.
- * No floating point is involved: SQLite versions round differently, and long ids would collide. */
+/* Parses text that SQLite would read as a number, keeping its exact decimal value. It uses no
+ * floating point: SQLite versions round differently, and long ids would round to the same
+ * double. */
 #ifndef BLOOM_CORE_NUMBER_H
 #define BLOOM_CORE_NUMBER_H
 
 #include "base.h"
 
 struct bloom_number {
-  /* The value is (the digits in [first, end), skipping a point) * 10^exponent. The run has no
-   * leading or trailing zero, and is empty for zero. */
+  /* The value is (the digits in [first, end), ignoring a decimal point) * 10^exponent. Those digits
+   * have no leading or trailing zero, and there are none if the value is zero. */
   const uint8_t *first, *end;
   int64_t exponent;
   bool negative;
@@ -20,7 +21,7 @@ struct bloom_number {
   size_t written_digits;
 };
 
-/* False when no number starts or ends with this byte, which settles most text at once. */
+/* A quick test that rules out most text: false if no number can start or end with this byte. */
 static inline bool bloom_may_bound_number(uint8_t byte) {
   return byte <= '9';
 }

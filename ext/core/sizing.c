@@ -1,3 +1,5 @@
+/* Chooses a filter's size and number of hashes, and computes its false-positive rates. In the
+ * formulas, m is the number of bits, k the number of hashes and n the number of keys. */
 #include "sizing.h"
 
 #include <math.h>
@@ -9,7 +11,8 @@
 #define OVERFULL_DEVIATIONS 5.0
 
 struct bloom_rate bloom_rate_from_real(double fp) {
-  /* The nudge lifts a decimal that was parsed or scaled a few last bits too low. */
+  /* Parsing or scaling can leave fp slightly too low. The nudge stops truncation from turning 0.01
+   * into 0.00999999999. */
   const double nudge = 1.37e-5;
   unsigned scale = BLOOM_RATE_MIN_SCALE;
   double scaled = fp * 1e9;
@@ -26,13 +29,13 @@ double bloom_lowest_rate(uint64_t n) {
   return (double)n * 0x1p-63;
 }
 
-/* The mean share of bits that n keys set. */
+/* The expected fraction of the bits that n keys set. */
 static double fill_mean(uint64_t n, struct bloom_shape shape) {
   return -expm1((double)n * shape.hashes * log1p(-1 / (double)shape.bits));
 }
 
-/* The variance of that share, from the chances that one bit and two bits stay clear. It is
- * arranged so that no two nearly equal numbers are subtracted. */
+/* The variance of that fraction, from the probabilities that one bit and two bits stay clear. The
+ * formula avoids subtracting nearly equal numbers, which would lose precision. */
 static double fill_variance(uint64_t n, struct bloom_shape shape, double mean) {
   double m = (double)shape.bits;
   double pair = expm1((double)n * shape.hashes * log1p(-1 / ((m - 1) * (m - 1))));
@@ -44,8 +47,8 @@ double bloom_textbook_rate(uint64_t n, struct bloom_shape shape) {
   return pow(fill_mean(n, shape), shape.hashes);
 }
 
-/* The rate is the mean of fill^k, and the textbook takes the mean fill to the k instead. The
- * second-order term between them errs on the high side. */
+/* The true rate is mean(fill^k), while the textbook uses mean(fill)^k. `spread` is a second-order
+ * correction for the difference, and slightly overestimates it. */
 double bloom_expected_rate(uint64_t n, struct bloom_shape shape) {
   double k = shape.hashes;
   double mean = fill_mean(n, shape);
@@ -72,8 +75,9 @@ static double walk_hashes(uint64_t n, struct bloom_shape *shape, double rate, in
   return rate;
 }
 
-/* Chooses the hashes for a size, and says whether that meets the target. It goes above the usual
- * log2(1/fp) only if it must: spare room in a small filter is better left for more keys. */
+/* Chooses the number of hashes for a filter of `words` 64-bit words, and returns true if it meets
+ * the target rate. It uses more than the usual log2(1/fp) hashes only if it must, as fewer hashes
+ * leave a small filter more room for extra keys. */
 static bool try_words(uint64_t n, double target, uint64_t words, struct bloom_shape *shape) {
   shape->bits = words * BLOOM_WORD_BITS;
   shape->hashes = (unsigned)fmax(1, ceil(-log2(target)));
@@ -83,11 +87,12 @@ static bool try_words(uint64_t n, double target, uint64_t words, struct bloom_sh
 
 struct bloom_shape bloom_shape_for_rate(uint64_t n, struct bloom_rate fp) {
   BLOOM_ASSERT(n >= 1 && n <= BLOOM_MAX_KEYS && bloom_rate_is_valid(fp));
-  /* Just past the last digit kept. No round number lies there, so the last bits of a platform's
-   * libm do not decide a size, and a rate read from a plan gives that plan back. */
+  /* Aim slightly above fp, at a value that is not a round number. Rounding differences between math
+   * libraries then cannot change the size, and a rate copied from a plan gives the same plan. */
   double target = (fp.digits + 1.37) / pow(10, fp.scale);
 
-  /* Nothing beats n ln(1/fp) / (ln 2)^2 bits. Gallop up from there, then bisect. */
+  /* No filter can be smaller than n ln(1/fp) / (ln 2)^2 bits. Grow from there in doubling steps
+   * until the target is met, then bisect. */
   double bound = fmax(0, (double)n * -log(target) / (LN_2 * LN_2));
   uint64_t too_few = (uint64_t)(bound * 0.999999 / BLOOM_WORD_BITS);
   uint64_t enough = too_few + 1;

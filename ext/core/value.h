@@ -1,10 +1,10 @@
-/* A SQL value, free of SQLite's API. */
+/* A SQL value as a plain struct, so that core/ does not depend on SQLite. */
 #ifndef BLOOM_CORE_VALUE_H
 #define BLOOM_CORE_VALUE_H
 
 #include "base.h"
 
-/* Stored in composite keys. The numbers are also SQLite's own type codes. */
+/* These numbers are stored in composite keys, and equal SQLite's own type codes. */
 enum bloom_type { BLOOM_INTEGER = 1, BLOOM_REAL, BLOOM_TEXT, BLOOM_BLOB, BLOOM_NULL };
 
 struct bloom_value {

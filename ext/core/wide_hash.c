@@ -1,3 +1,4 @@
+/* Compiles XXH3 with AVX2 instructions. */
 #include "wide_hash.h"
 
 #ifdef BLOOM_HAS_WIDE_HASH

@@ -1,6 +1,8 @@
-/* XXH3 compiled a second time, for CPUs with AVX2. It gives the same hash twice as fast, which a
- * scan of many filters needs. xxHash takes one instruction set for each file that includes it, so
- * the single-file build goes without. So does Windows, where GCC misaligns the stack for AVX. */
+/* A second copy of XXH3, for CPUs with AVX2. It gives the same hash twice as fast, which speeds up
+ * a scan of many filters.
+ *
+ * xxHash allows one instruction set in each source file, so the single-file build does not have
+ * this copy. Neither does Windows, where GCC misaligns the stack for AVX. */
 #ifndef BLOOM_CORE_WIDE_HASH_H
 #define BLOOM_CORE_WIDE_HASH_H
 

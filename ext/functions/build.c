@@ -1,10 +1,13 @@
-/* bloom_build(key [, n, fp [, collation]]) */
+/* The aggregate bloom_build(key [, n [, fp [, collation]]]). With n, it allocates the filter at the
+ * first row and sets bits as keys arrive. Without n, it collects the distinct hashes and sizes the
+ * filter at the end. */
 #include "../host/arguments.h"
 #include "functions.h"
 #include "hash_set.h"
 #include "pending_filter.h"
 
-/* A key waits this many rows while the memory it will touch is fetched behind SQLite's own work. */
+/* A key's bits are prefetched when it arrives and set this many rows later, so that the wait for
+ * memory overlaps with SQLite's own work. */
 #define DELAY 4U
 
 enum build_stage { BUILD_NEW, BUILD_RUNNING, BUILD_FAILED };
@@ -13,10 +16,10 @@ struct builder {
   enum build_stage stage;
   char first_collation[sizeof "binary"];
   double first_n, first_fp;            /* as the first row gave them */
-  struct bloom_pending_filter pending; /* has its bits from the first row, if n was given */
-  struct bloom_hash_set distinct;      /* takes the hashes otherwise */
+  struct bloom_pending_filter pending; /* allocated at the first row, if n was given */
+  struct bloom_hash_set distinct;      /* collects the hashes if n was not given */
   uint64_t keys;                       /* repeats included, NULLs not */
-  uint64_t waiting[DELAY];
+  uint64_t delayed[DELAY];
 };
 
 /* `options` are the arguments after the key. */
@@ -38,9 +41,9 @@ __attribute__((noinline)) static bool start_build(sqlite3_context *context, stru
                                     bloom_pending_filter_blank(context, pending));
 }
 
-/* The quick test for each later row. A call into SQLite costs as much as hashing the key, so each
- * option gets one. NULL and 0 both read as 0, so a NULL n goes by type and 0 takes the full test.
- */
+/* A quick test that a later row has the same options as the first. A call into SQLite costs as much
+ * as hashing the key, so it makes one call for each option. NULL and 0 both read as 0.0, so a NULL
+ * n is tested by its type, and an n of 0 always fails this test. */
 static inline bool options_look_the_same(const struct builder *builder, int count,
                                          sqlite3_value **options) {
   bool same_n = builder->pending.header.n == 0
@@ -52,7 +55,8 @@ static inline bool options_look_the_same(const struct builder *builder, int coun
   return count < 3 || (collation && strcmp(collation, builder->first_collation) == 0);
 }
 
-/* For a row that failed the quick test: an n of 99.5 still agrees with 100. */
+/* The full test, for a row that failed the quick one. It compares the parsed options, so an n of
+ * 99.5 agrees with 100. Sets an error if they differ. */
 __attribute__((noinline)) static bool options_agree(sqlite3_context *context,
                                                     const struct bloom_header *first, int count,
                                                     sqlite3_value **options) {
@@ -76,7 +80,7 @@ __attribute__((noinline)) static bool options_agree(sqlite3_context *context,
   return false;
 }
 
-/* Takes a result code from the set of hashes. */
+/* Turns an error code from the hash set into a SQL error. Returns true if there was none. */
 static inline bool kept_distinct(sqlite3_context *context, int rc) {
   if (rc == SQLITE_NOMEM)
     sqlite3_result_error_nomem(context);
@@ -111,7 +115,7 @@ static inline bool add_row(sqlite3_context *context, struct builder *builder, in
   header->flags |= key.flags;
   if (bloom_key_is_null(key))
     return true;
-  uint64_t *slot = &builder->waiting[builder->keys % DELAY];
+  uint64_t *slot = &builder->delayed[builder->keys % DELAY];
   uint64_t due = *slot;
   *slot = key.hash;
   return builder->keys++ < DELAY || take_hash(context, builder, due, key.hash);
@@ -126,9 +130,9 @@ __attribute__((flatten)) void bloom_sql_build_step(sqlite3_context *context, int
     builder->stage = BUILD_FAILED;
 }
 
-static bool take_waiting(sqlite3_context *context, struct builder *builder) {
+static bool take_delayed_hashes(sqlite3_context *context, struct builder *builder) {
   for (unsigned i = 0; i < DELAY && i < builder->keys; i++) {
-    if (!take_hash(context, builder, builder->waiting[i], 0))
+    if (!take_hash(context, builder, builder->delayed[i], 0))
       return false;
   }
   return true;
@@ -174,7 +178,7 @@ void bloom_sql_build_final(sqlite3_context *context) {
     bloom_return_empty(context);
     return;
   }
-  if (builder->stage == BUILD_RUNNING && take_waiting(context, builder)) {
+  if (builder->stage == BUILD_RUNNING && take_delayed_hashes(context, builder)) {
     if (builder->pending.blob)
       log_if_overfull(builder);
     if (builder->pending.blob || build_from_distinct(context, builder))

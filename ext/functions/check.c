@@ -1,14 +1,20 @@
-/* bloom_check(filter, key). It never says 0 from bits that were not verified, and it has three ways
- * to that end. From the quickest: the filter cannot have changed since it was verified, one line of
- * it is verified again, or all of it is. */
+/* bloom_check(filter, key). It answers 0 only from bits that have passed a checksum. There are
+ * three ways to know that, from the fastest to the slowest:
+ *
+ * 1. The filter was verified earlier and cannot have changed, as it is pinned or a bound constant.
+ *
+ * 2. The cache line that holds the clear bit still has the checksum that verified.h recorded.
+ *
+ * 3. The whole filter is verified now. */
 #include "check.h"
 #include "../host/arguments.h"
 #include "pin.h"
 #include "verified.h"
 
-/* A bound filter cannot change while its statement runs, so a call that is given it as a constant
- * keeps its record as auxiliary data. The record is still compared, because one of SQLite's
- * constants can choose between filters by date('now'), which changes from one step to the next. */
+/* A bound filter cannot change while its statement runs. So when one is a constant argument, its
+ * record is kept as SQLite's auxiliary data for that argument. The record's address and header are
+ * still compared on each call: SQLite treats an expression with date('now') as constant, although
+ * it can choose another filter at the next step. */
 #define FILTER_ARGUMENT 0
 
 static inline void answer_from(sqlite3_context *context, const uint8_t *blob,
@@ -18,7 +24,8 @@ static inline void answer_from(sqlite3_context *context, const uint8_t *blob,
     sqlite3_result_int(context, bloom_may_hold(blob, header, key));
 }
 
-/* Returns false, with no result set, when the line that would give a 0 has changed. */
+/* Answers using the line checksums. Returns false, with no result set, if the line that would give
+ * a 0 has changed. */
 static inline bool answer_by_line(sqlite3_context *context, const struct bloom_verified *known,
                                   const uint8_t *blob, sqlite3_value *key_value) {
   const struct bloom_header *header = &known->header;
@@ -37,7 +44,8 @@ static inline bool answer_by_line(sqlite3_context *context, const struct bloom_v
   return true;
 }
 
-/* The filter is NULL, which may hold anything, or the full reader will say what is wrong. */
+/* Handles an argument that is not a valid filter. NULL gives 1, and anything else gives an
+ * error. */
 __attribute__((noinline, cold)) static void check_without_filter(sqlite3_context *context,
                                                                  sqlite3_value **argv) {
   struct bloom_filter filter;
@@ -54,7 +62,8 @@ static bool keep_while_constant(sqlite3_context *context, const struct bloom_fil
   return true;
 }
 
-/* `known` is what the list has at the filter's address, if anything. */
+/* Verifies the whole filter unless it is pinned, records it in `list`, and answers. `known` is the
+ * list's old record for this address, or NULL. */
 __attribute__((noinline)) static void check_in_full(sqlite3_context *context, sqlite3_value **argv,
                                                     struct bloom_filter *filter,
                                                     struct bloom_verified_list *list,

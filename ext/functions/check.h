@@ -1,4 +1,4 @@
-/* bloom_check, in a header of its own because bloom_index overloads it. */
+/* Declares bloom_check. It has a header of its own because bloom_index overloads it. */
 #ifndef BLOOM_FUNCTIONS_CHECK_H
 #define BLOOM_FUNCTIONS_CHECK_H
 

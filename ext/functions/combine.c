@@ -5,8 +5,9 @@
 
 enum combination { UNION, INTERSECTION };
 
-/* Every input is verified and matched even once the result is settled, so that neither a result
- * nor an error depends on the order of the inputs. */
+/* The state of one union or intersection. Every input is verified and its shape compared, even once
+ * the result is known, so that neither the result nor an error depends on the order of the
+ * inputs. */
 struct combiner {
   struct bloom_pending_filter pending; /* the inputs that have a size, combined */
   bool saw_null, saw_empty, failed;
@@ -37,8 +38,8 @@ static bool shapes_match(sqlite3_context *context, const struct bloom_header *a,
   return false;
 }
 
-/* Different plans can lead to one shape. The result keeps the plan with the most keys, and among
- * those the highest rate. */
+/* Different values of n and fp can give the same shape. The result records the largest n, and for
+ * equal n the highest fp. */
 static bool has_larger_plan(const struct bloom_header *a, const struct bloom_header *b) {
   if (a->n != b->n)
     return a->n > b->n;
@@ -53,8 +54,8 @@ static void combine_into(struct bloom_pending_filter *pending, enum combination 
     bloom_bits_or(bloom_pending_filter_bits(pending), bits, header->shape.bits);
     header->flags |= filter->header.flags;
   } else {
-    /* The kinds of number are pooled here too: a key can pass one input by its bits and another
-     * by rounding. */
+    /* The flags for kinds of number are ORed even in an intersection: a key can pass one input by
+     * its bits, and another by its flags (see core/key.h). */
     bloom_bits_and(bloom_pending_filter_bits(pending), bits, header->shape.bits);
     header->flags = ((header->flags | filter->header.flags) & BLOOM_NUMBER_FLAGS) |
                     (header->flags & filter->header.flags);
@@ -86,8 +87,9 @@ static bool take_input(sqlite3_context *context, struct combiner *combiner, enum
   return true;
 }
 
-/* NULL may hold anything and the empty filter holds nothing. Each absorbs the other inputs of one
- * operation and is ignored by the other, whose result over no inputs it also is. */
+/* Sets the result. NULL may hold any key, and the empty filter holds none. So a union is NULL if
+ * any input is, and empty if no input has a size. An intersection is empty if any input is, and
+ * NULL if no input has a size. */
 static void finish_combining(sqlite3_context *context, struct combiner *combiner,
                              enum combination how) {
   bool absorbed = how == UNION ? combiner->saw_null : combiner->saw_empty;

@@ -1,4 +1,4 @@
-/* bloom_key(a, b, ...) */
+/* bloom_key(a, b, ...), which packs several values into one composite key. */
 #include "../core/composite.h"
 #include "../host/arguments.h"
 #include "functions.h"

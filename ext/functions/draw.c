@@ -11,6 +11,8 @@
 /* From an empty cell to a full one. */
 static const char shades[] = ".:-=+*%@#";
 
+/* A small filter is drawn with one character for each bit. In a large one each character, or cell,
+ * shows how full a run of bits is. */
 struct picture {
   const uint8_t *array;
   struct bloom_shape shape;

@@ -1,4 +1,4 @@
-/* The SQL functions. ../register.c lists them; sql/README.md says what each does. */
+/* Declares the SQL functions. ../register.c lists them, and sql/README.md says what each does. */
 #ifndef BLOOM_FUNCTIONS_FUNCTIONS_H
 #define BLOOM_FUNCTIONS_FUNCTIONS_H
 

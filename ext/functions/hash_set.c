@@ -1,13 +1,15 @@
+/* Collects hashes in runs, and removes duplicates from a run when it fills. */
 #include "hash_set.h"
 
 #define FIRST_CAPACITY 128U
-/* The only run is split in RUNS when it would grow past this. */
+/* A small set has one run. It is split into RUNS runs when it would grow past this capacity. */
 #define SPLIT_CAPACITY 32768U
 #define RUNS 256U
-/* Slots for each hash. Most hashes then find theirs free, which the CPU can predict. */
+/* The table that finds duplicates has this many slots for each hash. Collisions are then rare, so
+ * the CPU predicts the branch. */
 #define SLOTS_PER_HASH 8U
 
-/* The top byte picks the run, and the bits below it the slot. */
+/* The top byte of hash * multiplier picks the run. The bits below it pick the slot. */
 static struct bloom_hash_run *run_for(const struct bloom_hash_set *set, uint64_t hash) {
   return &set->runs[(hash * set->multiplier >> 56) & (set->run_count - 1)];
 }
@@ -70,7 +72,7 @@ static bool grow_run(struct bloom_hash_run *run) {
   return true;
 }
 
-/* Gives the set this many empty runs, without freeing those it had. */
+/* Replaces the set's runs with `count` empty ones. The caller frees the old runs. */
 static bool start_runs(struct bloom_hash_set *set, size_t count) {
   struct bloom_hash_run *runs = sqlite3_malloc64(count * sizeof *runs);
   if (!runs)
@@ -99,10 +101,12 @@ static bool split_run(struct bloom_hash_set *set) {
   return has_room;
 }
 
-/* A run that stays over half full grows, so each hash is looked at a few times at most. */
+/* Makes room in the run for `hash` by removing its duplicates. If it is still half full it also
+ * grows, so that each hash is examined only a few times on average. */
 __attribute__((noinline)) static int make_room_for(struct bloom_hash_set *set, uint64_t hash) {
   if (!set->runs) {
-    /* Key hashes are public. A secret multiplier stops chosen keys from piling up in one place. */
+    /* Anyone can compute a key's hash. A random multiplier stops an attacker from choosing keys
+     * that all fall in one run or slot. */
     sqlite3_randomness(sizeof set->multiplier, &set->multiplier);
     set->multiplier |= 1;
     return start_runs(set, 1) && grow_run(set->runs) ? SQLITE_OK : SQLITE_NOMEM;

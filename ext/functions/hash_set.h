@@ -1,13 +1,15 @@
-/* The distinct hashes of a group, kept until its size is known. About 32 bytes a hash at most.
+/* The set of distinct hashes that bloom_build collects when it is not given n. It takes at most
+ * about 32 bytes a hash.
  *
- * One large hash table would miss the cache on every key. So hashes are only appended, to one of
- * many runs that never share a hash, and a run is rid of its repeats when it fills. */
+ * One large hash table would miss the CPU cache on every key. Instead, each hash is appended to one
+ * of many arrays, called runs. Equal hashes go to the same run, and a run's duplicates are removed
+ * when it fills. */
 #ifndef BLOOM_FUNCTIONS_HASH_SET_H
 #define BLOOM_FUNCTIONS_HASH_SET_H
 
 #include "../host/api.h"
 
-/* Past this many, giving n is kinder to the machine than taking gigabytes without being asked. */
+/* Above this many keys the user must give n, as the set would take gigabytes of memory. */
 #define BLOOM_HASH_SET_LIMIT 100000000
 
 struct bloom_hash_run {
@@ -26,11 +28,11 @@ struct bloom_hash_set {
   size_t slot_count;
 };
 
-/* These return SQLITE_OK, SQLITE_NOMEM, or SQLITE_TOOBIG past the limit. Only freeing may follow an
- * error. */
+/* These return SQLITE_OK, SQLITE_NOMEM, or SQLITE_TOOBIG past the limit. After an error the set can
+ * only be freed. */
 BLOOM_LOCAL int bloom_hash_set_add(struct bloom_hash_set *set, uint64_t hash);
 
-/* Drops all repeats, so that the runs hold `distinct` hashes. */
+/* Removes all duplicates, so that the runs hold exactly `distinct` hashes. */
 BLOOM_LOCAL int bloom_hash_set_settle(struct bloom_hash_set *set);
 
 BLOOM_LOCAL void bloom_hash_set_free(struct bloom_hash_set *set);

@@ -1,3 +1,4 @@
+/* Allocates the filter that a SQL function is making, and returns it as the result. */
 #include "pending_filter.h"
 
 #include "../host/arguments.h"

@@ -1,4 +1,5 @@
-/* A filter being made, from its allocation to its return as a function's result. */
+/* A pending filter is one that a SQL function is still making: it has been allocated, but not yet
+ * returned. */
 #ifndef BLOOM_FUNCTIONS_PENDING_FILTER_H
 #define BLOOM_FUNCTIONS_PENDING_FILTER_H
 
@@ -20,22 +21,22 @@ static inline uint8_t *bloom_pending_filter_bits(const struct bloom_pending_filt
 BLOOM_LOCAL uint8_t *bloom_allocate_result(sqlite3_context *context, const char *what,
                                            uint64_t size);
 
-/* Give the pending filter its bits: all clear, in the shape of its header, or those of a filter,
- * whose header it takes too. Return false after setting the error. */
+/* Both allocate `blob`, and return false after setting the error. The first makes an empty filter
+ * in the shape of `header`. The second copies another filter, with its header. */
 BLOOM_LOCAL bool bloom_pending_filter_blank(sqlite3_context *context,
                                             struct bloom_pending_filter *pending);
 BLOOM_LOCAL bool bloom_pending_filter_copy(sqlite3_context *context,
                                            struct bloom_pending_filter *pending,
                                            const struct bloom_filter *filter);
 
-/* Seals the filter and makes it the result. */
+/* Writes the filter's header and checksums, and makes it the function's result. */
 BLOOM_LOCAL void bloom_pending_filter_return(sqlite3_context *context,
                                              struct bloom_pending_filter *pending);
 
 /* Makes the sizeless empty filter the result. */
 BLOOM_LOCAL void bloom_return_empty(sqlite3_context *context);
 
-/* Every pending filter ends here, returned or not. */
+/* Frees a pending filter. Call it whether or not the filter was returned. */
 BLOOM_LOCAL void bloom_pending_filter_close(struct bloom_pending_filter *pending);
 
 #endif

@@ -1,12 +1,15 @@
+/* Keeps pinned filters alive in a store that belongs to the running statement. */
 #include "pin.h"
 
 #include "../host/function.h"
 
-/* Negative indexes are shared by all functions of a statement; this one spells "BLMP". */
+/* The index of the store among SQLite's auxiliary data. All functions of a statement share the
+ * negative indexes, so this one is distinctive: it spells "BLMP". */
 #define STORE_INDEX (-0x424C4D50)
 
-/* A pinned filter cannot be freed early, as any register may point to it. So a statement keeps
- * the first result of each call in its text, and only a few of the later ones. */
+/* A pinned filter cannot be freed before its statement ends, as any of SQLite's registers may point
+ * to it. To bound memory, a statement pins the first result of each call in its text, and only a
+ * few repeats from the same call. */
 #define MAX_PINS 64
 #define MAX_REPEATS 16
 #define MAX_REPEAT_BYTES ((size_t)4 << 20)
@@ -28,7 +31,8 @@ static void release_store(struct bloom_pin_store *store) {
     sqlite3_free(store);
 }
 
-/* An aborted statement can run an aggregate's final function after this, hence the references. */
+/* Frees the pinned filters. The store itself is reference counted, because an aborted statement can
+ * still run an aggregate's final function after this. */
 static void end_statement(void *data) {
   struct bloom_pin_store *store = data;
   for (unsigned i = 0; i < store->count; i++)
@@ -53,7 +57,8 @@ struct bloom_pin bloom_pin_claim(sqlite3_context *context) {
   }
   if (store)
     store->references++;
-  /* Each call in a statement has its own context. Only speed depends on that. */
+  /* Each call in a statement's text has its own context, so the context identifies the call. If
+   * that ever changed, only speed would suffer. */
   return (struct bloom_pin){store, context};
 }
 
@@ -96,8 +101,8 @@ void bloom_pin_result(sqlite3_context *context, struct bloom_pin pin, uint8_t *b
   sqlite3_result_blob64(context, blob, size, pinned ? SQLITE_STATIC : sqlite3_free);
 }
 
-/* The host passes if one store lasts through aggregates, scalars, a subquery and every row, and
- * ends with the statement. */
+/* Tests the host. It passes if a single store lasts through aggregates, scalar functions, a
+ * subquery and every row, and is dropped when the statement ends. */
 static enum bloom_trial run_trial(sqlite3 *db, const struct bloom_pin_host *host) {
   static const char trial[] = "SELECT bloom_pin(f), (SELECT bloom_pin(f)) FROM "
                               "(SELECT bloom_build(1) AS f UNION ALL SELECT bloom_build(2))";
@@ -120,8 +125,8 @@ void bloom_pin_try_host(sqlite3 *db, struct bloom_pin_host *host) {
   BLOOM_ASSERT(host->trial == BLOOM_TRIAL_DUE);
   *host = (struct bloom_pin_host){.trial = BLOOM_TRIAL_RUNNING};
   host->trial = run_trial(db, host);
-  /* sqlite3_open returns any error that an automatic extension leaves. Running nothing clears it.
-   */
+  /* A failed trial leaves an error on the connection, which sqlite3_open would return if bloom is
+   * an automatic extension. Running an empty statement clears it. */
   if (host->trial == BLOOM_TRIAL_DUE)
     sqlite3_exec(db, "", NULL, NULL, NULL);
 }

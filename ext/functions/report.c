@@ -1,5 +1,5 @@
 /* The functions that answer in JSON: bloom_plan, bloom_plan_bits, bloom_info and bloom_probes.
- * Only numbers and fixed words go into it. */
+ * Their results hold only numbers and fixed words, so nothing needs escaping. */
 #include "../host/arguments.h"
 #include "../host/json.h"
 #include "functions.h"
@@ -11,7 +11,7 @@ static void append_real_field(sqlite3_str *json, const char *name, double real) 
   bloom_json_real(json, real);
 }
 
-/* The fields that plans and filters share. n is 0 for a filter without a plan. */
+/* Starts the JSON with the fields that plans and filters share. n is 0 if it is not known. */
 static sqlite3_str *start_report(sqlite3_context *context, uint64_t n, double fp,
                                  struct bloom_shape shape) {
   sqlite3_str *json = bloom_text_start(context);
@@ -40,7 +40,7 @@ void bloom_sql_plan(sqlite3_context *context, int argc, sqlite3_value **argv) {
   struct bloom_header plan;
   if (!bloom_plan_arguments(context, argc, argv, false, &plan) || !bloom_plan_shape(context, &plan))
     return;
-  /* The planner compares nine digits, so its rate can be above fp in the digits after those. */
+  /* Sizing keeps nine digits of fp, so the expected rate can exceed fp in later digits. Cap it. */
   double fp = bloom_rate_to_real(plan.fp);
   return_plan(context, plan.n, fp, plan.shape, fmin(fp, bloom_expected_rate(plan.n, plan.shape)));
 }
@@ -72,7 +72,7 @@ static const struct {
     {BLOOM_NUMBER_LONG_DECIMAL_TEXT, "long_decimal_text"},
 };
 
-/* The kinds of number in the low byte of `flags`, as an array. */
+/* Appends the kinds of number in the low byte of `flags`, as an array. */
 static void append_kinds(sqlite3_str *json, uint64_t flags) {
   const char *comma = "";
   sqlite3_str_appendall(json, "[");
@@ -85,7 +85,8 @@ static void append_kinds(sqlite3_str *json, uint64_t flags) {
   sqlite3_str_appendall(json, "]");
 }
 
-/* One list for plain keys and for the columns of composite ones, so that empty means none. */
+/* Appends the kinds of key that always pass. Plain keys and the columns of composite keys share one
+ * list, so that a user need only test whether it is empty. */
 static void append_always_pass(sqlite3_str *json, uint64_t flags) {
   const char *comma = "";
   sqlite3_str_appendall(json, ",\"always_pass\":[");

@@ -1,17 +1,20 @@
+/* The hash table of verified filters: adding them, recording their line checksums and evicting
+ * them. */
 #include "verified.h"
 
 #include "pin.h"
 
-/* Past either limit, filters are forgotten at random, so that speed falls off gradually. The
- * checksums take a sixteenth of their filters' size, and the newest filter always gets its own. */
+/* Past either limit, random filters are evicted, so that speed falls off gradually. Line checksums
+ * take a sixteenth of their filter's size. The newest filter gets them even if it alone is over the
+ * limit. */
 #define MAX_VERIFIED 32768
 #define MAX_LINE_BYTES ((size_t)64 << 20)
 
 #define FIRST_BUCKETS 8
 
-/* A bound filter is verified in full again after a check for each of its lines, and at least this
- * many. That costs a check no more than one line does, and the rest of a long scan needs neither.
- */
+/* A bound filter is verified in full again after it has been checked by line once for each of its
+ * lines, plus this many times. Spread over those checks, that costs about one line each. After it,
+ * check.c treats the filter as a constant for the rest of the statement. */
 #define MIN_CHECKS_BY_LINE 256
 
 static size_t line_bytes_for(size_t filter_size) {
@@ -89,9 +92,9 @@ static bool grow_buckets(struct bloom_verified_list *list) {
 static bool make_room_to_verify(struct bloom_verified_list *list, size_t line_bytes) {
   while (list->count == MAX_VERIFIED ||
          (list->count > 0 && list->line_bytes + line_bytes > MAX_LINE_BYTES)) {
-    uint32_t lot;
-    sqlite3_randomness(sizeof lot, &lot);
-    empty_bucket(list, lot % list->bucket_count);
+    uint32_t choice;
+    sqlite3_randomness(sizeof choice, &choice);
+    empty_bucket(list, choice % list->bucket_count);
   }
   return list->count < list->bucket_count || grow_buckets(list);
 }
@@ -120,7 +123,8 @@ bool bloom_verified_add(struct bloom_verified_list *list, struct bloom_verified 
     old->checks_left = checks_by_line(list, filter->size);
     return true;
   }
-  /* The usual case in a scan of many filters, which SQLite reads into one buffer. */
+  /* Reuse the record. This is the usual case in a scan of many filters, which SQLite reads one
+   * after another into the same buffer. */
   if (old && !seen_before && !old->lines && !old->is_pinned) {
     old->size = filter->size;
     memcpy(old->stored_header, filter->blob, BLOOM_HEADER_SIZE);

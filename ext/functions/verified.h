@@ -1,9 +1,11 @@
-/* The filters whose bits bloom_check has verified, so that it need not hash them for every key.
+/* Remembers which filters bloom_check has verified, so that it need not checksum a whole filter for
+ * every key. A statement remembers filters until it is reset. Bound filters outlive a reset, so the
+ * connection remembers those.
  *
- * A statement remembers them until it is reset. A bound filter outlives a reset, so the connection
- * remembers those. A filter is recognised by its address and its header, but that proves nothing:
- * SQLite may have put a damaged copy in the same place. So we also keep a checksum of each cache
- * line, and a check says 0 only if the line with the clear bit still matches it. */
+ * A filter is recognised by its address and its header. That is not proof, as SQLite may have put a
+ * damaged copy at the same address. So a record also keeps a checksum of each "line", which is a
+ * 64-byte cache line of the filter. A check answers 0 only if the line with the clear bit still
+ * matches its checksum. */
 #ifndef BLOOM_FUNCTIONS_VERIFIED_H
 #define BLOOM_FUNCTIONS_VERIFIED_H
 
@@ -12,7 +14,7 @@
 
 #define BLOOM_LINE_SIZE 64U
 
-/* Shared by all functions of a statement, as pin.h explains; this one spells "BLMV". */
+/* The index of a statement's list among SQLite's auxiliary data (see pin.h). It spells "BLMV". */
 #define BLOOM_VERIFIED_INDEX (-0x424C4D56)
 
 struct bloom_verified {
@@ -22,13 +24,13 @@ struct bloom_verified {
   uint8_t stored_header[BLOOM_HEADER_SIZE];
   struct bloom_header header; /* current only if it is pinned or has lines */
   bool is_pinned;             /* we own its bytes, so they cannot change */
-  uint32_t *lines;    /* NULL until it is seen again: a scan of many filters sees each only once */
-  size_t checks_left; /* by line, before it is verified in full again */
+  uint32_t *lines;            /* checksums, made only when the filter is seen a second time */
+  size_t checks_left;         /* checks by line before the next full verification */
 };
 
-/* A hash table by address. Starts zeroed, but for `is_bound`. */
+/* A hash table of verified filters, keyed by address. Starts zeroed, except for `is_bound`. */
 struct bloom_verified_list {
-  bool is_bound; /* it is the connection's */
+  bool is_bound; /* this is the connection's list of bound filters */
   struct bloom_verified **buckets;
   size_t count, bucket_count;
   size_t line_bytes;
@@ -38,8 +40,8 @@ struct bloom_verified_list {
 BLOOM_LOCAL struct bloom_verified_list *bloom_verified_start(sqlite3_context *context);
 BLOOM_LOCAL void bloom_verified_clear(struct bloom_verified_list *list);
 
-/* Records a filter that is pinned or was just verified in full, in place of `old`, which is what
- * the list has at its address. False if memory ran out. */
+/* Records a filter that is pinned or was just verified in full. `old` is the list's record for the
+ * same address, or NULL, and is replaced. Returns false if memory ran out. */
 BLOOM_LOCAL bool bloom_verified_add(struct bloom_verified_list *list, struct bloom_verified *old,
                                     const struct bloom_filter *filter, bool is_pinned);
 BLOOM_LOCAL void bloom_verified_remove(struct bloom_verified_list *list,
@@ -69,7 +71,8 @@ static inline struct bloom_verified *bloom_verified_at(const struct bloom_verifi
   return known;
 }
 
-/* What is remembered at a BLOB's address, if anything. `*list` is where it belongs, or NULL. */
+/* Returns the record for a BLOB's address, or NULL. Sets `*list` to the list that such a record
+ * belongs in, or to NULL if there is none. */
 static inline struct bloom_verified *bloom_verified_find(sqlite3_context *context,
                                                          sqlite3_value *value, const uint8_t *blob,
                                                          struct bloom_verified_list **list) {
@@ -92,7 +95,7 @@ static inline bool bloom_verified_matches(const struct bloom_verified *known,
          memcmp(known->stored_header, filter->blob, BLOOM_HEADER_SIZE) == 0;
 }
 
-/* True when one more check of this filter may go by the checksums of its lines. */
+/* True when this check may use the line checksums. It counts the check. */
 static inline bool bloom_verified_use_lines(struct bloom_verified *known,
                                             const struct bloom_filter *filter) {
   if (known->checks_left == 0 || !bloom_verified_matches(known, filter))
@@ -102,8 +105,8 @@ static inline bool bloom_verified_use_lines(struct bloom_verified *known,
   return true;
 }
 
-/* Lines follow the address, so that checking one fetches no more of the filter. The first and the
- * last can be short. */
+/* The line that holds a byte of the filter. Lines are aligned in memory, so that checksumming one
+ * touches no other cache line. The first and the last can be short. */
 static inline size_t bloom_line_of(const uint8_t *blob, size_t offset) {
   return (offset + (uintptr_t)blob % BLOOM_LINE_SIZE) / BLOOM_LINE_SIZE;
 }

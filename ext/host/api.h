@@ -1,4 +1,5 @@
-/* SQLite's API, reached through the table of routines that the host hands us at load. */
+/* Includes SQLite's API. The "host" is the SQLite that bloom runs in. A loadable build calls it
+ * through a table of routines, which the host passes in when it loads bloom. */
 #ifndef BLOOM_HOST_API_H
 #define BLOOM_HOST_API_H
 
@@ -12,10 +13,10 @@
 #error "bloom needs the headers of SQLite 3.31 or later"
 #endif
 
-/* What SQLITE_EXTENSION_INIT1 would declare, but atomic: each load stores it again, possibly
- * while other threads are calling through it. */
+/* The pointer to that table. SQLITE_EXTENSION_INIT1 would declare it too, but this one is atomic:
+ * each load stores it again, possibly while other threads are calling through it. */
 #if defined(SQLITE_CORE)
-/* Linked into the host, we call it directly. */
+/* A static build calls SQLite directly. */
 #elif defined(BLOOM_SINGLE_FILE)
 static const sqlite3_api_routines *_Atomic sqlite3_api;
 #elif defined(_WIN32)
@@ -24,7 +25,8 @@ extern const sqlite3_api_routines *_Atomic sqlite3_api;
 __attribute__((visibility("hidden"))) extern const sqlite3_api_routines *_Atomic sqlite3_api;
 #endif
 
-/* Linked into a host without virtual tables, ours are never registered, but must still link. */
+/* A SQLite without virtual tables lacks these routines. bloom never calls them then, and weak
+ * symbols let it link. */
 #if defined(SQLITE_CORE) && defined(SQLITE_OMIT_VIRTUALTABLE)
 #pragma weak sqlite3_create_module
 #pragma weak sqlite3_create_module_v2

@@ -1,3 +1,4 @@
+/* Validates the arguments of SQL functions, and words their errors. */
 #include "arguments.h"
 
 #include "../core/number.h"
@@ -21,9 +22,10 @@ void bloom_fail(sqlite3_context *context, const char *format, ...) {
   sqlite3_result_error(context, message, -1);
 }
 
-/* Reads an INTEGER, a REAL or numeric text. Anything else gives NaN, which is in no range.
- * sqlite3_value_numeric_type would change the value for later rows, and on a copy of it crashes
- * SQLite 3.52 and 3.53. */
+/* Reads an INTEGER, a REAL or numeric text. Anything else gives NaN, which fails every range check.
+ *
+ * Do not use sqlite3_value_numeric_type here. It changes the value for later rows, and calling it
+ * on a copy crashes SQLite 3.52 and 3.53. */
 static bool number_argument(sqlite3_context *context, sqlite3_value *from, double *number) {
   struct bloom_value value;
   struct bloom_number parsed;
@@ -95,7 +97,7 @@ bool bloom_collation_argument(sqlite3_context *context, sqlite3_value *value,
 static bool rate_is_deliverable(sqlite3_context *context, uint64_t n, double fp) {
   if (fp >= bloom_lowest_rate(n))
     return true;
-  /* The bound is shown a little high, so that the number in the message is itself accepted. */
+  /* Round the bound up, so that a user who copies it from the message gets no second error. */
   bloom_fail(context,
              "fp must be at least %.3g for n = %llu (the limit of a 64-bit hash), got %.9g",
              bloom_lowest_rate(n) * 1.006, (sqlite3_uint64)n, fp);

@@ -12,7 +12,7 @@ BLOOM_LOCAL void bloom_fail(sqlite3_context *context, const char *format, ...);
 BLOOM_LOCAL bool bloom_plan_arguments(sqlite3_context *context, int argc, sqlite3_value **argv,
                                       bool n_may_be_null, struct bloom_header *header);
 
-/* Sets the header's shape from its n and fp, unless a 64-bit hash cannot deliver that rate. */
+/* Sets the header's shape from its n and fp. Fails if fp is too low for a 64-bit hash. */
 BLOOM_LOCAL bool bloom_plan_shape(sqlite3_context *context, struct bloom_header *header);
 
 BLOOM_LOCAL bool bloom_n_argument(sqlite3_context *context, sqlite3_value *value, uint64_t *n);
@@ -23,8 +23,8 @@ BLOOM_LOCAL bool bloom_hashes_argument(sqlite3_context *context, sqlite3_value *
 BLOOM_LOCAL bool bloom_collation_argument(sqlite3_context *context, sqlite3_value *value,
                                           enum bloom_collation *collation);
 
-/* Reads and verifies a whole filter; a NULL filter has no blob. `key` is the argument after it,
- * if that is a key, so that the error can point out swapped arguments. */
+/* Reads and verifies a whole filter. For SQL NULL, `filter->blob` is NULL. `key` is the function's
+ * key argument, or NULL if it has none; it lets the error point out swapped arguments. */
 BLOOM_LOCAL bool bloom_filter_argument(sqlite3_context *context, sqlite3_value *value,
                                        sqlite3_value *key, struct bloom_filter *filter);
 

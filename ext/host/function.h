@@ -1,10 +1,11 @@
-/* What a SQL function is given when it is registered. */
+/* The user data and the callback types of bloom's SQL functions. */
 #ifndef BLOOM_HOST_FUNCTION_H
 #define BLOOM_HOST_FUNCTION_H
 
 #include "api.h"
 
-/* The user data of each registered function. A stand-in for bloom_check needs only the name. */
+/* The user data of a registered function. bloom_index's overload of bloom_check sets only
+ * `name`. */
 struct bloom_function {
   const char *name;
   struct bloom_pin_host *pin_host;

@@ -1,3 +1,4 @@
+/* Writes numbers and strings as JSON. */
 #include "json.h"
 
 #include <float.h>
@@ -12,14 +13,15 @@
 _Static_assert(BLOOM_RETURNS_JSON == SQLITE_RESULT_SUBTYPE, "the flag is SQLite's");
 #endif
 
-/* A magnitude as d.ddd * 10^exponent. */
+/* A non-negative number, rounded to the form d.ddd * 10^exponent. */
 struct rounded_real {
   char digits[REAL_DIGITS];
   int count; /* without trailing zeros, but at least 1 */
   int exponent;
 };
 
-/* C's printf rounds exactly, but its point depends on the locale, so only its digits are taken. */
+/* C's printf rounds exactly, but its decimal point depends on the locale, so take only its
+ * digits. */
 static struct rounded_real round_real(double magnitude) {
   char text[REAL_DIGITS + 32];
   (void)snprintf(text, sizeof text, "%.*e", REAL_DIGITS - 1, magnitude);

@@ -1,11 +1,12 @@
-/* The SQLite routines that are newer than our oldest host. Whether bloom uses one depends only on
- * the host that it runs in, never on the headers that it was built with. */
+/* Access to the SQLite routines that were added after 3.31. A loadable build decides at run time
+ * whether it can call one, so a build with old headers still uses a new host's routines. */
 #ifndef BLOOM_HOST_NEWER_API_H
 #define BLOOM_HOST_NEWER_API_H
 
 #include "api.h"
 
-/* SQLite only ever appends to its table of routines. This is the part after that of 3.31. */
+/* The end of SQLite's table of routines, after those that 3.31 has. SQLite only ever appends to
+ * that table, so these offsets never change. */
 struct bloom_newer_routines {
   void (*added_in_3_32[3])(void);
   int (*txn_state)(sqlite3 *, const char *); /* 3.34 */
@@ -18,7 +19,7 @@ struct bloom_newer_routines {
 };
 
 #ifdef SQLITE_CORE
-/* Linked into the host, we are compiled with its own headers. */
+/* A static build is compiled with the host's own headers, so they say which routines exist. */
 static inline const struct bloom_newer_routines *bloom_newer(void) {
   static const struct bloom_newer_routines routines = {
     .added_in_3_32 = {NULL},
@@ -56,7 +57,7 @@ static inline bool bloom_host_is_from(int version) {
 }
 #endif
 
-/* The first three are SQLite's own values. Hosts before 3.34 give the last. */
+/* The first three equal SQLite's SQLITE_TXN_ values. Hosts before 3.34 always give the last. */
 enum bloom_transaction {
   BLOOM_NO_TRANSACTION,
   BLOOM_READ_TRANSACTION,
@@ -69,8 +70,8 @@ static inline enum bloom_transaction bloom_transaction_of(sqlite3 *db, const cha
   return state < 0 ? BLOOM_UNKNOWN_TRANSACTION : (enum bloom_transaction)state;
 }
 
-/* A number that changes when the schema's file has been committed to, as far as this connection
- * has seen. Reading it takes no lock. False if there is no such schema. */
+/* Reads a number that changes whenever this connection notices a commit to the schema's file. It
+ * takes no lock. Returns false if there is no such schema. */
 static inline bool bloom_data_version(sqlite3 *db, const char *schema, unsigned *version) {
   return sqlite3_file_control(db, schema, SQLITE_FCNTL_DATA_VERSION, version) == SQLITE_OK;
 }

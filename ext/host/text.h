@@ -1,4 +1,4 @@
-/* Text results. SQLite's printf is used because it ignores the locale. */
+/* Builds text results with SQLite's printf, which ignores the locale. */
 #ifndef BLOOM_HOST_TEXT_H
 #define BLOOM_HOST_TEXT_H
 
@@ -8,7 +8,8 @@ static inline sqlite3_str *bloom_text_start(sqlite3_context *context) {
   return sqlite3_str_new(sqlite3_context_db_handle(context));
 }
 
-/* Makes the text the result, or the error that building it met. */
+/* Frees `text` and makes it the function's result. If building it failed, sets that error
+ * instead. */
 static inline void bloom_text_return(sqlite3_context *context, sqlite3_str *text) {
   int rc = sqlite3_str_errcode(text);
   char *result = sqlite3_str_finish(text);

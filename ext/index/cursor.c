@@ -1,13 +1,13 @@
-/* Reading an index: a plan's values become a search of the store. */
+/* The cursor of a bloom_index. It turns a query plan and its values into a search of the store. */
 #include "../vtab/inspect.h"
 #include "module.h"
 
 struct index_cursor {
   sqlite3_vtab_cursor base;
   struct bloom_search *search;
-  bool has_answered;       /* a request, and so has no rows */
-  bool is_for_update;      /* which reads every column */
-  sqlite3_value *argument; /* a copy of the call's, or NULL */
+  bool has_answered;       /* it served a request from vtab/inspect.h, and has no rows */
+  bool is_for_update;      /* an UPDATE reads every column, hidden ones too */
+  sqlite3_value *argument; /* a copy of the key in index(key), or NULL */
   struct bloom_search_key keys[BLOOM_MAX_TERMS];
 };
 
@@ -88,8 +88,9 @@ static int return_row_filter(struct index_cursor *cursor, sqlite3_context *conte
   return rc;
 }
 
-/* SQLite may test `hidden column = argument` itself. That loses every row if the argument is NULL
- * or was kept from us, so those cases are errors. */
+/* Gives the hidden key column. SQLite reads it when it tests `column = key` itself. That test would
+ * silently drop every row if the key is NULL or was never passed to the cursor, so both cases are
+ * errors. */
 static int return_argument(struct index_cursor *cursor, sqlite3_context *context) {
   struct bloom_shadow *shadow = &bloom_index_of(cursor->base.pVtab)->table.shadow;
   if (cursor->is_for_update)

@@ -1,4 +1,5 @@
-/* What makes bloom_index a kind of table. */
+/* The bloom_index module: opening, closing, checking and describing a table, and its list of
+ * methods. */
 #include "module.h"
 
 #define AS_SQL(name, definition) definition

@@ -1,4 +1,5 @@
-/* The bloom_index virtual table, which is the SQL face of one store of stripes. */
+/* The bloom_index virtual table, which gives SQL access to one store of filters (see
+ * stripes/stripes.h). A "call" is a search in the form `FROM index(key)`. */
 #ifndef BLOOM_INDEX_MODULE_H
 #define BLOOM_INDEX_MODULE_H
 
@@ -8,16 +9,16 @@
 struct bloom_index {
   struct bloom_table table;
   struct bloom_stripes *stripes;
-  bool merges_wait; /* for the end of this transaction */
+  bool merges_wait; /* small merges are put off until this transaction commits */
 };
 
 static inline struct bloom_index *bloom_index_of(sqlite3_vtab *base) {
   return (struct bloom_index *)base;
 }
 
-/* The arguments of a call go to the hidden columns, in order. The second is there to be refused.
- * The rowid is declared too, because SQLite answers text for an undeclared one with no more than
- * "datatype mismatch". */
+/* SQLite passes the arguments of a call as constraints on the hidden columns, in order. The second
+ * key column exists only so that a call with two keys gets a clear error. The rowid is declared
+ * too: otherwise SQLite itself rejects a text rowid, with only "datatype mismatch". */
 #define BLOOM_INDEX_COLUMNS(X)                                                                     \
   X(FILTER, "\"filter\" BLOB,")                                                                    \
   X(KEY, "bloom_search_key BLOB HIDDEN,")                                                          \
@@ -27,10 +28,11 @@ static inline struct bloom_index *bloom_index_of(sqlite3_vtab *base) {
 #define BLOOM_INDEX_COLUMN(name, definition) BLOOM_INDEX_##name,
 enum bloom_index_column { BLOOM_INDEX_COLUMNS(BLOOM_INDEX_COLUMN) };
 
-/* A plan is a string with one of these, or a bloom_bound, for each value that the cursor gets. */
+/* A plan's string (idxStr) has one character for each value that the cursor gets: one of these, or
+ * a bloom_bound. */
 enum bloom_index_term { BLOOM_INDEX_CALL = 'k', BLOOM_INDEX_CHECK = 'c' };
 
-/* The bits of a plan's number. */
+/* The flags in a plan's number (idxNum). */
 enum { BLOOM_INDEX_ORDERED = 1, BLOOM_INDEX_DESCENDING = 2, BLOOM_INDEX_UPDATES = 4 };
 
 /* planner.c */

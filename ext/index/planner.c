@@ -2,14 +2,15 @@
 #include "../functions/check.h"
 #include "module.h"
 
-/* Older versions offer a function in the ON of a LEFT JOIN to a table on the left, as if it could
- * remove rows, and nothing tells it from one in WHERE. */
+/* bloom_check is used as a constraint only from this version. Older ones also offer a function in
+ * the ON clause of a LEFT JOIN to the left table, where it must not remove rows, and do not tell it
+ * apart from one in WHERE. */
 #define FIRST_HOST_FOR_CHECKS 3051000
-/* Older versions leave a call's column out of colUsed. */
+/* Older versions do not set the key column's bit in colUsed for a call. */
 #define FIRST_HOST_TO_SHOW_CALLS 3038000
 
-/* Rough costs, beside about 3 for a row of a plain table. Reading filters back is dear enough that
- * a join always looks its keys up instead. */
+/* Rough costs, on a scale where a row of a plain table costs about 3. Reading a filter back costs
+ * so much that a join always prefers to search for its keys. */
 #define ROWS_IN_TABLE 10000
 #define ROWS_FOR_KEY 10
 #define RANGE_DIVISOR 4
@@ -18,7 +19,8 @@
 #define COST_OF_FILTER 20000.0
 #define COST_OF_FAILURE 1e90
 
-/* Makes bloom_check(filter, key) a constraint. Where it cannot be one, it is the usual function. */
+/* xFindFunction. It asks SQLite to offer bloom_check(filter, key) as a constraint. Where SQLite
+ * cannot, it calls the usual function. */
 int bloom_index_overload(sqlite3_vtab *base, int argc, const char *name,
                          void (**call)(sqlite3_context *, int, sqlite3_value **), void **data) {
   static const struct bloom_function check = {.name = "bloom_check"};
@@ -39,7 +41,7 @@ static bool uses_index_column(const sqlite3_index_info *info, enum bloom_index_c
   return info->colUsed >> column & 1;
 }
 
-/* The constraint that passes a call's argument, a usable one if there is any, or -1. */
+/* Returns the constraint that passes a call's argument, preferring a usable one, or -1. */
 static int find_argument(const sqlite3_index_info *info, enum bloom_index_column column) {
   int found = -1;
   for (int i = 0; i < info->nConstraint; i++) {
@@ -51,7 +53,7 @@ static int find_argument(const sqlite3_index_info *info, enum bloom_index_column
   return found;
 }
 
-/* 0 for a constraint that the index cannot use. */
+/* Returns the plan's character for a constraint, or 0 if the index cannot use it. */
 static char index_term_for(const struct sqlite3_index_constraint *constraint) {
   if (!constraint->usable)
     return 0;
@@ -62,7 +64,7 @@ static char index_term_for(const struct sqlite3_index_constraint *constraint) {
   return is_check ? BLOOM_INDEX_CHECK : 0;
 }
 
-/* Rowid terms only narrow the search, and SQLite still applies them. */
+/* Adds a constraint to the plan. Rowid terms only narrow the search, so SQLite still tests them. */
 static void add_index_term(sqlite3_index_info *info, int constraint, char term) {
   size_t terms = strlen(info->idxStr);
   if (!term || terms == BLOOM_MAX_TERMS)
@@ -72,9 +74,10 @@ static void add_index_term(sqlite3_index_info *info, int constraint, char term) 
   info->aConstraintUsage[constraint].omit = term == BLOOM_INDEX_CALL || term == BLOOM_INDEX_CHECK;
 }
 
-/* SQLite must not split an OR of rowid terms into several searches, after which it would test the
- * argument itself. So such terms never halve the estimate for a call. Before 3.38, a branch of the
- * OR looks like a query with no call, so there a call must also undercut two lookups. */
+/* Estimates a call so that SQLite never splits an OR of rowid terms into several searches, as those
+ * would not get the key. A rowid term therefore lowers the estimate by less than half. Before 3.38
+ * a branch of the OR looks like a query with no call, so there a call must also cost less than two
+ * rowid lookups. */
 static void estimate_call(sqlite3_index_info *info) {
   const char *plan = info->idxStr;
   bool has_bound = strchr(plan, BLOOM_BOUND_LOWER) || strchr(plan, BLOOM_BOUND_UPPER);
@@ -130,8 +133,9 @@ int bloom_index_plan(sqlite3_vtab *base, sqlite3_index_info *info) {
   if (info->orderByConsumed)
     info->idxNum |= BLOOM_INDEX_ORDERED | (info->aOrderBy[0].desc ? BLOOM_INDEX_DESCENDING : 0);
   (has_argument ? estimate_call : estimate_scan)(info);
-  /* A call without its argument ends in the cursor's error, which says more than SQLite's would.
-   * The argument is not offered at all to the branches of an OR. */
+  /* A plan for a call that lacks its key gets a huge cost. If SQLite still picks it, the cursor
+   * gives a clearer error than SQLite would. The branches of an OR are never offered the key, and
+   * show it only in colUsed. */
   if (!has_argument && (call >= 0 || (uses_index_column(info, BLOOM_INDEX_KEY) && !updates)))
     info->estimatedCost = COST_OF_FAILURE;
   return SQLITE_OK;

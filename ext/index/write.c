@@ -1,10 +1,11 @@
-/* INSERT, UPDATE and DELETE: reading their values, and when to merge. */
+/* INSERT, UPDATE and DELETE on a bloom_index: reading their values, and deciding when to merge. */
 #include "module.h"
 
 /* xUpdate gets the old rowid or NULL and, unless it deletes, the new rowid and the columns. */
 enum { INDEX_OLD_ROWID, INDEX_NEW_ROWID, INDEX_NEW_COLUMNS };
 
-/* The name "rowid" sets the declared column, and "oid" and "_rowid_" the rowid itself. */
+/* True if the statement gives a new rowid in `value`. There are two such values: the name "rowid"
+ * sets the declared column, while "oid" and "_rowid_" set the real rowid. */
 static bool sets_rowid(const struct bloom_edit *edit, sqlite3_value *value) {
   int type = sqlite3_value_type(value);
   return edit->removes ? type != SQLITE_INTEGER || sqlite3_value_int64(value) != edit->old_rowid
@@ -53,8 +54,9 @@ int bloom_index_update(sqlite3_vtab *base, int argc, sqlite3_value **argv, sqlit
   if (rc == SQLITE_OK)
     rc = read_edit(&index->table.shadow, argc, argv, &edit);
   if (rc == SQLITE_OK) {
-    /* Small merges wait for the end of a statement that is its own transaction. They cannot wait
-     * for a COMMIT: changes() would then count their writes instead of the last statement's. */
+    /* In autocommit mode, put off small merges until the statement ends. Inside BEGIN they cannot
+     * wait for the COMMIT: changes() would then count their writes instead of the last
+     * statement's. */
     bool can_wait = sqlite3_get_autocommit(index->table.shadow.db);
     index->merges_wait |= can_wait;
     rc = bloom_stripes_edit(index->stripes, &edit, can_wait ? BLOOM_FULL_MERGES : BLOOM_ALL_MERGES);

@@ -1,10 +1,11 @@
+/* The cache of parsed groups: a sorted array with random eviction. */
 #include "cache.h"
 
 #define CACHE_BYTES ((size_t)2 << 20)
 
-/* Searches go round all the groups, so pushing out the oldest entry would lose each one just before
- * it is needed. A full cache instead takes one group in this many, in place of any other. It then
- * goes on serving as many as it can hold, and still sheds those that are no longer used. */
+/* Each search visits all groups in turn, so evicting the oldest entry would drop each one just
+ * before it is needed. Instead, a full cache admits one new group in this many, and evicts a random
+ * entry for it. Most entries then stay long enough to be used, and unused ones still go in time. */
 #define ADMIT_ONE_IN 8
 
 struct bloom_cached_group {
@@ -18,7 +19,7 @@ static size_t cached_size(unsigned members) {
   return sizeof(struct bloom_cached_group) + members * sizeof(struct bloom_member);
 }
 
-/* The place of the first entry whose id is not below this one. */
+/* The index of the first entry whose id is at least `id`. */
 static unsigned seek_entry(const struct bloom_cache *cache, int64_t id) {
   unsigned low = 0;
   for (unsigned high = cache->count; low < high;) {
@@ -38,9 +39,9 @@ static void drop_entry(struct bloom_cache *cache, unsigned at) {
     cache->groups[at] = cache->groups[at + 1];
 }
 
-static unsigned roll_dice(struct bloom_cache *cache, unsigned sides) {
-  cache->dice = bloom_next_word(cache->dice) + 1;
-  return (unsigned)bloom_multiply_high(cache->dice, sides);
+static unsigned random_below(struct bloom_cache *cache, unsigned limit) {
+  cache->random_state = bloom_next_word(cache->random_state) + 1;
+  return (unsigned)bloom_multiply_high(cache->random_state, limit);
 }
 
 static bool cache_has_room(const struct bloom_cache *cache, size_t size) {
@@ -49,10 +50,10 @@ static bool cache_has_room(const struct bloom_cache *cache, size_t size) {
 
 static int offer_group(struct bloom_cache *cache, const struct bloom_group *group) {
   size_t size = cached_size(group->count);
-  if (!cache_has_room(cache, size) && roll_dice(cache, ADMIT_ONE_IN) != 0)
+  if (!cache_has_room(cache, size) && random_below(cache, ADMIT_ONE_IN) != 0)
     return SQLITE_OK;
   while (!cache_has_room(cache, size))
-    drop_entry(cache, roll_dice(cache, cache->count));
+    drop_entry(cache, random_below(cache, cache->count));
   struct bloom_cached_group *kept = sqlite3_malloc64(size);
   if (!kept)
     return SQLITE_NOMEM;

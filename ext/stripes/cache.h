@@ -1,8 +1,8 @@
-/* The members of groups that were searched lately. Reading and checking a directory is half the
- * work of a search, and most of that of finding one rowid.
+/* A cache of the members of recently searched groups. Reading and checking a directory is half the
+ * work of a search, and most of the work of finding one rowid.
  *
- * An entry serves only for the very summary it was read under, which has the directory's checksum.
- * So no write, rollback or other connection has to tell the cache anything. */
+ * An entry is used only if the group's summary, which includes the directory's checksum, is
+ * unchanged. So writes, rollbacks and other connections never need to invalidate the cache. */
 #ifndef BLOOM_STRIPES_CACHE_H
 #define BLOOM_STRIPES_CACHE_H
 
@@ -15,10 +15,11 @@ struct bloom_cache {
   struct bloom_cached_group *groups[BLOOM_CACHED_GROUPS]; /* by ascending id */
   unsigned count;
   size_t bytes;
-  uint64_t dice;
+  uint64_t random_state;
 };
 
-/* Fills in a group, except for its directory: enough to search it. */
+/* Reads a group through the cache. `group->directory` may be left unset, as a search does not need
+ * it. */
 BLOOM_LOCAL int bloom_cache_read(struct bloom_cache *cache, struct bloom_tables *tables,
                                  const struct bloom_group_summary *summary,
                                  struct bloom_group *group);

@@ -1,3 +1,4 @@
+/* Reads and writes the rows that store a group: its directory and its stripes. */
 #include "group.h"
 
 _Static_assert(BLOOM_SUMMARY_FIELDS <= BLOOM_MAX_INTEGERS, "a summary is read as one record");
@@ -82,7 +83,8 @@ struct stripe_walk {
   void *data;
 };
 
-/* Anything but the next valid stripe leaves `next` behind, which the caller reports. */
+/* Passes on the next expected stripe. For a missing or invalid one `next` does not advance, and
+ * walk_stripes reports the damage. */
 static int take_stripe(void *data, const struct bloom_record *record) {
   struct stripe_walk *walk = data;
   if (walk->next <= walk->last &&
@@ -110,8 +112,8 @@ int bloom_group_read_stripe(struct bloom_tables *tables, const struct bloom_grou
   return walk_stripes(tables, (struct stripe_walk){group, stripe, stripe, reader, data});
 }
 
-/* A directory can claim a filter of any size, so a very large one is shown to be in the file
- * before memory is taken for it. */
+/* Checks that all of a group's stripes exist. A damaged directory can claim a filter of any size,
+ * so this runs before memory is allocated for a very large one. */
 static int expect_all_stripes(struct bloom_tables *tables, const struct bloom_group *group) {
   const struct bloom_group_summary *summary = &group->summary;
   struct bloom_parameters range = {3,
@@ -223,7 +225,8 @@ static int delete_groups(struct bloom_tables *tables, int64_t first,
   return rc == SQLITE_OK ? bloom_tables_write(tables, BLOOM_DELETE_STRIPES, &stripes) : rc;
 }
 
-/* New filters get ids in a row, so most merges delete one run. */
+/* Deletes each run of consecutive ids at once. New groups get consecutive ids, so most merges have
+ * only one run. */
 int bloom_group_drop(struct bloom_tables *tables, struct bloom_manifest *manifest,
                      const struct bloom_group_summary *summaries, unsigned count) {
   int rc = SQLITE_OK;

@@ -12,18 +12,21 @@ typedef int bloom_group_visitor(void *data, const struct bloom_group_summary *su
 BLOOM_LOCAL int bloom_group_list(struct bloom_tables *tables, uint64_t groups_checksum,
                                  bloom_group_visitor *visitor, void *data);
 
-/* A group that is missing gets a summary that no group has. */
+/* Reads one group's summary. If the group is missing, all fields but the id are 0, which is never
+ * valid. */
 BLOOM_LOCAL int bloom_group_read_summary(struct bloom_tables *tables, int64_t id,
                                          struct bloom_group_summary *summary);
 
-/* Reads a group's directory. The second is for a group that must be as it was listed. */
+/* Both read a group's directory. The second also reports damage unless the group still has this
+ * summary. */
 BLOOM_LOCAL int bloom_group_read(struct bloom_tables *tables, int64_t id,
                                  struct bloom_group *group);
 BLOOM_LOCAL int bloom_group_read_listed(struct bloom_tables *tables,
                                         const struct bloom_group_summary *summary,
                                         struct bloom_group *group);
 
-/* Finds a row in the group that is said to hold it. */
+/* Finds the member for a row that the table of rows lists under this group. It is damage if there
+ * is none. */
 BLOOM_LOCAL int bloom_group_find_member(struct bloom_tables *tables, struct bloom_group *group,
                                         int64_t rowid, struct bloom_member **member);
 
@@ -33,13 +36,13 @@ BLOOM_LOCAL int bloom_group_read_stripe(struct bloom_tables *tables,
                                         const struct bloom_group *group, int64_t stripe,
                                         bloom_stripe_reader *reader, void *data);
 
-/* Reading filters back takes a pass over all of a group's stripes, so ask for every filter needed
- * and then read them together. The member's `blob` is the caller's to free, and stays NULL for a
- * NULL filter. */
+/* Reading filters back takes a pass over all of a group's stripes. So first call this for each
+ * member that is wanted, then call bloom_group_read_filters once. This allocates the member's
+ * `blob`, which the caller frees. It stays NULL for a NULL filter. */
 BLOOM_LOCAL int bloom_group_want_filter(struct bloom_tables *tables,
                                         const struct bloom_group *group,
                                         struct bloom_member *member);
-/* The same, into memory of the member's size that the caller has. */
+/* The same, but into the caller's buffer of bloom_member_size bytes. */
 BLOOM_LOCAL void bloom_group_want_filter_in(const struct bloom_group *group,
                                             struct bloom_member *member, uint8_t *blob);
 BLOOM_LOCAL int bloom_group_read_filters(struct bloom_tables *tables, struct bloom_group *group);

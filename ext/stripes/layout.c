@@ -1,3 +1,4 @@
+/* Lays out a group's directory and stripes, and packs and unpacks their bytes. */
 #include "layout.h"
 
 enum entry_offset { ENTRY_STATE = 8, ENTRY_HEADER = 9 };
@@ -33,7 +34,7 @@ static bool parse_entry(const uint8_t *entry, struct bloom_member *member) {
   struct bloom_header header = {0};
   bool is_null = (entry[ENTRY_STATE] & ENTRY_NULL) != 0;
   if (!is_null) {
-    /* The header stands alone here, so only the sizeless filter has the right length. */
+    /* The directory holds a filter's header without its bits, so a wrong length is expected. */
     enum bloom_fault fault = bloom_parse(entry + ENTRY_HEADER, BLOOM_HEADER_SIZE, &header);
     if (fault != BLOOM_VALID && fault != BLOOM_WRONG_LENGTH)
       return false;
@@ -68,13 +69,15 @@ static bool parse_entries(struct bloom_group *group) {
   return group->count == 1 || bloom_layout_bytes(group) <= BLOOM_GROUP_BYTES;
 }
 
-/* A range of w need not start or end on a byte, so neighbouring slices overlap by one. */
+/* The bytes in each slice of a filter. A stripe's range of bits need not start or end on a byte, so
+ * each slice has one extra byte, and neighbouring slices overlap. */
 static uint32_t slice_width(uint32_t bytes, uint32_t stripes) {
   uint32_t width = (bytes + stripes - 1) / stripes + 1;
   return width < bytes ? width : bytes;
 }
 
-/* Places the slices for a number of stripes. False when they do not fit in one. */
+/* Sets each member's offset and width for this number of stripes. Returns false if the slices do
+ * not fit in a stripe. */
 static bool place_slices(struct bloom_group *group, int64_t stripes) {
   uint32_t used = 0;
   for (unsigned i = 0; i < group->count; i++) {
@@ -170,20 +173,23 @@ void bloom_layout_delete(struct bloom_group *group, struct bloom_member *member)
   group->summary.checksum = directory_checksum(group);
 }
 
-/* Mixing in the stripe's id catches a stripe that is whole but in the wrong row. */
+/* The checksum includes the stripe's id, to catch an intact stripe that is stored in the wrong
+ * row. */
 static uint64_t stripe_checksum(const struct bloom_group *group, int64_t stripe,
                                 const uint8_t *data) {
   return XXH3_64bits(data, group->stripe_size - BLOOM_CHECKSUM_SIZE) ^
          (uint64_t)bloom_stripe_id(group->summary.id, stripe);
 }
 
-/* The last slices can run past the end of the bits; the rest of them is zeros. */
+/* The bytes of a slice that hold bits. The last slices can run past the end of the filter, and are
+ * padded with zeros. */
 static size_t slice_used(const struct bloom_member *member, size_t start) {
   return member->bytes - start < member->width ? member->bytes - start : member->width;
 }
 
-/* A full group has hundreds of slices of a few bytes, each from a different filter. So later ones
- * are fetched early, and a short one is copied with spare bytes, which the next overwrites. */
+/* A full group has hundreds of slices of a few bytes, each from a different filter. For speed, this
+ * prefetches the bytes for later stripes, and copies a short slice with a fixed length. The next
+ * slice overwrites the excess. */
 void bloom_stripe_pack(const struct bloom_group *group, int64_t stripe, uint8_t *data) {
   size_t slices = group->stripe_size - BLOOM_CHECKSUM_SIZE;
   for (const struct bloom_member *it = group->members; it < group->members + group->count; it++) {

@@ -1,7 +1,10 @@
-/* The bytes of a group: its directory and its stripes. No SQLite and no allocation.
+/* The bytes of a group: its directory and its stripes. This code neither calls SQLite nor
+ * allocates.
  *
- * A key's position is floor(w * m / 2^64), so one range of w covers the same fraction of every
- * filter. Stripe s of S holds, for each member, the slice that the s-th range of w can reach. */
+ * A key's bit position in a filter of m bits is floor(w * m / 2^64), where w is one of the key's
+ * words (see core/filter.h). So a range of w covers the same fraction of every filter. With S
+ * stripes, the words are cut into S equal ranges. Stripe s holds each member's "slice": the bytes
+ * that the words of range s can reach. */
 #ifndef BLOOM_STRIPES_LAYOUT_H
 #define BLOOM_STRIPES_LAYOUT_H
 
@@ -47,7 +50,7 @@ struct bloom_group {
   uint8_t directory[BLOOM_GROUP_MEMBERS * BLOOM_ENTRY_SIZE];
 };
 
-/* A filter on its way into a group. `blob` is a verified filter, or NULL. */
+/* A filter to put in a new group. `blob` is a verified filter, or NULL. */
 struct bloom_new_member {
   int64_t rowid;
   uint8_t *blob;
@@ -58,20 +61,23 @@ struct bloom_new_member {
 BLOOM_LOCAL bool bloom_layout_create(struct bloom_group *group, int64_t id,
                                      const struct bloom_new_member *rows, unsigned count);
 
-/* Reads a stored directory, for the summary already in `group`. False when they are damaged. */
+/* Parses a stored directory. `group->summary` must be set already. Returns false if either is
+ * damaged. */
 BLOOM_LOCAL bool bloom_layout_parse(struct bloom_group *group, const uint8_t *directory,
                                     size_t size);
 
-/* The slot of the first member whose rowid is not below this one, or the count. */
+/* The index in `members`, or "slot", of the first member whose rowid is at least `rowid`. It is
+ * `count` if there is none. */
 BLOOM_LOCAL unsigned bloom_layout_seek(const struct bloom_group *group, int64_t rowid);
 /* The member that is not deleted and has this rowid, or NULL. */
 BLOOM_LOCAL struct bloom_member *bloom_layout_find(struct bloom_group *group, int64_t rowid);
 BLOOM_LOCAL void bloom_layout_delete(struct bloom_group *group, struct bloom_member *member);
 
-/* The bytes of bits of all members, deleted ones too. */
+/* The total size of the members' bit arrays, including those of deleted members. */
 BLOOM_LOCAL uint64_t bloom_layout_bytes(const struct bloom_group *group);
 
-/* The manifest has the sum of these, by which a missing or changed group is noticed. */
+/* The manifest stores the sum of these over all groups, which reveals a missing or changed
+ * group. */
 BLOOM_LOCAL uint64_t bloom_summary_checksum(const struct bloom_group_summary *summary);
 
 static inline size_t bloom_directory_size(const struct bloom_group *group) {
@@ -99,7 +105,7 @@ static inline size_t bloom_slice_start(const struct bloom_group *group,
   return (size_t)((uint64_t)stripe * member->bytes / (uint64_t)group->summary.stripes);
 }
 
-/* The member's bit for a word, from that word's stripe. */
+/* Reads the member's bit for a word. `data` must be the stripe that covers that word. */
 static inline unsigned bloom_stripe_bit(const struct bloom_group *group,
                                         const struct bloom_member *member, int64_t stripe,
                                         const uint8_t *data, uint64_t word) {
@@ -109,8 +115,9 @@ static inline unsigned bloom_stripe_bit(const struct bloom_group *group,
   return bloom_bit(data + member->offset, in_slice);
 }
 
-/* Copy slices between a stripe and the members that have a blob. Unpacking takes the stripes in
- * order, and is false when one differs from the one before it where their slices overlap. */
+/* Pack and unpack copy slices between a stripe and the members that have a `blob`. Unpack the
+ * stripes in order; that returns false if a slice disagrees with the previous one where they
+ * overlap. */
 BLOOM_LOCAL void bloom_stripe_pack(const struct bloom_group *group, int64_t stripe, uint8_t *data);
 BLOOM_LOCAL bool bloom_stripe_unpack(struct bloom_group *group, int64_t stripe,
                                      const uint8_t *data);

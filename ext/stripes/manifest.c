@@ -1,12 +1,13 @@
+/* Reads, validates and writes the manifest. FORMAT.md defines its bytes. */
 #include "manifest.h"
 
 #include "layout.h"
 
-/* The manifest's fields, and those of each open group after them. */
+/* Offsets and sizes in the manifest's fixed part, and in the entry for each open group. */
 enum { MANIFEST_LAST_GROUP = 8, MANIFEST_FIXED_SIZE = 16 };
 enum { OPEN_GROUP_MEMBERS = 8, OPEN_GROUP_BYTES = 12, OPEN_GROUP_SIZE = 16 };
 
-/* A stripe's id starts with its group's. */
+/* A stripe's id has its group's id in the high bits, which limits group ids. */
 #define LAST_GROUP_ID (INT64_MAX >> BLOOM_STRIPE_ID_BITS)
 
 struct manifest_reader {

@@ -1,5 +1,5 @@
-/* The one row that describes the whole store, in the table "state". Every change ends by writing
- * it. */
+/* The manifest: the one row that describes the whole store, in the table "state". Every change ends
+ * by writing it. */
 #ifndef BLOOM_STRIPES_MANIFEST_H
 #define BLOOM_STRIPES_MANIFEST_H
 
@@ -7,7 +7,8 @@
 
 #define BLOOM_OPEN_GROUPS 512U
 
-/* A group that is still small enough to be merged, with its size when it was written. */
+/* An "open" group is one that is still small enough to be merged. The sizes are from when it was
+ * written. */
 struct bloom_open_group {
   int64_t id;
   uint32_t members, bytes;

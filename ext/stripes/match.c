@@ -1,3 +1,5 @@
+/* Tests keys against all members of a group at once, reading one stripe for each of a key's
+ * words. */
 #include "match.h"
 
 int bloom_search_key_read(sqlite3_value *from, struct bloom_search_key *key) {
@@ -11,7 +13,7 @@ int bloom_search_key_read(sqlite3_value *from, struct bloom_search_key *key) {
 struct matcher {
   const struct bloom_group *group;
   bool ruled_out[BLOOM_GROUP_MEMBERS];
-  struct bloom_slots undecided; /* whose answer for the current key still depends on their bits */
+  struct bloom_slots undecided; /* members that have more bits to test for this key */
   unsigned word_index;
   uint64_t word;
 };
@@ -31,7 +33,7 @@ static void test_stripe(void *data, int64_t stripe, const uint8_t *bytes) {
   undecided->count = kept;
 }
 
-/* bloom_may_hold, for all the candidates of one collation at once. */
+/* Does what bloom_may_hold does, for all the candidates of one collation at once. */
 static int test_key(struct bloom_tables *tables, struct matcher *matcher,
                     const struct bloom_slots *candidates, int collation, struct bloom_key key) {
   const struct bloom_group *group = matcher->group;

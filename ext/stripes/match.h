@@ -4,13 +4,13 @@
 
 #include "group.h"
 
-/* Some of a group's members, by their slots. */
+/* A list of members, as indexes into their group's `members`. */
 struct bloom_slots {
   unsigned count;
   uint16_t at[BLOOM_GROUP_MEMBERS];
 };
 
-/* Gives them in the order of the search. */
+/* Lists the matching members, in ascending or descending order as the criteria say. */
 BLOOM_LOCAL int bloom_match_group(struct bloom_tables *tables, const struct bloom_group *group,
                                   const struct bloom_criteria *criteria,
                                   struct bloom_slots *matches);

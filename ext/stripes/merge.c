@@ -1,15 +1,17 @@
+/* Decides which groups are due to be merged, and merges them. */
 #include "merge.h"
 
 #include <stdlib.h>
 
-/* Tier 0 is the groups of under 8 members, tier 1 under 64, and tier 2 the rest that are not full.
- * A tier merges when it has this many groups. */
+/* Open groups are sorted into tiers by size: tier 0 has those of under 8 members, tier 1 those of
+ * under 64, and tier 2 the rest. A tier is merged when it has FAN_IN groups. */
 #define FAN_IN 8U
 #define TIERS 3
-/* A tier also merges when it holds this much. A group with half as much is full. */
+/* A tier is also merged when it holds this many members or bytes. A group with half as many is
+ * full, and is never merged again. */
 #define TIER_MEMBERS 384U
 #define TIER_BYTES (UINT64_C(16) << 20)
-/* A group is rewritten once more than one part in this many is deleted. */
+/* A group is rewritten once more than 1/WASTE_PARTS of it is deleted. */
 #define WASTE_PARTS 5U
 
 int bloom_merge_add_group(struct bloom_writer *writer) {
@@ -18,7 +20,8 @@ int bloom_merge_add_group(struct bloom_writer *writer) {
   uint64_t bytes = bloom_layout_bytes(group);
   BLOOM_ASSERT(group->summary.id == manifest->last_group + 1);
   manifest->last_group = group->summary.id;
-  /* The list can only fill up if merges keep failing. A group left out is still found. */
+  /* The list of open groups fills up only if merges keep failing. A group that is left off it is
+   * never merged, but searches still find it. */
   if (group->count < TIER_MEMBERS / 2 && bytes < TIER_BYTES / 2 &&
       manifest->open_count < BLOOM_OPEN_GROUPS)
     manifest->open[manifest->open_count++] =
@@ -68,7 +71,8 @@ static int compare_rows(const void *a, const void *b) {
   return (left > right) - (left < right);
 }
 
-/* The sources go first, so that the new group takes their pages instead of growing the file. */
+/* Drop the old groups before writing the new one, so that it reuses their pages and the file does
+ * not grow. */
 static int run_merge(struct bloom_writer *writer, struct merge *merge, const int64_t *ids,
                      unsigned count) {
   struct bloom_tables *tables = writer->tables;
@@ -116,7 +120,9 @@ static int tier_of(const struct bloom_open_group *group) {
   return (group->members >= FAN_IN) + (group->members >= FAN_IN * FAN_IN);
 }
 
-/* The groups of a tier, or its oldest that make a full group, if enough are there to merge. */
+/* Puts the ids of the tier's groups that should be merged now in `ids`, and returns their number,
+ * or 0. Those are the oldest that make up a full group, or with BLOOM_ALL_MERGES all of the
+ * tier. */
 static unsigned groups_due(const struct bloom_manifest *manifest, int tier, enum bloom_merges which,
                            int64_t *ids) {
   unsigned count = 0;
@@ -129,7 +135,8 @@ static unsigned groups_due(const struct bloom_manifest *manifest, int tier, enum
     ids[count++] = it->id;
     members += it->members;
     bytes += it->bytes;
-    /* The count is what bounds `ids` if a damaged manifest lists groups of no members. */
+    /* The test of `count` keeps `ids` in bounds if a damaged manifest lists groups with no
+     * members. */
     if (count > 1 && (count == TIER_MEMBERS || members >= TIER_MEMBERS || bytes >= TIER_BYTES))
       return count;
   }

@@ -1,7 +1,8 @@
-/* When groups are merged, and the merge itself.
+/* Merging groups.
  *
- * A filter arrives as a group of its own, and groups merge tier by tier until they are full. So a
- * merge fits in memory however large the store is. */
+ * Each new filter is written as a group of its own. Groups of similar size are then merged until
+ * they are full, and full groups are left alone. So a merge fits in memory however large the store
+ * is. */
 #ifndef BLOOM_STRIPES_MERGE_H
 #define BLOOM_STRIPES_MERGE_H
 
@@ -18,7 +19,8 @@ struct bloom_writer {
  * merging unless it is full. */
 BLOOM_LOCAL int bloom_merge_add_group(struct bloom_writer *writer);
 
-/* True when, with this member, so much of a group is deleted that it should be rewritten. */
+/* True when deleting `leaving` would leave so much of the group deleted that it should be
+ * rewritten. */
 BLOOM_LOCAL bool bloom_merge_is_wasteful(const struct bloom_group *group,
                                          const struct bloom_member *leaving);
 
@@ -28,8 +30,8 @@ BLOOM_LOCAL bool bloom_merge_is_wasteful(const struct bloom_group *group,
 BLOOM_LOCAL int bloom_merge_rewrite(struct bloom_writer *writer, int64_t group_id,
                                     int64_t without_rowid);
 
-/* Does the merges that are due. They change no row, so only one that stops midway sets the
- * shadow's `has_written`. */
+/* Does the merges that are due. A finished merge changes no row, so the shadow's `has_written` is
+ * set only if one fails midway. */
 BLOOM_LOCAL int bloom_merge_due_groups(struct bloom_writer *writer, enum bloom_merges which);
 
 #endif

@@ -1,10 +1,11 @@
+/* Looks in a few groups for a member that the table of rows should list but does not. */
 #include "missing_row_check.h"
 
 struct missing_row_check {
   struct bloom_stripes *stripes;
   struct bloom_range gap;
   struct bloom_group *group;
-  int64_t neighbours_group; /* the last that was looked in, or 0 */
+  int64_t neighbours_group; /* the last neighbour's group that was checked, or 0 */
 };
 
 static bool ranges_meet(struct bloom_range a, struct bloom_range b) {

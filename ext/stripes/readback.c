@@ -1,10 +1,11 @@
+/* Reassembles filters from their stripes, one at a time or reading ahead for a walk. */
 #include "readback.h"
 
-/* The filters that may wait in memory. */
+/* Filters that were read ahead may take this much memory. The rest go to a temporary file. */
 #define FILTER_BYTES ((size_t)24 << 20)
 
-/* On a spill buffer, each filter follows one of these. */
-struct spill_buffer_label {
+/* In a spill buffer, this label comes before each filter. */
+struct filter_label {
   int64_t rowid;
   uint64_t size;
 };
@@ -22,7 +23,7 @@ int bloom_readback_one(struct bloom_tables *tables, const struct bloom_group_sum
   return rc == SQLITE_OK ? bloom_group_read_filters(tables, group) : rc;
 }
 
-static int make_spill_buffer_room(struct bloom_walk *walk, size_t size) {
+static int make_room_for_filters(struct bloom_walk *walk, size_t size) {
   int rc = SQLITE_OK;
   if (walk->filters.held + size <= FILTER_BYTES)
     return rc;
@@ -31,21 +32,21 @@ static int make_spill_buffer_room(struct bloom_walk *walk, size_t size) {
   return rc;
 }
 
-static int fill_spill_buffer(struct bloom_walk *walk, struct bloom_spill_buffer *spill_buffer) {
+static int buffer_matching_filters(struct bloom_walk *walk, struct bloom_spill_buffer *buffer) {
   struct bloom_group *group = &walk->group;
   const struct bloom_slots *matches = &walk->matches;
   size_t size = 0;
   for (unsigned i = 0; i < matches->count; i++)
-    size += sizeof(struct spill_buffer_label) + bloom_member_size(&group->members[matches->at[i]]);
-  int rc = make_spill_buffer_room(walk, size);
+    size += sizeof(struct filter_label) + bloom_member_size(&group->members[matches->at[i]]);
+  int rc = make_room_for_filters(walk, size);
   if (rc == SQLITE_OK)
-    rc = bloom_spill_buffer_make(&walk->filters, spill_buffer, size);
+    rc = bloom_spill_buffer_make(&walk->filters, buffer, size);
   if (rc != SQLITE_OK)
     return rc;
-  uint8_t *at = spill_buffer->bytes;
+  uint8_t *at = buffer->bytes;
   for (unsigned i = 0; i < matches->count; i++) {
     struct bloom_member *member = &group->members[matches->at[i]];
-    struct spill_buffer_label label = {member->rowid, bloom_member_size(member)};
+    struct filter_label label = {member->rowid, bloom_member_size(member)};
     memcpy(at, &label, sizeof label);
     if (!member->is_null)
       bloom_group_want_filter_in(group, member, at + sizeof label);
@@ -54,7 +55,7 @@ static int fill_spill_buffer(struct bloom_walk *walk, struct bloom_spill_buffer 
   return bloom_group_read_filters(&walk->stripes->tables, group);
 }
 
-/* Puts the filters of a run's matches, from the current one on, on its spill buffer. */
+/* Reads the filters of a run's current and later matches into its spill buffer. */
 static int read_ahead(struct bloom_walk *walk, struct bloom_group_run *run) {
   struct bloom_tables *tables = &walk->stripes->tables;
   struct bloom_criteria rest = walk->criteria;
@@ -63,17 +64,18 @@ static int read_ahead(struct bloom_walk *walk, struct bloom_group_run *run) {
   if (rc == SQLITE_OK)
     rc = bloom_match_group(tables, &walk->group, &rest, &walk->matches);
   if (rc == SQLITE_OK && walk->matches.count > 0)
-    rc = fill_spill_buffer(walk, &run->filters);
+    rc = buffer_matching_filters(walk, &run->filters);
   if (rc != SQLITE_OK)
     bloom_spill_buffer_free(&walk->filters, &run->filters);
   return rc;
 }
 
-/* Skips the filters that were not asked for. */
-static int take_from_spill_buffer(struct bloom_walk *walk, struct bloom_group_run *run,
-                                  struct bloom_readback *filter) {
+/* Takes the current row's filter from the spill buffer, skipping earlier ones that were never asked
+ * for. */
+static int take_buffered_filter(struct bloom_walk *walk, struct bloom_group_run *run,
+                                struct bloom_readback *filter) {
   while (!bloom_spill_buffer_is_empty(&run->filters)) {
-    struct spill_buffer_label label;
+    struct filter_label label;
     int rc = bloom_spill_buffer_read(&walk->filters, &run->filters, &label, sizeof label);
     if (rc != SQLITE_OK)
       return rc;
@@ -99,12 +101,12 @@ int bloom_readback_current(struct bloom_walk *walk, struct bloom_readback *filte
   BLOOM_ASSERT(walk->count > 0 && walk->runs[0].is_searched && !filter->blob);
   struct bloom_group_run *run = &walk->runs[0];
   if (!bloom_spill_buffer_is_empty(&run->filters))
-    return take_from_spill_buffer(walk, run, filter);
+    return take_buffered_filter(walk, run, filter);
   walk->reads_ahead |= run->has_given_filter;
   run->has_given_filter = true;
   if (!walk->reads_ahead || bloom_spill_buffer_is_empty(&run->later))
     return bloom_readback_one(&walk->stripes->tables, &run->summary, run->rowid, &walk->group,
                               filter);
   int rc = read_ahead(walk, run);
-  return rc == SQLITE_OK ? take_from_spill_buffer(walk, run, filter) : rc;
+  return rc == SQLITE_OK ? take_buffered_filter(walk, run, filter) : rc;
 }

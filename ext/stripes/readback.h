@@ -1,5 +1,6 @@
-/* Putting filters together again. One filter costs a pass over all of its group's stripes, so a
- * walk that keeps asking takes all of a group's matches in one pass and keeps them for later. */
+/* Reading filters back: reassembling them from their stripes. Even one filter costs a pass over all
+ * of its group's stripes. So once a walk has asked a group for a second filter, each pass reads all
+ * of a group's matches and keeps them for later. */
 #ifndef BLOOM_STRIPES_READBACK_H
 #define BLOOM_STRIPES_READBACK_H
 
@@ -16,7 +17,8 @@ BLOOM_LOCAL int bloom_readback_one(struct bloom_tables *tables,
                                    const struct bloom_group_summary *summary, int64_t rowid,
                                    struct bloom_group *group, struct bloom_readback *filter);
 
-/* The filter of a walk's current row, once. The store must be as it was when the walk started. */
+/* Reads the filter of a walk's current row. Call it at most once for each row, and only while the
+ * store is unchanged since the walk started. */
 BLOOM_LOCAL int bloom_readback_current(struct bloom_walk *walk, struct bloom_readback *filter);
 
 #endif

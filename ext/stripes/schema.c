@@ -1,3 +1,5 @@
+/* The SQL of a store's four shadow tables, and access to the table of rows, which maps each rowid
+ * to its group. */
 #include "schema.h"
 
 #include "layout.h"
@@ -9,8 +11,8 @@
 #define IN_RANGE " WHERE id BETWEEN ? AND ?"
 #define ROWS_IN_RANGE "SELECT id, group_id FROM {rows}" IN_RANGE
 
-/* No table has a constraint beyond its rowid: that spares each write a statement journal. Every
- * reader reads the first. */
+/* No table has a constraint beyond its rowid, so SQLite needs no statement journal to write them.
+ * The first table must be one that every reader reads, as writers lock it. */
 static const struct bloom_shadow_table stripes_tables[] = {
     {"state", "id INTEGER PRIMARY KEY, version INTEGER, data BLOB"},
     {"rows", "id INTEGER PRIMARY KEY, group_id INTEGER"},
@@ -29,7 +31,8 @@ static const struct bloom_query stripes_queries[] = {
                           BLOOM_SUMMARY_FIELDS},
     [BLOOM_READ_STRIPE] = {"SELECT id, data FROM {stripes} WHERE id = ?", 1},
     [BLOOM_READ_STRIPES] = {"SELECT id, data FROM {stripes}" IN_RANGE " ORDER BY id", 1},
-    /* The sum is NULL, and not a wrong 0, if an authorizer ignores length(). */
+    /* Adding length('') makes the result NULL, instead of a wrong 0, if an authorizer ignores
+     * length(). */
     [BLOOM_COUNT_STRIPES] = {"SELECT count(*) + length('') FROM {stripes}" IN_RANGE
                              " AND length(data) = ?",
                              1},
@@ -53,7 +56,8 @@ const struct bloom_schema *bloom_stripes_schema(void) {
 }
 
 static int take_group_id(void *group_id, const struct bloom_record *record) {
-  /* Ids start at 1. Any other names a group that reading will find missing. */
+  /* Group ids start at 1, and 0 means "no such row" to callers. So turn a stored 0 into -1, which
+   * is later reported as a missing group. */
   *(int64_t *)group_id = record->integers[0] != 0 ? record->integers[0] : -1;
   return SQLITE_OK;
 }

@@ -1,9 +1,11 @@
-/* A search: where its next row comes from, and what it does when the store changes under it. */
+/* Runs a search. It finds rows in one of three ways: a lookup of one rowid, a "head start" from the
+ * table of rows, or a walk over the groups (see walk.h). It also handles writes to the store in the
+ * middle of a search. */
 #include "missing_row_check.h"
 #include "readback.h"
 
-/* A walk starts by listing the groups. So a search with no key that may stop early takes this many
- * rows from the table of rows first, at a cost that does not depend on the store's size. */
+/* Starting a walk reads a row for every group. So a search that has no key and may stop early takes
+ * up to this many rows from the table of rows first. That costs the same in a store of any size. */
 #define HEAD_START 128
 
 enum search_phase {
@@ -11,8 +13,8 @@ enum search_phase {
   SEARCH_ONE_ROW,
   SEARCH_HEAD_START,
   SEARCH_WALK,
-  /* The store has changed, and the walk has searched every group since. If it has changed again,
-   * each row is looked up as it comes. */
+  /* The store was written during the search, and the walk has since searched all remaining groups.
+   * After a further write, each row is tested again before it is given. */
   SEARCH_CHANGED
 };
 
@@ -21,12 +23,12 @@ struct bloom_search {
   struct bloom_criteria criteria;
   enum search_phase phase;
   int64_t rowid;
-  uint64_t stamp; /* of the store that the phase started on */
+  uint64_t stamp; /* the store's stamp when this phase started */
 
-  unsigned head_rows; /* how many the head start has given, and a hash of them */
+  unsigned head_rows; /* the number of rows that the head start gave, and their hash */
   uint64_t head_hash;
 
-  bool has_filter; /* of the current row, as it was under `filter_stamp` */
+  bool has_filter; /* `filter` is the current row's, read at `filter_stamp` */
   uint64_t filter_stamp;
   struct bloom_readback filter;
 
@@ -66,7 +68,7 @@ int64_t bloom_search_rowid(const struct bloom_search *search) {
   return search->rowid;
 }
 
-/* The summary of the current row's group, whose id is 0 if there is no such row. */
+/* Reads the summary of the current row's group. Its id is 0 if there is no such row. */
 static int find_summary(struct bloom_search *search, struct bloom_group_summary *summary) {
   struct bloom_tables *tables = &search->stripes->tables;
   int rc = bloom_row_find(tables, search->rowid, &summary->id);
@@ -99,7 +101,7 @@ static int test_row(struct bloom_search *search, bool *matches) {
   return rc == SQLITE_OK && summary.id != 0 ? test_listed_row(search, &summary, matches) : rc;
 }
 
-/* Makes the walk's row the search's. */
+/* Copies the walk's current row to the search, or ends the search. Passes `rc` through. */
 static int follow_walk(struct bloom_search *search, int rc) {
   if (search->walk.count > 0)
     search->rowid = search->walk.runs[0].rowid;
@@ -112,7 +114,8 @@ static uint64_t hash_with_row(uint64_t hash, int64_t rowid) {
   return bloom_next_word(hash + 1) + (uint64_t)rowid;
 }
 
-/* Starts the walk and takes it past the head start, which it must agree with. */
+/* Starts the walk, and skips the rows that the head start gave. It is damage if the walk finds
+ * other rows there. */
 static int start_walk(struct bloom_search *search) {
   struct bloom_walk *walk = &search->walk;
   uint64_t hash = 0;
@@ -127,7 +130,8 @@ static int start_walk(struct bloom_search *search) {
   return follow_walk(search, rc);
 }
 
-/* The criteria for what follows the current row, which is not the last of the range. */
+/* The criteria for the rows after the current one, which must not be the last rowid of the
+ * range. */
 static struct bloom_criteria criteria_ahead(const struct bloom_search *search) {
   struct bloom_criteria ahead = search->criteria;
   if (ahead.is_descending)
@@ -148,7 +152,8 @@ static int take_head_row(void *data, const struct bloom_record *record) {
   return SQLITE_DONE;
 }
 
-/* The current row is listed as the first in `ahead`. */
+/* The table of rows gave the current row as the first in `ahead`. Checks that no row before it was
+ * lost from that table. */
 static int check_rows_passed(struct bloom_search *search, struct bloom_range ahead) {
   bool is_descending = search->criteria.is_descending;
   if (search->rowid == (is_descending ? ahead.last : ahead.first))
@@ -158,7 +163,7 @@ static int check_rows_passed(struct bloom_search *search, struct bloom_range ahe
   return bloom_check_for_missing_row(search->stripes, gap, &search->walk.group);
 }
 
-/* When the table of rows has no more, the walk confirms that. */
+/* Takes the next row from the table of rows. If that has no more, starts the walk to confirm it. */
 static int step_head_start(struct bloom_search *search, struct bloom_range ahead) {
   struct bloom_parameters range = {2, {ahead.first, ahead.last}, NULL, 0};
   unsigned query = search->criteria.is_descending ? BLOOM_READ_HIGHEST_ROW : BLOOM_READ_LOWEST_ROW;
@@ -213,7 +218,8 @@ int bloom_search_start(struct bloom_search *search, const struct bloom_criteria 
   return end_on_error(search, find_first(search));
 }
 
-/* Starting again after every change would take quadratic time, so this is done once. */
+/* Restarts the walk after the current row. This is done only for the first write, as restarting
+ * after each would take quadratic time. */
 static int restart_after_change(struct bloom_search *search, uint64_t stamp) {
   struct bloom_criteria ahead = criteria_ahead(search);
   search->phase = SEARCH_CHANGED;
@@ -253,7 +259,7 @@ static int find_next(struct bloom_search *search, bool has_read_filter) {
     return restart_after_change(search, stamp);
   if (search->phase != SEARCH_HEAD_START)
     return step_walk(search, is_stale);
-  /* Only a walk shares the work of reading filters. */
+  /* Switch to the walk if filters are being read, as only a walk can read many in one pass. */
   if (is_last || has_read_filter || search->head_rows == HEAD_START)
     return start_walk(search);
   return step_head_start(search, criteria_ahead(search).range);

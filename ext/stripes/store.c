@@ -1,3 +1,4 @@
+/* Opens, creates, empties and measures a store. */
 #include "store.h"
 
 struct bloom_stripes *bloom_stripes_open(struct bloom_shadow *shadow, const char *prefix) {

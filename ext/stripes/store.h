@@ -4,12 +4,13 @@
 
 #include "cache.h"
 
-/* Between statements, each of three tiers has at most eight open groups. A statement that is adding
- * rows has hundreds more, and each of its lookups would read them all again. */
+/* The check for missing rows looks in at most this many open groups. That covers all of them
+ * between statements, when each of three tiers has at most eight. A statement that is adding rows
+ * can have hundreds, too many to read for each lookup. */
 #define BLOOM_SPANNED_GROUPS 24U
 
-/* The rowids that each of the oldest open groups spans, in the manifest's order, as they were under
- * one stamp. */
+/* A cache of the rowid range of each of the oldest open groups, in the manifest's order. It is
+ * valid while the store has this stamp. */
 struct bloom_open_spans {
   uint64_t stamp;
   unsigned count; /* that have been read */

@@ -1,6 +1,7 @@
+/* Merges the groups' matches into rowid order, with a binary heap of runs. */
 #include "walk.h"
 
-/* The rowids that may wait in memory. */
+/* Matching rowids may take this much memory. The rest go to a temporary file. */
 #define ROWID_BYTES ((size_t)1 << 20)
 
 void bloom_walk_open(struct bloom_walk *walk, struct bloom_stripes *stripes) {
@@ -85,7 +86,8 @@ static int keep_later_matches(struct bloom_walk *walk, struct bloom_group_run *r
              : rc;
 }
 
-/* If the group has no match, the last run takes the place of this one. */
+/* Finds the matches of a run's group. If there are none, the run is removed and the last run takes
+ * its place. */
 static int search_run(struct bloom_walk *walk, struct bloom_group_run *run) {
   struct bloom_tables *tables = &walk->stripes->tables;
   int rc = bloom_cache_read(&walk->stripes->cache, tables, &run->summary, &walk->group);
@@ -102,7 +104,8 @@ static int search_run(struct bloom_walk *walk, struct bloom_group_run *run) {
   return walk->matches.count > 1 ? keep_later_matches(walk, run) : SQLITE_OK;
 }
 
-/* Searches groups until none of the others can have an earlier match. */
+/* Searches groups until the top of the heap is a match, so that no unsearched group can have an
+ * earlier one. */
 static int reach_match(struct bloom_walk *walk) {
   int rc = SQLITE_OK;
   while (rc == SQLITE_OK && walk->count > 0 && !walk->runs[0].is_searched) {

@@ -1,5 +1,8 @@
-/* Editing one row. SQLite may not undo a statement of one row that fails, so a merge that meets
- * damage must find no row changed, or a change that can be taken back. */
+/* Adds, replaces or removes one row.
+ *
+ * SQLite does not always roll back a failed statement that writes a single row. So the steps are
+ * ordered in such a way that, if a merge finds damage, either no row has changed yet or this code
+ * can undo the change. */
 #include "merge.h"
 #include "store.h"
 
@@ -50,8 +53,8 @@ static int add_new_row(struct bloom_writer *writer, struct bloom_edit *edit) {
   return bloom_merge_add_group(writer);
 }
 
-/* Deletes the row just added, and keeps the reason why. */
-static bool take_back(struct bloom_writer *writer, int64_t rowid) {
+/* Undoes an insert, and keeps the error message of the failure that made it necessary. */
+static bool undo_insert(struct bloom_writer *writer, int64_t rowid) {
   struct bloom_shadow *shadow = writer->tables->shadow;
   struct bloom_message why = shadow->why;
   bool is_gone = remove_row(writer, rowid) == SQLITE_OK &&
@@ -60,7 +63,7 @@ static bool take_back(struct bloom_writer *writer, int64_t rowid) {
   return is_gone;
 }
 
-/* A new row can be taken back, so its merges follow it. */
+/* Inserts and then merges. If a merge finds damage, the insert is undone. */
 static int insert_row(struct bloom_writer *writer, struct bloom_edit *edit,
                       enum bloom_merges merges) {
   struct bloom_shadow *shadow = writer->tables->shadow;
@@ -73,12 +76,13 @@ static int insert_row(struct bloom_writer *writer, struct bloom_edit *edit,
   shadow->has_written = false;
   rc = bloom_merge_due_groups(writer, merges);
   bool is_undone =
-      rc == SQLITE_CORRUPT_VTAB && !shadow->has_written && take_back(writer, edit->rowid);
+      rc == SQLITE_CORRUPT_VTAB && !shadow->has_written && undo_insert(writer, edit->rowid);
   shadow->has_written = had_written || !is_undone;
   return rc;
 }
 
-/* An old row cannot be brought back, so the merges that this makes due wait for the next edit. */
+/* Merges first and then changes the rows, as a removed row cannot be restored. Any merges that this
+ * edit makes due are left for the next one. */
 static int replace_rows(struct bloom_writer *writer, struct bloom_edit *edit, bool displaces,
                         enum bloom_merges merges) {
   int rc = bloom_merge_due_groups(writer, merges);
@@ -114,7 +118,7 @@ static int apply_edit(struct bloom_stripes *stripes, struct bloom_writer *writer
                               : insert_row(writer, edit, merges);
 }
 
-/* Free the writer whatever this returns. */
+/* Allocates a writer and reads the manifest. The caller frees the writer, even after an error. */
 static int start_writer(struct bloom_stripes *stripes, struct bloom_writer **writer) {
   *writer = sqlite3_malloc64(sizeof **writer);
   if (!*writer)
