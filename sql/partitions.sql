@@ -19,9 +19,9 @@ UPDATE day_filters SET filter = NULL WHERE day = 100;
 SELECT printf('%d of %d days to read', sum(bloom_check(filter, 'user42')), count(*)) FROM day_filters;
 --> 4 of 100 days to read
 
--- CROSS JOIN makes SQLite test the filters first.
-SELECT day, id FROM day_filters CROSS JOIN events USING (day)
-WHERE bloom_check(filter, 'user42') AND user = 'user42';
+-- IN makes SQLite test the filters first, which a plain join to them may not.
+SELECT day, id FROM events
+WHERE user = 'user42' AND day IN (SELECT day FROM day_filters WHERE bloom_check(filter, 'user42'));
 --> 23|22518
 --> 53|52518
 --> 83|82518
