@@ -25,6 +25,7 @@ WITH
     ('bloom_skip', 'after_insert', 'bloom_start + (char('),
     ('bloom_skip', 'after_update', 'bloom_start + (char('),
     ('bloom_skip', 'guard', 'SET bloom_fault = '),
+    ('bloom_skip', 'reload', 'SET bloom_fault = '),
     -- Format 1 of the skip table. Its tables outlast an upgrade.
     ('bloom_skip', 'tail', '(id INTEGER PRIMARY KEY, start INTEGER, waiting INTEGER)'),
     ('bloom_skip', 'keystate', '(id INTEGER PRIMARY KEY, version INTEGER, data BLOB)'),
