@@ -1,6 +1,7 @@
+/* Encodes, searches and decodes sorted numbers in the Elias-Fano code. */
 #include "elias_fano.h"
 
-/* So many bits at any position lie within one word. */
+/* The most bits that one 64-bit load can read from any bit position. */
 #define PIECE_BITS 56U
 
 struct run_shape {

@@ -13,7 +13,7 @@
 /* Up to this size, XXH3 is small enough to inline. */
 #define QUICK_TEXT 128
 
-/* For functions that must lose their test of the secret when it is a constant NULL. */
+/* Forces inlining, so that the compiler drops the tests of a secret that is a constant NULL. */
 #define KEY_INLINE __attribute__((always_inline)) static inline
 
 typedef uint8_t byte_vector __attribute__((vector_size(16)));
@@ -172,7 +172,8 @@ any_public_text_key(const uint8_t *text, size_t size, enum bloom_collation colla
   return any_text_key(text, size, collation, NULL);
 }
 
-/* Most text shows at both ends that it needs nothing but folding. */
+/* The quick path: the first and last byte of most text show that it is not a number and has no
+ * trailing space. */
 KEY_INLINE struct bloom_key quick_text_key(const uint8_t *text, size_t size,
                                            enum bloom_collation collation,
                                            const struct bloom_secret *secret) {

@@ -1,3 +1,4 @@
+/* Reads SQLite's values as keys, filters and collation names, and shows them in errors. */
 #include "values.h"
 
 #include <stdarg.h>

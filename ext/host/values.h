@@ -31,7 +31,8 @@ static inline bool bloom_read_typed(sqlite3_value *from, int type, struct bloom_
     value->bytes = sqlite3_value_blob(from);
     value->size = (size_t)sqlite3_value_bytes(from);
     if (!value->bytes) {
-      /* Either it is empty, or expanding a zeroblob failed and left a NULL in its place. */
+      /* A BLOB with no bytes is either empty, or a zeroblob that SQLite had no memory to expand and
+       * has made NULL. */
       value->bytes = (const uint8_t *)"";
       return value->size == 0 && sqlite3_value_type(from) == SQLITE_BLOB;
     }

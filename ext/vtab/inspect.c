@@ -1,3 +1,4 @@
+/* Implements bloom_index_check and bloom_table_info, which pass a request to the named table. */
 #include "inspect.h"
 
 #include "../host/arguments.h"

@@ -46,8 +46,9 @@ static int sort_argument(struct option_parser *parser, const char *argument) {
                            argument);
 }
 
-/* A comma too few or too many can put a secret's digits in any argument, so if one mentions it,
- * nothing is quoted. Otherwise an unknown option may be the secret misspelt, and only its name is.
+/* A comma too few or too many can put a secret's digits in any argument, so if any argument
+ * mentions the secret option, an error quotes none. Otherwise an unknown option may be that one
+ * misspelt, so an error quotes only its name.
  */
 static void hide_secret(char *error, const char *pattern, int argc, const char *const *argv) {
   char *quoted = strstr(error, ", got ");

@@ -1,3 +1,4 @@
+/* Turns the value of a term on the rowid into a bound, and reads a new rowid. */
 #include "range.h"
 
 #include "../core/number.h"

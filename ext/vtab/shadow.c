@@ -1,3 +1,4 @@
+/* Creates, drops, reads and writes shadow tables, and tells damage from an authorizer's refusal. */
 #include "shadow.h"
 
 #include <stdarg.h>

@@ -48,8 +48,8 @@ struct bloom_schema {
   size_t table_count;
   const struct bloom_query *queries;
   size_t query_count;
-  /* Some tables of this kind never had these. So DROP and RENAME pass over a name that is free, or
-   * that a table with other columns has. */
+  /* These tables need not exist, as in another format. So DROP and RENAME pass over a name that is
+   * free, or that a table with other columns has. */
   bool may_be_absent;
 };
 
@@ -60,7 +60,8 @@ struct bloom_tables {
   const char *prefix;
   struct bloom_tables *next;
   sqlite3_stmt *statements[BLOOM_MAX_QUERIES], *lock;
-  /* For each statement, how often it had been compiled when an empty result was last believed. */
+  /* For each statement, how often it had been compiled when we last made sure that an empty result
+   * was not an authorizer's doing. */
   int empty_confirmed_at[BLOOM_MAX_QUERIES];
   bool was_hidden; /* so its statements may have NULL compiled in for a column */
 };

@@ -1,3 +1,4 @@
+/* Reads and writes a temporary file through the connection's VFS. */
 #include "spill.h"
 
 /* The largest page, and so the most that SQLite itself asks a VFS to move at once. */
@@ -15,7 +16,7 @@ static bool is_built_with(const char *option) {
 #endif
 }
 
-/* The rule of PRAGMA temp_store. If an authorizer keeps the setting from us, we write no file. */
+/* Follows PRAGMA temp_store. If an authorizer hides that setting, we write no file. */
 static int wants_files(struct bloom_shadow *shadow, bool *wanted) {
   sqlite3_stmt *statement;
   int setting = TEMP_STORE_MEMORY;

@@ -15,7 +15,7 @@ struct bloom_spill {
 
 /* Opens the file on first use. If `file` is then NULL, the caller should keep its bytes. */
 BLOOM_LOCAL int bloom_spill_open(struct bloom_spill *spill);
-/* Leaves it as it started. */
+/* Deletes the file. The spill can then be used again. */
 BLOOM_LOCAL void bloom_spill_close(struct bloom_spill *spill);
 
 BLOOM_LOCAL int bloom_spill_append(struct bloom_spill *spill, const void *bytes, size_t size,

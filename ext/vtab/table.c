@@ -1,3 +1,4 @@
+/* Creates, connects, renames and drops a virtual table, and starts and ends its writes. */
 #include "table.h"
 
 /* No row of a shadow table is longer. */

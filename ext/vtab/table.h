@@ -5,7 +5,8 @@
 
 #include "options.h"
 
-/* Every host leaves out its own test, if asked, for this many terms. It applies any more itself. */
+/* All supported versions of SQLite honour `omit` for this many constraints, and test any more
+ * themselves. */
 #define BLOOM_MAX_TERMS 16
 
 /* The first member of each kind's own struct. */

@@ -92,7 +92,8 @@ static const char *choose_template(const struct condition_maker *maker, sqlite3_
   }
   if (is_equality || !is_text || (is_number && maker->affinity == BLOOM_NUMERIC_AFFINITY))
     return PLAIN_COMPARISON;
-  /* A made-up bound has its last byte changed, which may leave text that is not well-formed. */
+  /* The upper bound that SQLite derives from a LIKE has its last byte raised, so it may not be
+   * well-formed text. */
   if (may_be_made_up(maker, original) && !is_ascii_text(value))
     return NULL;
   *doubts = doubts_about_text_bound(maker, original, has_no_affinity);
@@ -159,7 +160,8 @@ static int make_condition(struct bloom_pushdown *pushdown, int i, sqlite3_value 
   return rc;
 }
 
-/* The terms that do not fit in the connection's limits are left to SQLite, as all are anyway. */
+/* The terms that do not fit in the connection's limits are not passed down. SQLite tests every term
+ * again in any case. */
 int bloom_pushdown_start(struct bloom_pushdown *pushdown, sqlite3_value **argv, uint32_t ignored) {
   sqlite3 *db = pushdown->source->shadow->db;
   int max_depth = sqlite3_limit(db, SQLITE_LIMIT_EXPR_DEPTH, -1);

@@ -3,7 +3,8 @@
 
 #include "../../host/array.h"
 
-/* A search needs all of its grams to pass, so each may pass often: one in three does with these. */
+/* A search needs all of its grams to pass, so a high false-positive rate will do: these sizes give
+ * about one in three. */
 #define GRAM_HASHES 2U
 #define BITS_FOR_TEN_SHORT_GRAMS 24U
 #define BITS_FOR_TEN_LONG_GRAMS 23U

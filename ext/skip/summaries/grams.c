@@ -1,3 +1,4 @@
+/* Chooses the grams that a search for a text or a pattern asks for. */
 #include "grams.h"
 
 #define NOT_ASCII UINT64_C(0x8080808080808080)
@@ -29,7 +30,7 @@ bool bloom_is_regular(const uint8_t *text, size_t size) {
   return true;
 }
 
-/* What may stand in the text for bytes beyond ASCII. */
+/* Which bytes in a row's text can match a search's bytes beyond ASCII. */
 enum gram_reading { SAME_BYTES, SAME_BYTES_IF_REGULAR, ANY_BYTES };
 
 static void add_gram(struct bloom_grams *grams, const uint8_t *text, enum bloom_gram_size size,

@@ -30,7 +30,7 @@ static inline uint8_t bloom_lower(uint8_t byte) {
   return (uint8_t)(byte + ((unsigned)byte - 'A' < 26) * 32);
 }
 
-/* The last five bytes of a text, the latest highest, after one more. */
+/* Shifts one more byte into the last five of a text. The newest is the most significant. */
 static inline uint64_t bloom_slide(uint64_t window, uint8_t byte) {
   return window >> 8 | (uint64_t)bloom_lower(byte) << 32;
 }
@@ -39,7 +39,7 @@ static inline uint64_t bloom_slide(uint64_t window, uint8_t byte) {
  * under one in a hundred of them, so sharing a hash adds little to its false positives. */
 #define BLOOM_GRAM_BITS 22
 
-/* The gram that ends there. */
+/* The gram that ends with the newest byte of the window. */
 static inline uint32_t bloom_gram(uint64_t window, enum bloom_gram_size size) {
   return (uint32_t)((window >> 8 * (BLOOM_LONG_GRAM - size)) * BLOOM_GOLDEN >>
                     (64 - BLOOM_GRAM_BITS));
