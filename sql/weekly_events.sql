@@ -3,7 +3,8 @@
 .load ./bloom
 SAVEPOINT recipe; -- the example leaves nothing behind
 
--- In use, leave out TEMP and temp. A generation is a day: today, and the seven full days before it.
+-- In use, leave out TEMP and temp. A generation is a day, and the window holds today and the
+-- seven full days before it.
 CREATE VIRTUAL TABLE temp.seen USING bloom_set(keep=8, fp=1e-6);
 CREATE TEMP TABLE events(id TEXT, day TEXT, body TEXT);
 CREATE TEMP TABLE clock(today TEXT NOT NULL);

@@ -1,4 +1,4 @@
-/* Hashes values by the key rule. A function that takes a secret gives the public hash for NULL. */
+/* Hashes values by the key rule. A NULL `secret` selects the public hash. */
 #include "key.h"
 
 #include "composite.h"

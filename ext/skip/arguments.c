@@ -132,7 +132,7 @@ const struct bloom_options *bloom_skip_options(void) {
 }
 
 int bloom_definition_check(const struct bloom_definition *definition, struct bloom_shadow *shadow) {
-  if (definition->listed_count > 0)
+  if (definition->listed_count > 0 || (definition->table && definition->is_incomplete))
     return SQLITE_OK;
   return bloom_shadow_fail(shadow, SQLITE_ERROR, "needs a table and a column, as in " USAGE);
 }

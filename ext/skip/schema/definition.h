@@ -14,6 +14,7 @@ struct bloom_definition {
   int64_t zone_rows;
   double fp;
   bool is_manual;
+  bool is_incomplete; /* a newer release's arguments may list more, so it can only be dropped */
 };
 
 static inline bool bloom_has_substrings(const struct bloom_definition *definition) {

@@ -39,6 +39,7 @@ int bloom_tracking_index_follow(struct bloom_source *source, const struct bloom_
   size_t size = (size_t)source->definition.listed_count * sizeof *tracked.columns;
   int rc = bloom_ask_schema(source->shadow, take_tracked_column, &tracked,
                             "PRAGMA \"%w\".index_info(%Q)", source->shadow->schema, index->name);
+  status->has_tracking_index = source->definition.is_incomplete;
   if (rc != SQLITE_OK || tracked.count != source->definition.listed_count ||
       (source->is_being_created && memcmp(tracked.columns, status->listed, size) != 0))
     return rc;

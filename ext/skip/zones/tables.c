@@ -65,12 +65,12 @@ int bloom_zones_open(struct bloom_zones *zones, struct bloom_source *source) {
   bloom_tables_open(&zones->shadow_tables, source->shadow, &zone_schema, "");
   bloom_tables_open(&zones->trigger_tables, source->shadow, &trigger_schema, "");
   bloom_format1_open(&zones->format1_tables, source->shadow);
-  if (source->definition.key_count > 0) {
+  if (source->definition.key_count > 0 || source->definition.is_incomplete) {
     if ((zones->keys = bloom_key_summary_open(source)) == NULL)
       return SQLITE_NOMEM;
     zones->summaries[zones->summary_count++] = zones->keys;
   }
-  if (bloom_has_substrings(&source->definition)) {
+  if (bloom_has_substrings(&source->definition) || source->definition.is_incomplete) {
     zones->texts = bloom_text_summary_open(source, (struct bloom_zone_finder){find_zone, zones});
     if (!zones->texts)
       return SQLITE_NOMEM;
