@@ -29,7 +29,7 @@ sqlite3_stmt *statement_for(sqlite3 *db, const char *sql) {
     sqlite3 *db;
     const char *sql;
     sqlite3_stmt *statement;
-  } known[512];
+  } known[1024];
   struct prepared *it = known;
   while (it->db && (it->db != db || it->sql != sql))
     CHECK(++it < known + COUNT(known));

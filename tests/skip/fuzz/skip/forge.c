@@ -1,31 +1,11 @@
 #include "forge.h"
 
 #include "../../../index/common/forge_index.h"
-#include "../../../index/common/seal_index.h"
+#include "../../common/seal_skip.h"
 #include "fuzz/session.h"
-#include "seal.h"
-
-/* zone_checksum(last, first, row_count, text_bytes) */
-static void zone_checksum(sqlite3_context *context, int argc, sqlite3_value **argv) {
-  uint8_t bytes[32];
-  for (size_t i = 0; i < (size_t)argc; i++)
-    store(bytes + 8 * i, 8, (uint64_t)sqlite3_value_int64(argv[i]));
-  sqlite3_result_int64(context, (int64_t)XXH3_64bits(bytes, sizeof bytes));
-}
-
-static void first_word(sqlite3_context *context, int argc, sqlite3_value **argv) {
-  (void)argc;
-  const uint8_t *bytes = sqlite3_value_blob(argv[0]);
-  if (sqlite3_value_bytes(argv[0]) >= 8)
-    sqlite3_result_int64(context, (int64_t)load(bytes, 8));
-}
 
 void set_up_forging(sqlite3 *db) {
-  CHECK(sqlite3_create_function(db, "first_word", 1, SQLITE_UTF8, NULL, first_word, NULL, NULL) ==
-        SQLITE_OK);
-  add_sealing_functions(db);
-  CHECK(sqlite3_create_function(db, "zone_checksum", 4, SQLITE_UTF8, NULL, zone_checksum, NULL,
-                                NULL) == SQLITE_OK);
+  add_skip_sealing_functions(db);
   run_sql(db, "CREATE VIRTUAL TABLE x USING bloom_index");
 }
 
@@ -35,22 +15,22 @@ static bool should_seal(struct input *input) {
 
 static void forge_state(struct input *input, sqlite3 *db) {
   static const char *const changes[] = {
-      "UPDATE s_state SET data = patch(data, $at, $width, $integer)",
-      "UPDATE s_state SET data = patch(data, ($at & 3) * 8, 3, $integer)",
-      "UPDATE s_state SET data = resize(data, $size)",
-      "UPDATE s_state SET data = $value",
-      "UPDATE s_state SET version = $value",
+      "UPDATE s_state SET data = patch(data, $at, $width, $integer) WHERE id = 1 + $small % 2",
+      "UPDATE s_state SET data = patch(data, $small * 8, 3, $integer) WHERE id = 1",
+      "UPDATE s_state SET data = resize(data, $size) WHERE id = 1 + $small % 2",
+      "UPDATE s_state SET data = $value WHERE id = 1 + $small % 2",
+      "UPDATE s_state SET version = $value WHERE id = 1 + $small % 2",
   };
-  expect_true(bind_by_name(input, db, TAKE_FROM(input, changes), 1));
+  expect_true(bind_by_name(input, db, TAKE_FROM(input, changes), STATE_AT_CHECKSUM / 8));
   if (should_seal(input))
-    expect_true(statement_for(db, "UPDATE s_state SET data = seal_end(data, 0)"));
+    seal_skip_table(db, "s", SEAL_STATE);
   /* The names in the state are read again only when the schema changes. */
   run_sql(db, "CREATE VIEW change AS SELECT 1; DROP VIEW change");
 }
 
 #define A_ZONE " WHERE last = (SELECT min(last) FROM s_zones WHERE last >= $from)"
 
-static void forge_zones_or_backlog(struct input *input, sqlite3 *db) {
+static void forge_zones_or_waiting_rows(struct input *input, sqlite3 *db) {
   static const char *const changes[] = {
       "UPDATE OR REPLACE s_zones SET last = $integer" A_ZONE,
       "UPDATE s_zones SET first = $value" A_ZONE,
@@ -58,19 +38,47 @@ static void forge_zones_or_backlog(struct input *input, sqlite3 *db) {
       "UPDATE s_zones SET text_bytes = $value" A_ZONE,
       "DELETE FROM s_zones" A_ZONE,
       "REPLACE INTO s_zones VALUES ($last, $first, $rows, $bytes, 0)",
-      "UPDATE s_tail SET start = $value",
-      "UPDATE s_tail SET waiting = $value",
-      "REPLACE INTO s_tail VALUES ($id, $value, 0)",
-      "DELETE FROM s_tail",
+      "UPDATE s_boundary SET bloom_start = $value",
+      "UPDATE s_boundary SET bloom_token = $value",
+      "UPDATE s_boundary SET bloom_fault = $value",
+      "INSERT INTO s_boundary VALUES ($value, $token, $stamp, 0)",
+      "DELETE FROM s_boundary",
       "REPLACE INTO s_waiting VALUES ($id)",
       "DELETE FROM s_waiting WHERE id >= $id",
+      "UPDATE OR REPLACE s_waiting SET id = $id",
   };
   expect_true(bind_by_name(input, db, TAKE_FROM(input, changes), 1));
   if (should_seal(input))
-    expect_true(statement_for(
-        db, "UPDATE s_zones SET checksum = zone_checksum(last, first, row_count, text_bytes)"));
+    seal_zones(db, "s");
+}
+
+#define MANIFEST(value) "UPDATE s_keyblocks SET data = " value " WHERE id = 0"
+#define IN_ENTRY(at) "24 + 48 * ($small_entry % 5) + " at
+#define A_BLOCK                                                                                    \
+  " WHERE id = (SELECT id FROM s_keyblocks LIMIT 1 OFFSET $small_block %"                          \
+  " max(1, (SELECT count(*) FROM s_keyblocks)))"
+#define BLOCK(value) "UPDATE s_keyblocks SET data = " value A_BLOCK
+
+static void forge_keys(struct input *input, sqlite3 *db) {
+  static const char *const changes[] = {
+      MANIFEST("patch(data, $small % 6 * 4, 2 + $small_wide % 2, $integer)"),
+      MANIFEST("patch(data, " IN_ENTRY("$small % 4 * 8") ", 3, $integer)"),
+      MANIFEST("patch(data, " IN_ENTRY("32 + $small % 3 * 4") ", 2, $integer)"),
+      MANIFEST("patch(data, " IN_ENTRY("44 + $small % 4") ", 0, $small_value)"),
+      MANIFEST("resize(data, 32 + 48 * ($small % 8))"),
+      MANIFEST("begin_merge(data, $small % 4, $small_count % 5)"),
+      BLOCK("patch(data, $small, $width, $integer)"),
+      BLOCK("patch(data, $at, $width, $integer)"),
+      BLOCK("resize(data, $size)"),
+      BLOCK("$value"),
+      "UPDATE OR REPLACE s_keyblocks SET id = id | $integer" A_BLOCK,
+      "UPDATE OR REPLACE s_keyblocks SET id = $small << 52" A_BLOCK,
+      "REPLACE INTO s_keyblocks SELECT id & ~(1 << $small), data FROM s_keyblocks" A_BLOCK,
+      "DELETE FROM s_keyblocks" A_BLOCK,
+  };
+  expect_true(bind_by_name(input, db, TAKE_FROM(input, changes), 64));
   if (should_seal(input))
-    expect_true(statement_for(db, "UPDATE s_tail SET waiting = (SELECT count(*) FROM s_waiting)"));
+    seal_skip_table(db, "s", SEAL_BLOCKS);
 }
 
 #define COPY_TABLE(from, to) "DELETE FROM " to, "INSERT INTO " to " SELECT * FROM " from
@@ -86,21 +94,13 @@ static void copy_store(sqlite3 *db, const char *const *steps) {
     expect_true(statement_for(db, steps[i]));
 }
 
-/* The skip table's state has the first 8 bytes of each store's, at these offsets. */
-#define STAMP(offset)                                                                              \
-  "UPDATE s_state SET data = seal_end(patch(data, " offset                                         \
-  ", 3, (SELECT first_word(data) FROM x_state)), 0)"
-
 #define A_FILTER " WHERE rowid = (SELECT min(id) FROM x_rows WHERE id >= $from)"
 
-/* A store has the tables of a bloom_index. So it is copied to one, changed there by the index's
- * own writes or by its forger, and copied back. */
-static void forge_store(struct input *input, sqlite3 *db) {
-  static const char *const out[][COPY_STEPS] = {COPY_STORE("s_key", "x_"),
-                                                COPY_STORE("s_text", "x_")};
-  static const char *const back[][COPY_STEPS] = {COPY_STORE("x_", "s_key"),
-                                                 COPY_STORE("x_", "s_text")};
-  static const char *const stamps[] = {STAMP("16"), STAMP("24")};
+/* The store of texts has the tables of a bloom_index. So it is copied to one, changed there by the
+ * index's own writes or by its forger, and copied back. */
+static void forge_texts(struct input *input, sqlite3 *db) {
+  static const char *const out[COPY_STEPS] = COPY_STORE("s_text", "x_");
+  static const char *const back[COPY_STEPS] = COPY_STORE("x_", "s_text");
   static const char *const writes[] = {
       "DELETE FROM x" A_FILTER,
       "UPDATE OR IGNORE x SET rowid = $id" A_FILTER,
@@ -111,23 +111,29 @@ static void forge_store(struct input *input, sqlite3 *db) {
       " 'binary' WHEN 1 THEN 'nocase' ELSE 'exact' END) FROM t)" A_FILTER,
       "REPLACE INTO x(rowid, filter) SELECT $id, filter FROM x" A_FILTER,
   };
-  size_t which = take_below(input, COUNT(out));
-  copy_store(db, out[which]);
+  copy_store(db, out);
   if (take_below(input, 2))
     forge_index(input, db);
   else if (finish(bind_by_name(input, db, TAKE_FROM(input, writes), 1)) != SQLITE_OK)
     return; /* an earlier forgery stopped it */
-  copy_store(db, back[which]);
-  if (should_seal(input))
-    expect_true(statement_for(db, stamps[which]));
+  copy_store(db, back);
+  if (!should_seal(input))
+    return;
+  run_sql(db,
+          "UPDATE s_state SET data = patch(data, %d, 3, (SELECT word(data, 0) FROM x_state))"
+          " WHERE id = 1",
+          STATE_AT_TEXT_STAMP);
+  seal_skip_table(db, "s", SEAL_STATE);
 }
 
 void forge_skip_table(struct input *input, sqlite3 *db) {
   size_t part = take_below(input, 8);
   if (part < 4)
-    forge_zones_or_backlog(input, db);
+    forge_keys(input, db);
+  else if (part < 6)
+    forge_zones_or_waiting_rows(input, db);
   else if (part < 7)
-    forge_store(input, db);
+    forge_texts(input, db);
   else
     forge_state(input, db);
 }
