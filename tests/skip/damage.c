@@ -294,6 +294,32 @@ static void drop_other_objects(void) {
   sqlite3_free(drops);
 }
 
+/* A user's trigger on one of our tables stops upkeep. Only a rollback may stop the write, which
+ * must then say so. */
+static void expect_write_kept(const char *damage) {
+  for (int in_transaction = 0; in_transaction < 2; in_transaction++) {
+    int64_t rows = query_integer(db, "SELECT count(*) FROM t");
+    run_sql(db, FORGET_UPKEEP_BUDGET "%s", in_transaction ? "BEGIN" : "");
+    int rc = try_sql(db, "INSERT INTO t(k) VALUES ('new'), ('new')");
+    try_sql(db, "COMMIT");
+    if (query_integer(db, "SELECT count(*) FROM t") != rows + (rc == SQLITE_OK ? 2 : 0) ||
+        (rc != SQLITE_OK && !strstr(damage, "ROLLBACK")))
+      die("after %s\na write gave %d, or lost its rows", damage, rc);
+    expect_valid_skip_table(db, damage);
+  }
+}
+
+static void plant_triggers(const char *table) {
+  static const char *const actions[] = {"IGNORE", "ABORT, 'no'", "FAIL, 'no'", "ROLLBACK, 'no'"};
+  for (size_t i = 0; i < COUNT(actions); i++) {
+    char *sql =
+        sqlite3_mprintf("CREATE TRIGGER planted BEFORE INSERT ON x_%s BEGIN SELECT RAISE(%s); END",
+                        table, actions[i]);
+    after_damage(sql, true, expect_write_kept);
+    sqlite3_free(sql);
+  }
+}
+
 static void expect_refused(const char *damage) {
   static const char *const uses[] = {"SELECT * FROM x('came') WHERE k = 'late'",
                                      "SELECT bloom_index_check('x')", SKIP_COMMAND("refresh"),
@@ -315,6 +341,7 @@ static void damage_small_sample(void) {
     damage_table(tables[i]);
     replace_table(tables[i]);
     restore_old_table(tables[i]);
+    plant_triggers(tables[i]);
   }
   replace_table("waiting");
   damage_segments(1 << ROLE_ORDERED | 1 << ROLE_SCATTERED);

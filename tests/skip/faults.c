@@ -148,10 +148,10 @@ static void sweep_writes(const struct fault *fault) {
     sweep_write(fault, open_skip_sample(fault->encoding, trial->refresh), trial->setup,
                 (struct change){trial->sql, trial->is_first_use, is_full ? 1 : trial->stride},
                 contents);
-  /* Upkeep meets damage, and records that. */
+  /* Upkeep meets damage, and records that. A fault while it is being undone must not be lost. */
   sweep_write(fault, open_skip_sample(fault->encoding, "auto"),
               "DELETE FROM x_keyblocks WHERE id > 0",
-              (struct change){UPKEEP("INSERT INTO t(k) VALUES (1), (2)"), false, is_full ? 1 : 13},
+              (struct change){UPKEEP("INSERT INTO t(k) VALUES (1), (2)"), false, 1},
               rows_and_recorded_fault);
   sweep_write(fault, open_format1_sample(),
               "DELETE FROM things WHERE id > 40; CREATE VIEW t AS SELECT * FROM things",
