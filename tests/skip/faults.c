@@ -112,15 +112,15 @@ static char *rows_and_recorded_fault(sqlite3 *db) {
  * and for allocations. */
 static const struct job_trial {
   enum skip_job job;
-  const char *setup, *sql;
   int strides[3];
+  const char *setup, *sql;
 } job_trials[] = {
-    {MERGING, APPEND_TO_SKIP_SAMPLE(31), UPKEEP(APPEND_TO_SKIP_SAMPLE(1)), {97, 1201, 211}},
-    {MERGING, "", SKIP_COMMAND("refresh"), {251, 20011, 401}},
-    {MERGING, "DELETE FROM t WHERE id > 2000", SKIP_COMMAND("refresh"), {251, 10007, 1009}},
-    {REWRITING, "", UPKEEP(APPEND_TO_SKIP_SAMPLE(4)), {1, 47, 13}},
-    {REWRITING, "", SKIP_COMMAND("refresh"), {11, 503, 101}},
-    {DELETING_GARBAGE, APPEND_TO_SKIP_SAMPLE(31), UPKEEP(APPEND_TO_SKIP_SAMPLE(1)), {7, 601, 101}},
+    {MERGING, {97, 1201, 211}, APPEND_TO_SKIP_SAMPLE(31), UPKEEP(APPEND_TO_SKIP_SAMPLE(1))},
+    {MERGING, {251, 20011, 401}, "", SKIP_COMMAND("refresh")},
+    {MERGING, {251, 10007, 1009}, "DELETE FROM t WHERE id > 2000", SKIP_COMMAND("refresh")},
+    {REWRITING, {1, 47, 13}, "", UPKEEP(APPEND_TO_SKIP_SAMPLE(4))},
+    {REWRITING, {11, 503, 101}, "", SKIP_COMMAND("refresh")},
+    {DELETING_GARBAGE, {7, 601, 101}, APPEND_TO_SKIP_SAMPLE(31), UPKEEP(APPEND_TO_SKIP_SAMPLE(1))},
 };
 
 /* The samples take long to build, so each is built once for each kind of fault. */

@@ -130,8 +130,8 @@ static uint64_t fill_window(struct bloom_window *window, struct bloom_range ids,
 
 static void try_windows(int64_t origin) {
   struct bloom_window window = {0}, other = {0};
-  struct bloom_range ids = {origin + below(2) * below(30),
-                            origin + (IDS - 1 - below(2) * below(30))};
+  struct bloom_range ids = {origin + (below(2) ? below(30) : 0),
+                            origin + (IDS - 1 - (below(2) ? below(30) : 0))};
   bool is_descending = below(2);
   uint64_t common = fill_window(&window, ids, origin, is_descending);
   common &= fill_window(&other, ids, origin, is_descending);

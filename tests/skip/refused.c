@@ -174,6 +174,7 @@ static bool changes_meaning(const struct obstacle *obstacle) {
 
 static bool is_stopped(const struct trial *trial, struct obstacle *obstacle) {
   struct outcome got = try_statement(trial, obstacle);
+  CHECK(got.answer && trial->right.answer);
   bool is_right = got.rc == SQLITE_OK ? strcmp(got.answer, trial->right.answer) == 0 &&
                                             strcmp(got.rows, trial->right.rows) == 0
                                       : strcmp(got.rows, trial->rows_before) == 0;

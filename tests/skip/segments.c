@@ -24,14 +24,14 @@ static const struct shape {
   double fp;
   int64_t first_id; /* 0 for ids that end near the highest */
   int gap_bits;     /* of the widest gap between two ids */
-  uint64_t values;  /* that a row's first key has; its others are unique */
   int batch;        /* the most rows that a step adds */
+  uint64_t values;  /* that a row's first key has; its others are unique */
 } shapes[] = {
-    {"widest pairs", 16, 32, 1e-9, 1, 0, UINT64_MAX, 2500},
-    {"a cell for each row", 16, 1, 1e-9, INT64_MIN, 47, UINT64_MAX, 4000},
-    {"one key in every cell", 1, 1, 5e-6, -5000, 1, 1, 4000},
-    {"five values, highest ids", 2, 7, 0.001, 0, 0, 5, 1000},
-    {"two prefixes", 1, 1, 0.99, -(INT64_C(1) << 40), 30, UINT64_MAX, 300},
+    {"widest pairs", 16, 32, 1e-9, 1, 0, 2500, UINT64_MAX},
+    {"a cell for each row", 16, 1, 1e-9, INT64_MIN, 47, 4000, UINT64_MAX},
+    {"one key in every cell", 1, 1, 5e-6, -5000, 1, 4000, 1},
+    {"five values, highest ids", 2, 7, 0.001, 0, 0, 1000, 5},
+    {"two prefixes", 1, 1, 0.99, -(INT64_C(1) << 40), 30, 300, UINT64_MAX},
 };
 
 struct row {
@@ -340,7 +340,7 @@ static void run_model(const struct shape *shape, uint64_t seed) {
 
 /* Searches for absent keys, enough of them to name about 1,000 cells. */
 static void expect_rate(int keys_in_row, int cell_rows, double fp) {
-  const struct shape shape = {"rate", keys_in_row, cell_rows, fp, 1, 0, UINT64_MAX, 0};
+  const struct shape shape = {"rate", keys_in_row, cell_rows, fp, 1, 0, 0, UINT64_MAX};
   struct model model;
   struct bloom_window window = {0};
   open_model(&model, &shape, 1);
