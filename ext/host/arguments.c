@@ -1,3 +1,4 @@
+/* Validates the arguments of SQL functions, and words their errors. */
 #include "arguments.h"
 
 #include "../core/number.h"
@@ -8,6 +9,7 @@
 
 /* Enough to plan for BLOOM_MAX_KEYS at any rate. */
 #define MAX_BITS 1e17
+#define DEFAULT_FP 0.01
 
 void bloom_fail(sqlite3_context *context, const char *format, ...) {
   char message[512];
@@ -20,9 +22,10 @@ void bloom_fail(sqlite3_context *context, const char *format, ...) {
   sqlite3_result_error(context, message, -1);
 }
 
-/* Reads an INTEGER, a REAL or numeric text. Anything else gives NaN, which is in no range.
- * sqlite3_value_numeric_type would change the value for later rows, and on a copy of it crashes
- * SQLite 3.52 and 3.53. */
+/* Reads an INTEGER, a REAL or numeric text. Anything else gives NaN, which fails every range check.
+ *
+ * Do not use sqlite3_value_numeric_type here. It changes the value for later rows, and calling it
+ * on a copy crashes SQLite 3.52 and 3.53. */
 static bool number_argument(sqlite3_context *context, sqlite3_value *from, double *number) {
   struct bloom_value value;
   struct bloom_number parsed;
@@ -94,25 +97,38 @@ bool bloom_collation_argument(sqlite3_context *context, sqlite3_value *value,
 static bool rate_is_deliverable(sqlite3_context *context, uint64_t n, double fp) {
   if (fp >= bloom_lowest_rate(n))
     return true;
-  /* The bound is shown a little high, so that the number in the message is itself accepted. */
+  /* Round the bound up, so that a user who copies it from the message gets no second error. */
   bloom_fail(context,
              "fp must be at least %.3g for n = %llu (the limit of a 64-bit hash), got %.9g",
              bloom_lowest_rate(n) * 1.006, (sqlite3_uint64)n, fp);
   return false;
 }
 
+/* True for an n that was probably meant as the rate. */
+static bool looks_like_rate(sqlite3_value *n) {
+  double number = sqlite3_value_double(n);
+  return number > 0 && number < 1;
+}
+
 bool bloom_plan_arguments(sqlite3_context *context, int argc, sqlite3_value **argv,
                           bool n_may_be_null, struct bloom_header *header) {
   *header = (struct bloom_header){0};
-  bool has_n = !n_may_be_null || sqlite3_value_type(argv[0]) != SQLITE_NULL;
-  double fp;
+  bool has_n = argc > 0 && (!n_may_be_null || sqlite3_value_type(argv[0]) != SQLITE_NULL);
+  double fp = DEFAULT_FP;
   if ((has_n && !bloom_n_argument(context, argv[0], &header->n)) ||
-      !number_argument(context, argv[1], &fp))
+      (argc > 1 && !number_argument(context, argv[1], &fp)))
     return false;
+  if (argc == 1 && looks_like_rate(argv[0])) {
+    bloom_fail(context,
+               "n must be a number of keys, got %s; the order is bloom_build(key, n, fp), "
+               "and n may be NULL",
+               bloom_show(argv[0]).text);
+    return false;
+  }
   if (!(fp > 0 && fp < 1)) {
-    double n = sqlite3_value_double(argv[0]);
     bloom_fail(context, "fp must be between 0 and 1 (0.01 is 1%%), got %s%s",
-               bloom_show(argv[1]).text, n > 0 && n < 1 && fp >= 1 ? "; n comes before fp" : "");
+               bloom_show(argv[1]).text,
+               looks_like_rate(argv[0]) && fp >= 1 ? "; n comes before fp" : "");
     return false;
   }
   if (!rate_is_deliverable(context, has_n ? header->n : 1, fp))
