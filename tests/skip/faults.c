@@ -3,7 +3,7 @@
 #include "faults/sweep.h"
 
 /* Each search, and the way that it must take for the sweep to cover that way. */
-static const struct {
+static const struct search {
   const char *method, *sql;
   int stride;
 } searches[] = {
@@ -17,15 +17,19 @@ static const struct {
     {NULL, "SELECT count(*) FROM x(?1) UNION ALL SELECT count(*) FROM x(?2)", 1},
     {NULL, "SELECT id FROM x WHERE message LIKE '%e <4_> of%' AND message GLOB '*the log'", 1},
     {"scan", "SELECT sum(length(message)) FROM x WHERE id > 100", 1},
-    /* The index on ts wins or loses the race, in its own order and in that of ids. */
+    /* The index on ts wins the race, in its own order and in that of ids. */
     {"index", "SELECT id FROM x WHERE name = 'name 3' AND ts > 100 ORDER BY ts DESC", 1},
-    {"filters", "SELECT id FROM x('came') WHERE ts > 0", 3},
-    {"filters", "SELECT id FROM x WHERE k = 'moved' ORDER BY ts DESC", 3},
     {"index",
      "SELECT id FROM x WHERE name IN ('name 3', 'name 4') AND ts BETWEEN 40 AND 46 ORDER BY id", 1},
     {"join index", "SELECT count(*), sum(x.id) FROM t CROSS JOIN x ON x.name = t.name", 67},
     {NULL, "SELECT bloom_table_info('x') NOTNULL", 1},
     {NULL, "SELECT bloom_index_check('x')", 11},
+};
+
+/* With more rows, the index loses. */
+static const struct search long_searches[] = {
+    {"filters", "SELECT id FROM x('came') WHERE ts > 0", 7},
+    {"filters", "SELECT id FROM x WHERE k = 'moved' ORDER BY ts DESC", 7},
 };
 
 #define RECREATE_BASE                                                                              \
@@ -177,16 +181,21 @@ static struct fault sampled(const struct fault *fault, int stride) {
   return result;
 }
 
+static void sweep_search(const struct fault *fault, sqlite3 *sample, const struct search *search) {
+  const struct fault at_stride = sampled(fault, search->stride);
+  CHECK(sweep_call(&at_stride, sample, search->sql) > 0);
+  if (search->method)
+    expect_text(sample, search->method,
+                "SELECT json_extract(bloom_table_info('x'), '$.last_search') -- %s", search->sql);
+}
+
 static void sweep_in_memory(const struct fault *fault) {
   sqlite3 *sample = open_skip_sample(fault->encoding, "auto");
-  for (size_t i = 0; i < COUNT(searches); i++) {
-    const struct fault at_stride = sampled(fault, searches[i].stride);
-    CHECK(sweep_call(&at_stride, sample, searches[i].sql) > 0);
-    if (searches[i].method)
-      expect_text(sample, searches[i].method,
-                  "SELECT json_extract(bloom_table_info('x'), '$.last_search') -- %s",
-                  searches[i].sql);
-  }
+  for (size_t i = 0; i < COUNT(searches); i++)
+    sweep_search(fault, sample, &searches[i]);
+  run_sql(sample, "%s", APPEND_TO_SKIP_SAMPLE(300));
+  for (size_t i = 0; i < COUNT(long_searches); i++)
+    sweep_search(fault, sample, &long_searches[i]);
   const struct fault seldom = sampled(fault, 11);
   sweep_query(&seldom, sample, "SELECT id FROM x('came') WHERE k IN ('late', 2) ORDER BY ts");
   close_database(sample);
