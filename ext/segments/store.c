@@ -138,13 +138,18 @@ static bool is_listed_before(const struct bloom_segment *a, const struct bloom_s
 
 static bool is_valid_manifest(const struct bloom_segments *store) {
   bool is_slot_taken[BLOOM_MAX_SEGMENTS + 1] = {false};
+  int merges = 0;
+  bool has_merge_inputs = false;
   for (const struct bloom_segment *it = store->list; it < store->list + store->count; it++) {
+    merges += it->role == BLOOM_MERGING;
+    has_merge_inputs |= it->is_merge_input;
     if (!is_valid_segment(it) || is_slot_taken[it->slot] ||
         (it > store->list && is_listed_before(it, it - 1)))
       return false;
     is_slot_taken[it->slot] = true;
   }
-  return store->prefixes >= 1 && store->prefixes <= BLOOM_MAX_PREFIXES && store->cell_rows >= 1 &&
+  return merges == has_merge_inputs && store->prefixes >= 1 &&
+         store->prefixes <= BLOOM_MAX_PREFIXES && store->cell_rows >= 1 &&
          store->cell_rows <= BLOOM_MAX_CELL_ROWS;
 }
 

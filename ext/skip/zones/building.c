@@ -16,7 +16,8 @@ static void note_summarized(struct bloom_refresher *refresher, struct bloom_rang
 }
 
 /* Drops the old zones that end between `from` and `last`. One that reaches beyond stays, with its
- * filter, for the rest of its ids. */
+ * filter, for the rest of its ids. None may start below `from`: its first rows would have no zone.
+ */
 static int supersede_zones(struct zone_build *build, int64_t last) {
   struct bloom_refresher *refresher = build->refresher;
   struct bloom_zone old = {0};
@@ -24,7 +25,9 @@ static int supersede_zones(struct zone_build *build, int64_t last) {
   while (rc == SQLITE_OK && build->from < refresher->state.tail_start &&
          (rc = bloom_zone_from(refresher->zones, build->from, &old)) == SQLITE_OK && old.rows > 0 &&
          old.last <= last)
-    rc = bloom_zone_drop(refresher->zones, &refresher->state, &old);
+    rc = old.first >= build->from
+             ? bloom_zone_drop(refresher->zones, &refresher->state, &old)
+             : bloom_shadow_damaged(refresher->zones->source->shadow, "two zones overlap");
   if (rc != SQLITE_OK || old.rows == 0 || old.first > last)
     return rc;
   return bloom_recount_zone(refresher, &old, last + 1);

@@ -227,8 +227,13 @@ static int rewrite_zones(struct bloom_refresher *refresher, struct refresh_limit
   if (rc != SQLITE_OK || !is_rewriting(state))
     return rc;
   struct bloom_range ids = {state->rewrite_from, state->rewrite_end - 1};
+  struct bloom_zone nearest;
   struct bloom_zone farthest = {0};
-  if (limits.zones_dropped != BLOOM_UNLIMITED)
+  /* A late row can have made a zone reach back over the start. All of that zone is replaced. */
+  rc = bloom_zone_from(refresher->zones, ids.first, &nearest);
+  if (nearest.rows > 0 && nearest.first < ids.first)
+    ids.first = nearest.first;
+  if (rc == SQLITE_OK && limits.zones_dropped != BLOOM_UNLIMITED)
     rc = bloom_zone_after(refresher->zones, ids.first, limits.zones_dropped, &farthest);
   if (farthest.rows > 0 && farthest.last < ids.last)
     ids.last = farthest.last;
