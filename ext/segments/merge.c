@@ -14,11 +14,11 @@
 /* A segment has at most this share of the rows. So a merge needs little extra space, and space
  * comes back steadily when the oldest rows are deleted. */
 #define SEGMENTS_IN_STORE 3U
-#define MIN_ROW_LIMIT_CELLS 256U
+#define MIN_ROW_LIMIT_CELLS INT64_C(256)
 
 /* What a bounded save does: bytes of the one long merge, of the short ones, and blocks deleted. */
-#define LONG_MERGE_STEP_BYTES (256 * 1024)
-#define SHORT_MERGES_BYTES (512 * 1024)
+#define LONG_MERGE_STEP_BYTES (INT64_C(256) * 1024)
+#define SHORT_MERGES_BYTES (INT64_C(512) * 1024)
 #define GARBAGE_STEP_BLOCKS 256
 
 struct merge_input {

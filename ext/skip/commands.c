@@ -53,16 +53,6 @@ int bloom_skip_build(struct bloom_skip *skip) {
   return rc == SQLITE_OK ? bloom_estimate_table(skip) : rc;
 }
 
-/* True if a write other than the command itself is running, as when a trigger sends the command. */
-static bool is_inside_another_write(sqlite3 *db) {
-  for (sqlite3_stmt *it = sqlite3_next_stmt(db, NULL); it; it = sqlite3_next_stmt(db, it)) {
-    const char *sql = sqlite3_stmt_busy(it) && !sqlite3_stmt_readonly(it) ? sqlite3_sql(it) : NULL;
-    if (sql && sqlite3_strlike("%bloom_command%", sql, 0) != 0)
-      return true;
-  }
-  return false;
-}
-
 static int rebuild(struct bloom_skip *skip) {
   struct bloom_shadow *shadow = skip->source.shadow;
   const struct bloom_schema_status *status = &skip->source.status;
@@ -71,8 +61,8 @@ static int rebuild(struct bloom_skip *skip) {
   if (status->unfit.text[0])
     return bloom_shadow_fail(shadow, SQLITE_ERROR, "%!.40s must be dropped and created again: %s",
                              shadow->name, status->unfit.text);
-  /* That write would go on without the new triggers. */
-  if (status->problem.text[0] && is_inside_another_write(shadow->db))
+  /* If a trigger has sent the command, the write that fired it would go on without our new ones. */
+  if (status->problem.text[0] && bloom_has_running_write(shadow->db, "%bloom_command%", false))
     return bloom_shadow_fail(shadow, SQLITE_ERROR,
                              "%!.40s cannot get its triggers back from inside another write; send "
                              "it 'refresh' in a statement of its own",

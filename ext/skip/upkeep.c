@@ -157,15 +157,6 @@ static int find_calling_schema(struct schema_search *search) {
 
 /* Sending a request */
 
-/* Anyone can call char() with our mark, and a query must not turn into a write. */
-static bool is_writing(sqlite3 *db) {
-  for (sqlite3_stmt *it = sqlite3_next_stmt(db, NULL); it; it = sqlite3_next_stmt(db, it)) {
-    if (sqlite3_stmt_busy(it) && !sqlite3_stmt_readonly(it))
-      return true;
-  }
-  return false;
-}
-
 /* INSERT ... SELECT may write many rows, so SQLite keeps a statement journal for it, and takes back
  * all that the request has written if it fails. No ordinary table has these two columns. */
 static int send_upkeep_request(const struct schema_search *search,
@@ -179,7 +170,9 @@ static int send_upkeep_request(const struct schema_search *search,
 
 static int run_upkeep_request(sqlite3 *db, sqlite3_value **argv,
                               struct bloom_upkeep_request *request) {
-  if (sqlite3_value_type(argv[BLOOM_CALL_TABLE]) != SQLITE_TEXT || !is_writing(db))
+  /* Anyone can call char() with our mark, and a query must not turn into a write. */
+  if (sqlite3_value_type(argv[BLOOM_CALL_TABLE]) != SQLITE_TEXT ||
+      !bloom_has_running_write(db, "%", true))
     return SQLITE_OK;
   struct schema_search search = {{db, .name = (char *)sqlite3_value_text(argv[BLOOM_CALL_TABLE])},
                                  .token = sqlite3_value_int64(argv[BLOOM_CALL_TOKEN]),

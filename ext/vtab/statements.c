@@ -74,6 +74,15 @@ void bloom_statements_free(struct bloom_statements *statements) {
     sqlite3_finalize(statements->kept[i]);
 }
 
+bool bloom_has_running_write(sqlite3 *db, const char *pattern, bool is_like) {
+  for (sqlite3_stmt *it = sqlite3_next_stmt(db, NULL); it; it = sqlite3_next_stmt(db, it)) {
+    const char *sql = sqlite3_stmt_busy(it) && !sqlite3_stmt_readonly(it) ? sqlite3_sql(it) : NULL;
+    if (sql && (sqlite3_strlike(pattern, sql, 0) == 0) == is_like)
+      return true;
+  }
+  return false;
+}
+
 static int read_fields(sqlite3_stmt *statement, bloom_schema_reader *reader, void *data) {
   const char *fields[BLOOM_SCHEMA_FIELDS];
   for (int i = 0; i < BLOOM_SCHEMA_FIELDS; i++) {

@@ -97,9 +97,18 @@ static int fill_buckets(struct bloom_join_index *index) {
   return SQLITE_OK;
 }
 
+/* A finished write shows in the connection's total of changes, but a running one does not. Only an
+ * UPDATE lets a subquery see its own changes. It may be the running statement, or in a trigger. */
+static int may_be_inside_update(struct bloom_source *source, bool *may) {
+  *may = bloom_has_running_write(source->shadow->db, "%UPDATE%", true);
+  return !*may && bloom_has_running_write(source->shadow->db, "%", true)
+             ? bloom_source_can_nest_writes(source, may)
+             : SQLITE_OK;
+}
+
 int bloom_join_index_consider(struct bloom_join_index *index, struct bloom_source *source,
                               const struct bloom_skip_plan *plan, uint32_t ignored, int64_t rows) {
-  if (index->is_built || index->is_too_large || rows > (int64_t)MAX_JOIN_INDEX_ROWS ||
+  if (index->is_built || index->is_ruled_out || rows > (int64_t)MAX_JOIN_INDEX_ROWS ||
       index->searches < 2 ||
       index->nanoseconds - index->searches * NANOSECONDS_OF_CHEAP_SEARCH <
           NANOSECONDS_TO_START_INDEX + rows * NANOSECONDS_TO_INDEX_A_ROW)
@@ -109,15 +118,16 @@ int bloom_join_index_consider(struct bloom_join_index *index, struct bloom_sourc
     char test = plan->terms[i].test;
     index->terms |= (uint32_t)(bloom_tests_equality(test) && test != BLOOM_TEST_IN) << i & ~ignored;
   }
-  if (index->terms == 0)
-    return SQLITE_OK;
-  int rc = read_join_keys(index, source, plan);
+  int rc = index->terms == 0 ? SQLITE_OK : may_be_inside_update(source, &index->is_ruled_out);
+  if (rc != SQLITE_OK || index->terms == 0 || index->is_ruled_out)
+    return rc;
+  rc = read_join_keys(index, source, plan);
   bool is_too_large = index->count > MAX_JOIN_INDEX_ROWS;
   if (rc == SQLITE_OK && !is_too_large)
     rc = fill_buckets(index);
   if (rc != SQLITE_OK || is_too_large)
     bloom_join_index_clear(index);
-  index->is_too_large = is_too_large;
+  index->is_ruled_out = is_too_large;
   index->is_built = index->buckets != NULL;
   index->total_changes = sqlite3_total_changes(source->shadow->db);
   return rc;

@@ -13,7 +13,7 @@
 /* Starts zeroed. */
 struct bloom_join_index {
   int64_t searches, nanoseconds; /* estimated, of the searches so far */
-  bool is_built, is_too_large;
+  bool is_built, is_ruled_out;
   int total_changes; /* the connection's when it was built */
   uint32_t terms;    /* the equalities whose values make a key */
   uint64_t flags;    /* the kinds of number among the keys */
