@@ -101,6 +101,8 @@ static void time_log_searches(sqlite3 *const *databases, const struct log_shape 
   const struct filter filters[] = {
       {"rare key", on_base, on_skip},
       {"key of 0.5%", "t WHERE tenant = 'tenant1'", "x WHERE tenant = 'tenant1'"},
+      {"two keys of 0.5%", "t WHERE tenant IN ('tenant1', 'tenant2')",
+       "x WHERE tenant IN ('tenant1', 'tenant2')"},
       {"key of 90%", "t WHERE level = 'info'", "x WHERE level = 'info'"},
       {"rare text", "t WHERE message LIKE '%orders/561234 took%'",
        "x('orders/561234 took') WHERE 1"},

@@ -9,6 +9,7 @@ static const struct time_column {
   const char *type, *of_row;
 } time_columns[] = {{"INTEGER", "%s * 10"},
                     {"REAL", "%s + 0.5"},
+                    {"", "%s * 10"},
                     {"TEXT", "datetime(%s * 60, 'unixepoch')"},
                     {"DATETIME", "datetime(%s * 60, 'unixepoch')"}};
 
@@ -35,6 +36,12 @@ static const struct search {
     {NULL, "tenant = 'rare7001' AND ts BETWEEN %s AND %s", 1, ROWS, "filters"},
     {NULL, "tenant = 'rare7001' AND ts > %s ORDER BY ts DESC LIMIT 50", 1, 0, "filters"},
     {NULL, "tenant = 'rare7001' ORDER BY ts DESC LIMIT 50", 0, 0, "filters"},
+    {NULL, "tenant IN ('rare7001', 'rare9') AND ts > %s", 1, 0, "filters"},
+    {NULL, "(tenant = 'rare7001' OR tenant = 'rare9') ORDER BY ts DESC LIMIT 50", 0, 0, "filters"},
+    {NULL, "1 ORDER BY ts DESC, id LIMIT 50", 0, 0, "index"},
+    {NULL, "tenant = 'common' ORDER BY ts DESC, line LIMIT 50", 0, 0, "index"},
+    {NULL, "tenant = 'rare7001' ORDER BY ts DESC, line LIMIT 50", 0, 0, "filters"},
+    {NULL, "(ts < %s OR ts > %s)", 100, ROWS - 100, "index"},
     {"served", "ts BETWEEN %s AND %s", 500, 600, "index"},
     {"served", "1 ORDER BY ts DESC LIMIT 50", 0, 0, "index"},
     {"request 7001 ", "ts BETWEEN %s AND %s", 1, ROWS, "filters"},
@@ -145,6 +152,74 @@ static void test_join_of_small_tables(void) {
   close_database(db);
 }
 
+/* `terms` must take few steps, and give the base table's ids. */
+static void expect_quick_search(sqlite3 *db, const char *terms) {
+  static const char format[] = "SELECT group_concat(id) FROM (SELECT id FROM %s WHERE %s)";
+  char *expected = query_text(db, format, "t NOT INDEXED", terms);
+  char *sql = sqlite3_mprintf(format, "x", terms);
+  expect_text(db, expected, "%s", sql);
+  if (steps_of(db, sql) > ROWS / 4)
+    die("%s\ntook %d steps", sql, (int)steps_of(db, sql));
+  sqlite3_free(expected);
+  sqlite3_free(sql);
+}
+
+static void test_indexes_with_few_values(void) {
+  sqlite3 *db = open_log(&time_columns[0]);
+  run_sql(db, "ALTER TABLE t ADD level TEXT DEFAULT 'info'; ALTER TABLE t ADD sensor INTEGER;"
+              "UPDATE t SET sensor = id %% 13; CREATE INDEX by_level ON t(level);"
+              "CREATE INDEX by_sensor ON t(sensor)");
+  expect_quick_search(db, "sensor = 7 AND tenant = 'rare7001'");
+  expect_quick_search(db, "tenant = 'rare7001' ORDER BY level, line");
+  run_sql(db, "ANALYZE");
+  expect_quick_search(db, "level = 'info' ORDER BY ts DESC LIMIT 50");
+  expect_quick_search(db, "level = 'info' AND tenant = 'common' ORDER BY ts DESC LIMIT 50");
+  expect_quick_search(db, "level = 'info' AND tenant = 'common' AND ts BETWEEN 1000 AND 1500");
+  close_database(db);
+}
+
+static int compare_nothing(void *data, int size, const void *a, int other_size, const void *b) {
+  (void)data, (void)size, (void)a, (void)other_size, (void)b;
+  return 0;
+}
+
+static void test_index_that_sqlite_refuses(void) {
+  sqlite3 *db = open_database("refused.db");
+  CHECK(sqlite3_create_collation(db, "mine", SQLITE_UTF8, NULL, compare_nothing) == SQLITE_OK);
+  run_sql(db,
+          "CREATE TABLE t(id INTEGER PRIMARY KEY, k TEXT, ts TEXT NOT NULL, name TEXT);" UP_TO
+          "INSERT INTO t SELECT i, 'k' || i, 't' || i, '' FROM up;"
+          "CREATE INDEX by_time ON t(ts, name COLLATE mine);"
+          "CREATE VIRTUAL TABLE x USING bloom_skip(t, k)",
+          1, 100);
+  expect_text(db, "0", "SELECT count(*) FROM x WHERE k = 'k5' AND ts IS NULL");
+  close_database(db);
+  db = open_database("refused.db");
+  expect_quick_search(db, "k = 'k5' AND ts < 'u'");
+  expect_quick_search(db, "k = 'k5' ORDER BY ts");
+  close_database(db);
+}
+
+/* Each row's subquery must see the row before it, which the same statement has just changed. */
+static void test_update_that_searches_itself(void) {
+  static const char update[] =
+      "UPDATE t SET v = (SELECT x.v + 1 FROM x WHERE x.v = t.id - 1) WHERE id > 1";
+  sqlite3 *db = open_database(":memory:");
+  run_sql(db,
+          "CREATE TABLE t(id INTEGER PRIMARY KEY, k TEXT, v INTEGER);" UP_TO
+          "INSERT INTO t SELECT i, 'k' || i, i = 1 FROM up;"
+          "CREATE VIRTUAL TABLE x USING bloom_skip(t, k); %s",
+          1, 300, update);
+  expect_text(db, "300", "SELECT count(v) FROM t");
+  run_sql(db,
+          "UPDATE t SET v = id = 1; CREATE TABLE go(now);"
+          "CREATE TRIGGER on_go AFTER INSERT ON go BEGIN %s; END",
+          update);
+  run_sql(db, "INSERT INTO go VALUES (1)");
+  expect_text(db, "300", "SELECT count(v) FROM t");
+  close_database(db);
+}
+
 int main(void) {
   for (size_t i = 0; i < COUNT(time_columns); i++) {
     sqlite3 *db = open_log(&time_columns[i]);
@@ -155,5 +230,8 @@ int main(void) {
     close_database(db);
   }
   test_join_of_small_tables();
+  test_indexes_with_few_values();
+  test_index_that_sqlite_refuses();
+  test_update_that_searches_itself();
   return 0;
 }

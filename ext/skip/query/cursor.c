@@ -4,10 +4,10 @@
 #include "clauses.h"
 #include "estimates.h"
 #include "hidden_columns.h"
+#include "index_probes.h"
 #include "join_index.h"
 #include "query.h"
 #include "search.h"
-#include "text_bounds.h"
 
 struct skip_cursor {
   sqlite3_vtab_cursor base;
@@ -189,7 +189,7 @@ static int search_table(struct skip_cursor *cursor, sqlite3_value **argv) {
   uint32_t special = special_terms(cursor);
   int rc = bloom_pushdown_start(&search->rows.pushdown, argv, special);
   if (rc == SQLITE_OK)
-    rc = bloom_settle_text_bounds(&search->rows.pushdown);
+    rc = bloom_settle_doubts(&search->rows.pushdown);
   if (rc == SQLITE_OK && !search->candidates.state.problem)
     rc = take_clauses(cursor, argv, special);
   return rc == SQLITE_OK ? bloom_skip_search_start(search) : rc;

@@ -26,7 +26,7 @@
 #define COST_OF_TEXT 1000.0
 #define COST_OF_KEY 200.0
 #define COST_OF_ID 30.0
-#define BOUND_SAVES 2.0
+#define BOUND_SAVES 4.0
 /* An equality that nothing serves may be one value of an IN, or come from a join, and each value
  * would be a scan. At this price SQLite gives us such a term only when it is a constant. */
 #define UNSERVED_EQUALITY_COSTS 1.5

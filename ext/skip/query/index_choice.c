@@ -36,7 +36,8 @@ static struct index_match match_terms(const struct bloom_base_index *index,
     }
     bool is_list = plan->terms[equality].test == BLOOM_TEST_IN;
     match.choice.terms |= UINT32_C(1) << equality;
-    match.choice.score += is_list ? SCORE_OF_LIST : SCORE_OF_EQUALITY;
+    if (part >= index->weak_parts)
+      match.choice.score += is_list ? SCORE_OF_LIST : SCORE_OF_EQUALITY;
     match.choice.has_equality = true;
     match.fixed_parts += !is_list && match.fixed_parts == part;
   }
@@ -46,25 +47,36 @@ static struct index_match match_terms(const struct bloom_base_index *index,
   return match;
 }
 
-/* The order's columns must be the index's next parts, all in its direction or all against it. */
-static bool gives_order(const struct bloom_base *base, const struct index_match *match,
+/* Counts the order's first columns that are the index's next parts, or fixed ones. SQLite sorts the
+ * rows that tie in those, so an index that leaves it large groups does not give the order. */
+static bool gives_order(const struct bloom_base *base, struct index_match *match,
                         const struct bloom_skip_plan *plan) {
   const struct bloom_base_index *index = match->choice.index;
-  int part = 0;
+  int next_part = match->fixed_parts;
   bool is_reversed = false;
-  for (int i = 0; i < plan->order_count; i++, part++) {
+  for (int i = 0; i < plan->order_count && !match->choice.sorts_ties; i++) {
     int column = bloom_base_column_or_id(base, plan->order[i].column);
+    int part = 0;
     while (part < match->fixed_parts && index->parts[part].column != column)
       part++;
-    if (part == index->count || index->parts[part].column != column ||
-        !index->parts[part].sorts_like_column)
-      return false;
-    bool is_against = index->parts[part].is_descending != plan->order[i].is_descending;
-    if (i > 0 && is_against != is_reversed)
-      return false;
-    is_reversed = is_against;
+    if (part < match->fixed_parts && index->parts[part].sorts_like_column)
+      continue;
+    const struct bloom_index_part *next = &index->parts[next_part < index->count ? next_part : 0];
+    bool is_against = next->is_descending != plan->order[i].is_descending;
+    is_reversed = next_part == match->fixed_parts ? is_against : is_reversed;
+    match->choice.sorts_ties = next_part == index->count || next->column != column ||
+                               !next->sorts_like_column || is_against != is_reversed;
+    next_part += !match->choice.sorts_ties;
   }
-  return true;
+  return !match->choice.sorts_ties ||
+         (next_part > match->fixed_parts && next_part > index->weak_parts);
+}
+
+static bool is_better_choice(struct bloom_index_choice a, struct bloom_index_choice b) {
+  if (a.score != b.score)
+    return a.score > b.score;
+  return a.sorts_ties != b.sorts_ties ? b.sorts_ties
+                                      : __builtin_popcount(a.terms) > __builtin_popcount(b.terms);
 }
 
 struct bloom_index_choice bloom_choose_index(const struct bloom_base *base,
@@ -73,8 +85,8 @@ struct bloom_index_choice bloom_choose_index(const struct bloom_base *base,
   struct bloom_index_choice best = {0};
   for (size_t i = 0; i < base->index_count; i++) {
     struct index_match match = match_terms(&base->indexes[i], plan, usable);
-    bool is_of_use = in_order ? gives_order(base, &match, plan) : match.choice.score > 0;
-    if (is_of_use && (!best.index || match.choice.score > best.score))
+    bool is_of_use = in_order ? gives_order(base, &match, plan) : match.choice.terms != 0;
+    if (is_of_use && (!best.index || is_better_choice(match.choice, best)))
       best = match.choice;
   }
   return best;

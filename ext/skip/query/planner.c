@@ -207,8 +207,8 @@ static void read_order(const struct planner *planner, struct bloom_skip_plan *pl
   }
 }
 
-/* An order is taken only if it needs no sorting: SQLite can sort as well, and knows the LIMIT. Like
- * SQLite, this prefers an index that narrows the search more to one that gives the order. */
+/* An order is taken only if it needs little sorting: SQLite can sort as well, and knows the LIMIT.
+ * Like SQLite, this prefers an index that narrows the search more to one that gives the order. */
 static void use_terms_and_order(struct planner *planner) {
   const struct bloom_base *base = &planner->source->status.base;
   struct offered_terms offered = {.plan.count = 0};

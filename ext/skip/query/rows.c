@@ -3,6 +3,14 @@
 
 enum { HAS_FIRST_ID = 1, HAS_LAST_ID = 2, HAS_HIGHEST_ID = 4 };
 
+/* Samples are picked by a multiplicative hash of the id, so that ids with a common step get their
+ * share. The mask is also a prime. */
+enum {
+  SAMPLE_MASK = 8191,
+  SAMPLE_MULTIPLIER = 5063,
+  SAMPLE_LIMIT = SAMPLE_MASK / BLOOM_ROWS_FOR_EACH_SAMPLE
+};
+
 static void append_result_columns(struct bloom_rows *rows, sqlite3_str *sql) {
   const struct bloom_source *source = rows->pushdown.source;
   const struct bloom_base *base = &source->status.base;
@@ -83,13 +91,17 @@ static void append_conditions(const struct bloom_rows *rows, uint32_t id_bounds,
 
 /* The conditions that the index does not serve are tested once for each row: by the WHERE unless
  * the row is a sample, and else by the last column. */
-static void append_sample_test(const struct bloom_rows *rows, const char *comparison,
+static void append_sample_test(const struct bloom_rows *rows, const char *negation,
                                uint32_t id_bounds, sqlite3_str *sql) {
-  sqlite3_str_appendf(sql, "CASE WHEN t.\"%w\" %% %d %s 0 THEN 1 WHEN 1",
-                      rows->pushdown.source->status.base.id_name, BLOOM_ROWS_FOR_EACH_SAMPLE,
-                      comparison);
+  sqlite3_str_appendf(sql, "CASE WHEN %s(t.\"%w\" %% %d * %d & %d) < %d THEN 1 WHEN 1", negation,
+                      rows->pushdown.source->status.base.id_name, SAMPLE_MASK, SAMPLE_MULTIPLIER,
+                      SAMPLE_MASK, SAMPLE_LIMIT);
   append_conditions(rows, id_bounds, ~(rows->pushdown.lists | rows->index.terms), sql);
   sqlite3_str_appendall(sql, " THEN 1 END");
+}
+
+bool bloom_is_sample(int64_t id) {
+  return (id % SAMPLE_MASK * SAMPLE_MULTIPLIER & SAMPLE_MASK) < SAMPLE_LIMIT;
 }
 
 static int prepare_reading(struct bloom_rows *rows, enum bloom_reading reading,
@@ -105,11 +117,11 @@ static int prepare_reading(struct bloom_rows *rows, enum bloom_reading reading,
     append_result_columns(rows, sql);
   if (reading == BLOOM_READ_SAMPLED) {
     sqlite3_str_appendall(sql, ", ");
-    append_sample_test(rows, "!=", id_bounds, sql);
+    append_sample_test(rows, "NOT ", id_bounds, sql);
     append_tables(rows, reading, sql);
     append_conditions(rows, 0, rows->index.terms, sql);
     sqlite3_str_appendall(sql, " AND ");
-    append_sample_test(rows, "=", id_bounds, sql);
+    append_sample_test(rows, "", id_bounds, sql);
   } else {
     append_tables(rows, reading, sql);
     append_conditions(rows, id_bounds, terms, sql);

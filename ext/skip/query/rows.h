@@ -17,10 +17,11 @@ enum bloom_reading {
   BLOOM_READINGS
 };
 
-/* A statement that finds no rows would run for as long as it likes. So one that is in a race also
- * gives every row that it passes whose id is a multiple of this: a sample, which shows its
- * progress. Its last column says whether a row really passes. */
+/* A step of a statement does not return until it finds a row. So the statement that is in a race
+ * also gives one in 13 of the rows that it reads, as a sample that shows its progress. Its last
+ * column says whether a sample really passes. */
 #define BLOOM_ROWS_FOR_EACH_SAMPLE 13
+BLOOM_LOCAL bool bloom_is_sample(int64_t id);
 
 /* The last bit of colUsed stands for that column and all after it. */
 #define BLOOM_LAST_USED_BIT 63

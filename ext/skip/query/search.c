@@ -10,6 +10,7 @@
 #define COST_OF_FAR_ROW 1500
 #define COST_OF_VM_STEP 15
 #define COST_OF_LISTING 10000
+#define COST_OF_SORTING_TIES 250000 /* a guess: no samples come while SQLite gathers them */
 #define NEAR_ROW_IDS 64U
 
 /* Memory bounds the race. Past the first of these the index goes on alone, or for the order of ids
@@ -115,12 +116,14 @@ static int check_race(struct bloom_skip_search *search) {
   }
 }
 
-/* Counts the rows that a sample stands for. Those that pass and lie close together cost about the
+/* Counts the rows that a sample stands for. Those that match and lie close together cost about the
  * same either way, so they are free. SQLITE_DONE if the index has lost the race. */
 static int take_sample(struct bloom_skip_search *search, int64_t id, bool passes) {
   const uint64_t near = (uint64_t)NEAR_ROW_IDS * BLOOM_ROWS_FOR_EACH_SAMPLE;
   bool is_near = !search->has_sample || (uint64_t)id - (uint64_t)search->sample + near <= 2 * near;
-  int64_t cost = !is_near ? COST_OF_FAR_ROW : passes ? 0 : COST_OF_NEAR_ROW;
+  int64_t cost = !is_near                            ? COST_OF_FAR_ROW
+                 : passes && search->tests_every_key ? 0
+                                                     : COST_OF_NEAR_ROW;
   search->index_nanoseconds += cost * BLOOM_ROWS_FOR_EACH_SAMPLE;
   search->has_sample = true;
   search->sample = id;
@@ -135,7 +138,7 @@ static int step_sampled(struct bloom_skip_search *search, int64_t *id) {
     if (rc != SQLITE_ROW)
       return rc;
     *id = sqlite3_column_int64(statement, 0);
-    bool is_sample = *id % BLOOM_ROWS_FOR_EACH_SAMPLE == 0;
+    bool is_sample = bloom_is_sample(*id);
     passes = !is_sample || sqlite3_column_int(statement, sqlite3_column_count(statement) - 1);
     rc = passes ? bloom_rows_test_texts(&search->rows, statement, &passes) : SQLITE_OK;
     if (rc != SQLITE_OK || (is_sample && (rc = take_sample(search, *id, passes)) != SQLITE_OK))
@@ -273,6 +276,21 @@ static int read_in_one_statement(struct bloom_skip_search *search) {
   return step_current(search);
 }
 
+/* False if a row can pass the index's statement and still lack a key or a pattern that prunes. */
+static bool tests_every_key(const struct bloom_rows *rows) {
+  const struct bloom_pushdown *pushdown = &rows->pushdown;
+  for (int i = 0; i < pushdown->plan->count; i++) {
+    const struct bloom_skip_term *term = &pushdown->plan->terms[i];
+    bool is_tested = term->test == BLOOM_TEST_CONTAINS ||
+                     bloom_term_is_on_id(&pushdown->source->status.base, term) ||
+                     (term->test == BLOOM_TEST_IN ? (rows->index.terms >> i & 1) != 0
+                                                  : pushdown->conditions[i].template != NULL);
+    if (!is_tested && bloom_term_prunes(pushdown->source, term))
+      return false;
+  }
+  return true;
+}
+
 /* The index gets a head start of what it takes to list the candidates of a rare key or text. */
 static int start_race(struct bloom_skip_search *search) {
   struct bloom_candidates *candidates = &search->candidates;
@@ -282,14 +300,23 @@ static int start_race(struct bloom_skip_search *search) {
     return bloom_zones_note_result(candidates->zones, rc);
   search->index_nanoseconds = -clause->summary->kind->search_cost(clause, candidates->state.zones);
   candidates->counts_tail = true;
-  if (is_in_id_order(search)) {
-    rc = bloom_rows_open(&search->rows, BLOOM_READ_INDEX, &search->index);
-    return rc == SQLITE_OK ? read_candidates(search) : rc;
+  if (search->rows.index.sorts_ties) {
+    search->index_nanoseconds += COST_OF_SORTING_TIES;
+    if ((rc = check_race(search)) != SQLITE_OK)
+      return rc == SQLITE_DONE ? read_candidates(search) : rc;
   }
-  search->phase = BLOOM_READING_INDEX;
-  note_method(search, BLOOM_BY_BASE_INDEX);
-  if ((rc = bloom_rows_open(&search->rows, BLOOM_READ_SAMPLED, &search->current)) != SQLITE_OK)
+  rc = is_in_id_order(search)
+           ? bloom_rows_open(&search->rows, BLOOM_READ_INDEX, &search->index)
+           : bloom_rows_open(&search->rows, BLOOM_READ_SAMPLED, &search->current);
+  /* SQLite may refuse the index, as when this program lacks one of its collations. */
+  if (rc != SQLITE_OK && rc != SQLITE_ERROR)
     return rc;
+  search->rows.pushdown.source->shadow->why.text[0] = '\0';
+  if (rc == SQLITE_ERROR || is_in_id_order(search))
+    return read_candidates(search);
+  search->phase = BLOOM_READING_INDEX;
+  search->tests_every_key = tests_every_key(&search->rows);
+  note_method(search, BLOOM_BY_BASE_INDEX);
   bloom_bind_range(search->current, search->unread);
   return next_indexed_row(search);
 }

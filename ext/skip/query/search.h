@@ -38,7 +38,7 @@ struct bloom_skip_search {
   sqlite3_stmt *index;       /* gives the index's ids, while they are collected */
   int64_t index_nanoseconds; /* what the index has cost, less its head start */
   int64_t sample;            /* the id of the last one */
-  bool has_sample, has_index_lost;
+  bool has_sample, tests_every_key, has_index_lost;
   struct bloom_id_list given; /* by the index, which the candidates must leave out */
   struct bloom_id_list found; /* the ids that are left to read, once they are known */
   size_t found_taken;

@@ -6,6 +6,9 @@
 
 #include <stdlib.h>
 
+/* An equality on a column with fewer values than this does little to narrow a search. */
+#define WEAK_PART_VALUES 32
+
 struct base_reader {
   struct bloom_base *base;
   struct bloom_shadow *shadow;
@@ -143,6 +146,37 @@ static int take_index_part(void *data, const char *const *fields) {
   return SQLITE_OK;
 }
 
+/* idx, stat. That is the number of rows, and then the rows for one value of the first part, of the
+ * first two, and so on. */
+static int take_statistics(void *data, const char *const *fields) {
+  struct bloom_base *base = data;
+  for (size_t i = 0; i < base->index_count; i++) {
+    struct bloom_base_index *index = &base->indexes[i];
+    if (sqlite3_stricmp(index->name, fields[0]) != 0)
+      continue;
+    char *at;
+    long long rows = strtoll(fields[1], &at, 10);
+    index->weak_parts = 0;
+    for (long long left; index->weak_parts < index->count && (left = strtoll(at, &at, 10)) > 1 &&
+                         left > rows / WEAK_PART_VALUES;)
+      index->weak_parts++;
+  }
+  return SQLITE_OK;
+}
+
+/* Statistics matter only for choosing between indexes, and most databases have none. */
+static int read_statistics(struct bloom_base *base, struct bloom_shadow *shadow) {
+  int rc = base->index_count < 2
+               ? SQLITE_ERROR
+               : sqlite3_table_column_metadata(shadow->db, shadow->schema, "sqlite_stat1", NULL,
+                                               NULL, NULL, NULL, NULL, NULL);
+  if (rc == SQLITE_OK)
+    rc = bloom_ask_schema(shadow, take_statistics, base,
+                          "SELECT idx, stat FROM \"%w\".sqlite_stat1 WHERE tbl = %Q",
+                          shadow->schema, base->name);
+  return rc == SQLITE_ERROR || rc == SQLITE_AUTH ? SQLITE_OK : rc;
+}
+
 /* Only speed depends on the parts, so an authorizer may withhold them. */
 static int read_indexes(struct bloom_base *base, struct bloom_shadow *shadow) {
   int rc = bloom_ask_schema(shadow, take_index, base, "PRAGMA \"%w\".index_list(%Q)",
@@ -153,7 +187,7 @@ static int read_indexes(struct bloom_base *base, struct bloom_shadow *shadow) {
                           shadow->schema, reader.index->name);
     rc = rc == SQLITE_AUTH ? SQLITE_OK : rc;
   }
-  return rc;
+  return rc == SQLITE_OK ? read_statistics(base, shadow) : rc;
 }
 
 static const char *choose_id_name(const struct bloom_base *base) {

@@ -24,6 +24,7 @@ struct bloom_base_index {
   char *name;
   bool is_unique;
   int count;
+  int weak_parts; /* by ANALYZE, one value for each of so many first parts leaves many rows */
   struct bloom_index_part {
     int column;
     bool is_descending;

@@ -1,5 +1,5 @@
-/* Probing an index for numbers, BLOBs and text that reads as a number. */
-#include "text_bounds.h"
+/* Probing an index for numbers, text, BLOBs and text that reads as a number. */
+#include "index_probes.h"
 
 #include <math.h>
 
@@ -54,8 +54,19 @@ static int may_have_numeric_text(const struct index_probe *probe, sqlite3_value 
   return rc;
 }
 
+static int has_any_text(const struct index_probe *probe, bool *has) {
+  int found = SQLITE_NULL;
+  int rc = sqlite3_bind_text(probe->seek, 1, "", 0, SQLITE_STATIC);
+  if (rc == SQLITE_OK)
+    rc = seek_value(probe, &found);
+  *has = found == SQLITE_TEXT;
+  return rc;
+}
+
 static int probe_doubts(const struct index_probe *probe, const struct bloom_condition *condition,
                         bool *do_apply) {
+  if (condition->doubts & BLOOM_MAY_COMPARE_AS_NUMBER)
+    return has_any_text(probe, do_apply);
   bool is_lower = (condition->doubts & BLOOM_MAY_MATCH_NUMBERS) != 0;
   int found = SQLITE_NULL;
   int rc = is_lower ? sqlite3_bind_double(probe->seek, 1, -HUGE_VAL)
@@ -71,8 +82,8 @@ static int probe_doubts(const struct index_probe *probe, const struct bloom_cond
 
 /* `equalities` are the terms on the index's earlier parts. The column's affinity must not change
  * the value that is sought, so a number is sought only in a column that is not TEXT. */
-static int settle_bound(struct bloom_pushdown *pushdown, const struct bloom_base_index *index,
-                        uint32_t equalities, int term) {
+static int settle_term(struct bloom_pushdown *pushdown, const struct bloom_base_index *index,
+                       uint32_t equalities, int term) {
   struct bloom_source *source = pushdown->source;
   const struct bloom_base *base = &source->status.base;
   const char *column = base->columns[pushdown->plan->terms[term].column].name;
@@ -86,6 +97,10 @@ static int settle_bound(struct bloom_pushdown *pushdown, const struct bloom_base
   struct index_probe probe = {source->shadow, NULL};
   bool do_apply = true;
   int rc = bloom_statement_take(&source->statements, sql, &probe.seek);
+  if (rc == SQLITE_ERROR) { /* SQLite refuses the index, so the doubts stay */
+    source->shadow->why.text[0] = '\0';
+    return SQLITE_OK;
+  }
   if (rc == SQLITE_OK)
     rc = bloom_pushdown_bind(pushdown, equalities, probe.seek);
   if (rc == SQLITE_OK)
@@ -96,30 +111,40 @@ static int settle_bound(struct bloom_pushdown *pushdown, const struct bloom_base
   return rc;
 }
 
-/* Skipping over text by its bytes needs the BINARY order. */
-static bool can_be_settled(const struct bloom_pushdown *pushdown, int term) {
-  unsigned doubts = pushdown->conditions[term].doubts;
-  return doubts != 0 && (doubts & BLOOM_MAY_COMPARE_AS_NUMBER) == 0 &&
-         ((doubts & BLOOM_MAY_MATCH_NUMERIC_TEXT) == 0 ||
-          pushdown->plan->terms[term].collation == 'B');
+/* A number compares plainly with a column of no type that holds no text. Skipping over text by its
+ * bytes needs the BINARY order. */
+static bool can_be_settled(const struct bloom_pushdown *pushdown, int i) {
+  const struct bloom_condition *condition = &pushdown->conditions[i];
+  const struct bloom_skip_term *term = &pushdown->plan->terms[i];
+  if (condition->doubts & BLOOM_MAY_COMPARE_AS_NUMBER)
+    return condition->value && sqlite3_value_type(condition->value) != SQLITE_TEXT &&
+           pushdown->source->status.base.columns[term->column].affinity == BLOOM_NO_AFFINITY;
+  return condition->doubts != 0 &&
+         ((condition->doubts & BLOOM_MAY_MATCH_NUMERIC_TEXT) == 0 || term->collation == 'B');
 }
 
-int bloom_settle_text_bounds(struct bloom_pushdown *pushdown) {
+/* Goes through the index's parts in order, for as long as their terms turn out to be plain. */
+int bloom_settle_doubts(struct bloom_pushdown *pushdown) {
   const struct bloom_skip_plan *plan = pushdown->plan;
   uint32_t doubtful = 0;
-  uint32_t equalities = 0;
-  for (int i = 0; i < plan->count; i++) {
+  for (int i = 0; i < plan->count; i++)
     doubtful |= (uint32_t)can_be_settled(pushdown, i) << i;
-    equalities |= (uint32_t)bloom_tests_equality(plan->terms[i].test) << i;
-  }
   if (doubtful == 0)
     return SQLITE_OK;
   struct bloom_index_choice choice = bloom_choose_index(
       &pushdown->source->status.base, plan, (pushdown->plain & ~pushdown->lists) | doubtful, false);
+  uint32_t earlier = 0;
   int rc = SQLITE_OK;
-  for (int i = 0; i < plan->count && rc == SQLITE_OK; i++) {
-    if ((choice.terms & doubtful) >> i & 1)
-      rc = settle_bound(pushdown, choice.index, choice.terms & equalities, i);
+  for (int part = 0;
+       choice.index && part < choice.index->count && (earlier & ~pushdown->plain) == 0; part++) {
+    uint32_t terms = 0;
+    for (int i = 0; i < plan->count; i++)
+      terms |= (uint32_t)(plan->terms[i].column == choice.index->parts[part].column) << i;
+    terms &= choice.terms & ~earlier;
+    for (int i = 0; i < plan->count && rc == SQLITE_OK; i++)
+      rc =
+          (terms & doubtful) >> i & 1 ? settle_term(pushdown, choice.index, earlier, i) : SQLITE_OK;
+    earlier |= terms;
   }
   return rc;
 }
