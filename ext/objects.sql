@@ -49,7 +49,8 @@ WITH
   matches(owner, module, suffix, type, name) AS (
     SELECT owner.name, module, suffix, part.type, part.name
     FROM objects AS owner CROSS JOIN parts CROSS JOIN objects AS part
-    WHERE owner.type = 'table' AND owner.rootpage = 0 AND instr(lower(owner.sql), module)
+    WHERE owner.type = 'table' AND owner.rootpage = 0
+      AND lower(owner.sql) GLOB '*using*[^a-z_(]' || module || '*'
       AND lower(owner.name) || '_' || suffix = CASE suffix WHEN 'seen' THEN part.stem ELSE lower(part.name) END
       AND instr(part.sql, text)),
 
@@ -64,4 +65,5 @@ UNION
 -- A skip table's indexes hold no rows, and keep their names when it is renamed.
 SELECT type, name, NULL FROM objects
 WHERE type = 'index' AND sql LIKE '% WHERE 0' AND (stem GLOB '*_columns' OR stem GLOB '*_rowids')
+  AND 'bloom_skip' IN (SELECT module FROM owners)
 ORDER BY type, name;

@@ -1,8 +1,10 @@
 -- From a log file to a search for any text within a time range. This writes example_app.* in the
--- current directory. For a log of your own, of up to 1 GB, put its name in step 1.
+-- current directory, over any files of those names. For a log of your own, of up to 1 GB, put its name
+-- in the readfile() of step 1 and nowhere else, and put your own searches in step 4.
+-- To keep the tables, remove the SAVEPOINT, the last two lines, and every mention of the temp schema.
 .load ./bloom
 .mode list
-SAVEPOINT recipe; -- the example leaves no tables behind; leave out TEMP and temp. in real use
+SAVEPOINT recipe; -- the example leaves no tables behind
 
 -- An example log: a line a second for 14 hours, saved on Windows, with a few stack traces.
 WITH RECURSIVE up(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM up WHERE i < 49999)
@@ -13,10 +15,11 @@ SELECT printf('the log takes %d KB', writefile('example_app.log', char(65279) ||
 FROM up;
 --> the log takes 2894 KB
 
--- 1. Read the lines. .import gets a copy with line feeds, and without the byte 31 that it would take
--- for the end of a column. In ascii mode it leaves quotes and commas alone. 420 is the file mode 0644.
+-- 1. Read the lines. First copy the log to example_app.tmp, which you can delete afterwards. In the
+-- copy every line ends in a line feed, and a space replaces byte 31, which .import would take for the
+-- end of a column. In ascii mode, .import leaves quotes and commas alone. 384 is the file mode 0600.
 CREATE TEMP TABLE copied AS SELECT hex(substr(bytes, 1, 2)) AS start, instr(bytes, x'00') AS has_nul,
-  writefile('example_app.tmp', replace(replace(bytes, char(13), char(10)), char(31), ' '), 420)
+  writefile('example_app.tmp', replace(replace(bytes, char(13), char(10)), char(31), ' '), 384)
 FROM (SELECT readfile('example_app.log') AS bytes);
 CREATE TEMP TABLE lines(line TEXT);
 .mode ascii
@@ -37,21 +40,25 @@ WHERE instr(line, char(27, 91));
 
 -- 2. Find each line's time. It comes first, perhaps in brackets, and starts with the year:
 -- 2025-03-01T09:30:00Z, [2025-03-01 09:30:00,250] or 2025/03/01 09:30:00 +0100. A time with an
--- offset is changed to UTC, and any other is taken as written.
+-- offset is changed to UTC, and any other is taken as written. In a log that has times with no
+-- offset, a number after a space belongs to the message, as in "09:30:00 -10 degrees".
 CREATE TEMP VIEW parsed AS
 WITH
   trimmed AS (SELECT rowid AS id, ltrim(line, char(65279)) AS line FROM lines),
   heads AS (SELECT *, ltrim(line, '["' || char(9, 32, 160)) AS head FROM trimmed),
   -- `clock` is the date and time up to the seconds, and `rest` is what follows their fraction.
   split AS (SELECT *, replace(replace(substr(head, 1, 19), '/', '-'), char(160), ' ') AS clock,
-                   ltrim(ltrim(substr(head, 20), '.,0123456789')) || ' ' AS rest FROM heads)
+                   ltrim(substr(head, 20), '.,0123456789') || ' ' AS rest FROM heads),
+  local AS (SELECT 1 FROM split WHERE clock GLOB '????-??-??[T ]??:??:??' AND rest NOT GLOB 'Z*'
+                                  AND ltrim(rest) NOT GLOB '[+-][01][0-9]*'),
+  zoned AS (SELECT *, CASE WHEN EXISTS (SELECT 1 FROM local) THEN rest ELSE ltrim(rest) END AS zone FROM split)
 SELECT id, line, head, CASE
-  WHEN clock NOT GLOB '????-??-??[T ]??:??:??' OR upper(rest) GLOB '[AP]M[^A-Z]*' THEN NULL
-  WHEN rest GLOB '[+-][01][0-9]:[0-5][05]*' THEN datetime(clock || substr(rest, 1, 6))
-  WHEN rest GLOB '[+-][01][0-9][0-5][05][^0-9]*' THEN datetime(clock || substr(rest, 1, 3) || ':' || substr(rest, 4, 2))
-  WHEN rest GLOB '[+-][01][0-9][] ]*' THEN datetime(clock || substr(rest, 1, 3) || ':00')
+  WHEN clock NOT GLOB '????-??-??[T ]??:??:??' OR upper(ltrim(rest)) GLOB '[AP]M[^A-Z]*' THEN NULL
+  WHEN zone GLOB '[+-][01][0-9]:[0-5][05]*' THEN datetime(clock || substr(zone, 1, 6))
+  WHEN zone GLOB '[+-][01][0-9][0-5][05][^0-9]*' THEN datetime(clock || substr(zone, 1, 3) || ':' || substr(zone, 4, 2))
+  WHEN zone GLOB '[+-][01][0-9][] ]*' THEN datetime(clock || substr(zone, 1, 3) || ':00')
   ELSE datetime(clock) END AS time
-FROM split;
+FROM zoned;
 
 -- A file whose times cannot be read would give wrong ranges, so load nothing from it and say why.
 CREATE TEMP TABLE mistakes AS SELECT CASE

@@ -176,7 +176,7 @@ static int find_command(struct bloom_skip *skip, sqlite3_value *name, command_ru
 /* argv is the old rowid, which only an INSERT lacks, then the new one and the columns. */
 int bloom_skip_update(sqlite3_vtab *base, int argc, sqlite3_value **argv, sqlite3_int64 *rowid) {
   struct bloom_skip *skip = bloom_skip_of(base);
-  *rowid = sqlite3_last_insert_rowid(skip->source.shadow->db); /* SQLite sets that to this */
+  *rowid = sqlite3_last_insert_rowid(skip->source.shadow->db); /* keeps last_insert_rowid */
   if (argc == 1 || sqlite3_value_type(argv[0]) != SQLITE_NULL || has_base_values(argc, argv))
     return bloom_method_result(base, refuse_write(skip));
   sqlite3_value *command = argv[2 + BLOOM_COMMAND_COLUMN];

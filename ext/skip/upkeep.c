@@ -91,7 +91,8 @@ static int run_with_pointer(sqlite3 *db, char *sql, void *pointer, const char *t
   return rc == SQLITE_DONE ? SQLITE_OK : rc;
 }
 
-/* Through SQL, because loading bloom again gives the function a new state but not the table. */
+/* Tells char() which rows were summarized. It does so through SQL, because loading bloom again
+ * gives char() a new state, and a table that is already open would have only the old one. */
 int bloom_upkeep_note_summarized(struct bloom_shadow *shadow, struct bloom_range ids) {
   struct summarized_note note = {shadow->schema, ids};
   int rc = run_with_pointer(shadow->db, sqlite3_mprintf("SELECT char(?, 0, 0, 0, 0, 0, 0)"), &note,
@@ -118,7 +119,8 @@ static int has_table(const struct bloom_shadow *shadow, const char *schema, cons
   return rc;
 }
 
-/* seq, name. Only a schema that is being written is read, so that this takes no new lock. */
+/* Takes one row (seq, name) of PRAGMA database_list, and counts the schema if it may be the
+ * caller's. Only a schema that is being written is read, so that this takes no new lock. */
 static int consider_schema(void *data, const char *const *fields) {
   struct schema_search *search = data;
   enum bloom_transaction transaction = bloom_transaction_of(search->shadow.db, fields[1]);
@@ -189,8 +191,8 @@ static int run_upkeep_request(sqlite3 *db, sqlite3_value **argv,
   return rc;
 }
 
-/* Only what would fail a write to an index fails this one. After anything else it goes on without.
- */
+/* Counts one written row, and runs upkeep if it is due. An error fails the user's write only if it
+ * forces a rollback, as a full disk does. After any other, the write goes on without upkeep. */
 static int count_write(struct upkeep_state *state, sqlite3 *db, sqlite3_value **argv) {
   struct bloom_row_write write = {sqlite3_value_int64(argv[BLOOM_CALL_TAIL_START]),
                                   sqlite3_value_int64(argv[BLOOM_CALL_ID]), 0};

@@ -50,8 +50,13 @@ def load(connection: _Connection) -> None:
 def _list_objects(connection: sqlite3.Connection) -> list[tuple[str, str, str | None]]:
     """Return the type, the name and the module of each of bloom's objects."""
     cursor = connection.cursor()
-    cursor.row_factory = None  # the application's may give dicts
-    return cursor.execute(_OBJECTS_QUERY.read_text("utf-8")).fetchall()
+    # The application's factories may give dicts, or bytes.
+    cursor.row_factory = None
+    text_factory, connection.text_factory = connection.text_factory, str
+    try:
+        return cursor.execute(_OBJECTS_QUERY.read_text("utf-8")).fetchall()
+    finally:
+        connection.text_factory = text_factory
 
 
 def own_objects(connection: sqlite3.Connection) -> set[tuple[str, str]]:

@@ -21,10 +21,12 @@ make_mixed_database() {
     ALTER TABLE fast RENAME TO \"z (\"\"é\"\") using\";
     CREATE VIRTUAL TABLE IF NOT EXISTS main.Text1 /* using fts5( */ using \"BLOOM_SKIP\" (notes, substrings(body));
     CREATE VIRTUAL TABLE seen USING bloom_set;
+    CREATE VIRTUAL TABLE bloom_skip_seen USING bloom_set;
     CREATE VIRTUAL TABLE parts USING bloom_index;
 
     CREATE TABLE text1_tail(id INTEGER PRIMARY KEY, line TEXT);
     CREATE TABLE text1_seen1(id INTEGER PRIMARY KEY);
+    CREATE TABLE bloom_skip_seen_waiting(id INTEGER PRIMARY KEY);
     CREATE TABLE seen_rows(id INTEGER PRIMARY KEY, group_id INTEGER);
     CREATE TABLE notes_state(id INTEGER PRIMARY KEY, version INTEGER, data BLOB);
     CREATE INDEX notes_columns ON notes(body, tag);
@@ -33,7 +35,8 @@ make_mixed_database() {
     CREATE VIRTUAL TABLE words USING fts5(bloom_skip)"
   on_mixed "SELECT type || ' ' || name FROM sqlite_master WHERE name NOT GLOB 'words*' AND name NOT IN
     ('golden_keys', 'sqlite_autoindex_golden_keys_1', 'things', 'traces', 'notes', 'old', 'text1_tail',
-     'text1_seen1', 'seen_rows', 'notes_state', 'notes_columns', 'text1_inbox', 'text1_before_insert')" |
+     'text1_seen1', 'seen_rows', 'notes_state', 'notes_columns', 'text1_inbox', 'text1_before_insert',
+     'bloom_skip_seen_waiting')" |
     sort >blooms
 }
 

@@ -92,6 +92,7 @@ test_python_lists_blooms_objects_and_refreshes_skip_tables() {
 import sqlite3, sqlite_bloom
 db = sqlite3.connect("mixed.db")
 db.row_factory = lambda cursor, row: dict(enumerate(row))
+db.text_factory = bytes
 with open("listed", "w") as listed:
     listed.writelines(f"{type_} {name}\n" for type_, name in sqlite_bloom.own_objects(db))
 sqlite_bloom.load(db)
