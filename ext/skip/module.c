@@ -11,7 +11,8 @@ static int open_skip(struct bloom_table *table, bool create) {
   struct bloom_source *source = &skip->source;
   bloom_source_open(source, &table->shadow);
   source->is_being_created = create;
-  source->definition.is_incomplete = table->option_error.text[0] != '\0';
+  table->shadow.may_lack_tables = source->definition.is_incomplete =
+      table->option_error.text[0] != '\0';
   int rc = bloom_definition_check(&source->definition, &table->shadow);
   if (rc == SQLITE_OK)
     rc = bloom_zones_open(&skip->zones, source);

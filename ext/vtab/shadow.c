@@ -240,7 +240,7 @@ static int move_tables(struct bloom_tables *tables, const char *name) {
   for (size_t i = 0; i < tables->schema->table_count && rc == SQLITE_OK; i++) {
     const struct bloom_shadow_table *table = &tables->schema->tables[i];
     enum bloom_name_owner owner = BLOOM_NAME_IS_OURS;
-    if (tables->schema->may_be_absent)
+    if (tables->schema->may_be_absent || tables->shadow->may_lack_tables)
       rc = bloom_tables_owner(tables, i, &owner);
     if (rc == SQLITE_OK && owner == BLOOM_NAME_IS_OURS)
       rc = bloom_shadow_execute(tables->shadow,

@@ -20,7 +20,8 @@ struct bloom_shadow {
   /* Set by each write. An error after it makes SQLite roll back, so clear it only where the tables
    * are in order and no row of the virtual table has changed. */
   bool has_written;
-  bool was_refused; /* by an authorizer, so a kept statement may have a NULL compiled in */
+  bool was_refused;     /* by an authorizer, so a kept statement may have a NULL compiled in */
+  bool may_lack_tables; /* so every set is treated as one that `may_be_absent` */
   struct bloom_message why;
 };
 

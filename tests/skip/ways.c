@@ -24,6 +24,7 @@ static const struct search {
     {NULL, "ts BETWEEN %s AND %s", 500, 600, "index"},
     {NULL, "ts >= %s AND ts < %s", 500, 600, "index"},
     {NULL, "ts = %s", 500, 0, "index"},
+    {NULL, "ts IN (%s, %s)", 500, 600, "index"},
     {NULL, "ts > %s", ROWS - 100, 0, "index"},
     {NULL, "ts <= %s", 100, 0, "index"},
     {NULL, "1 ORDER BY ts DESC LIMIT 50", 0, 0, "index"},
@@ -167,11 +168,15 @@ static void expect_quick_search(sqlite3 *db, const char *terms) {
 static void test_indexes_with_few_values(void) {
   sqlite3 *db = open_log(&time_columns[0]);
   run_sql(db, "ALTER TABLE t ADD level TEXT DEFAULT 'info'; ALTER TABLE t ADD sensor INTEGER;"
-              "UPDATE t SET sensor = id %% 13; CREATE INDEX by_level ON t(level);"
+              "UPDATE t SET sensor = id %% 13, level = iif(id %% 9000, 'info', 'fatal'); CREATE "
+              "INDEX by_level ON t(level);"
               "CREATE INDEX by_sensor ON t(sensor)");
   expect_quick_search(db, "sensor = 7 AND tenant = 'rare7001'");
   expect_quick_search(db, "tenant = 'rare7001' ORDER BY level, line");
   run_sql(db, "ANALYZE");
+  expect_quick_search(db, "level = 'fatal' AND tenant = 'common' ORDER BY ts, line");
+  expect_quick_search(db, "level = 'fatal' AND tenant = 'common' AND ts > 5");
+  expect_quick_search(db, "level IN ('fatal', 'other') ORDER BY ts DESC");
   expect_quick_search(db, "level = 'info' ORDER BY ts DESC LIMIT 50");
   expect_quick_search(db, "level = 'info' AND tenant = 'common' ORDER BY ts DESC LIMIT 50");
   expect_quick_search(db, "level = 'info' AND tenant = 'common' AND ts BETWEEN 1000 AND 1500");
@@ -217,6 +222,15 @@ static void test_update_that_searches_itself(void) {
           update);
   run_sql(db, "INSERT INTO go VALUES (1)");
   expect_text(db, "300", "SELECT count(v) FROM t");
+  if (sqlite3_libversion_number() >= 3035000) {
+    run_sql(db, "DROP TABLE go");
+    sqlite3_stmt *insert =
+        prepare(db, "INSERT INTO t(v) SELECT 0 FROM t RETURNING (SELECT count(*) "
+                    "FROM x WHERE x.v = t.v) = (SELECT count(*) FROM t b WHERE b.v = t.v)");
+    while (sqlite3_step(insert) == SQLITE_ROW)
+      CHECK(sqlite3_column_int(insert, 0) == 1);
+    CHECK(sqlite3_finalize(insert) == SQLITE_OK);
+  }
   close_database(db);
 }
 

@@ -1,7 +1,14 @@
 /* Matching terms and orders with the parts of an index, as SQLite's planner would. */
 #include "index_choice.h"
 
-enum { SCORE_OF_BOUND = 1, SCORE_OF_LIST = 3, SCORE_OF_EQUALITY = 4, SCORE_OF_ONE_ROW = 64 };
+enum {
+  SCORE_OF_BOUND = 1,
+  SCORE_OF_WEAK_PARTS = 2, /* all of them together */
+  SCORE_OF_RANGE = 3,
+  SCORE_OF_LIST = 5,
+  SCORE_OF_EQUALITY = 6,
+  SCORE_OF_ONE_ROW = 64
+};
 
 struct index_match {
   struct bloom_index_choice choice;
@@ -31,16 +38,19 @@ static struct index_match match_terms(const struct bloom_base_index *index,
     }
     if (equality < 0) {
       match.choice.terms |= bounds;
-      match.choice.score += SCORE_OF_BOUND * ((bounds != 0) + ((bounds & (bounds - 1)) != 0));
+      match.choice.score += bounds & (bounds - 1) ? SCORE_OF_RANGE : bounds ? SCORE_OF_BOUND : 0;
       break;
     }
     bool is_list = plan->terms[equality].test == BLOOM_TEST_IN;
     match.choice.terms |= UINT32_C(1) << equality;
     if (part >= index->weak_parts)
       match.choice.score += is_list ? SCORE_OF_LIST : SCORE_OF_EQUALITY;
+    else
+      match.choice.score = SCORE_OF_WEAK_PARTS;
     match.choice.has_equality = true;
     match.fixed_parts += !is_list && match.fixed_parts == part;
   }
+  match.choice.is_weak = match.choice.score == SCORE_OF_WEAK_PARTS;
   if (index->is_unique && match.fixed_parts > 0 && match.fixed_parts == index->count - 1 &&
       index->parts[match.fixed_parts].column == BLOOM_ID_COLUMN)
     match.choice.score += SCORE_OF_ONE_ROW;

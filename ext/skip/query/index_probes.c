@@ -117,7 +117,8 @@ static bool can_be_settled(const struct bloom_pushdown *pushdown, int i) {
   const struct bloom_condition *condition = &pushdown->conditions[i];
   const struct bloom_skip_term *term = &pushdown->plan->terms[i];
   if (condition->doubts & BLOOM_MAY_COMPARE_AS_NUMBER)
-    return condition->value && sqlite3_value_type(condition->value) != SQLITE_TEXT &&
+    return (term->test == BLOOM_TEST_IN ||
+            (condition->value && sqlite3_value_type(condition->value) != SQLITE_TEXT)) &&
            pushdown->source->status.base.columns[term->column].affinity == BLOOM_NO_AFFINITY;
   return condition->doubts != 0 &&
          ((condition->doubts & BLOOM_MAY_MATCH_NUMERIC_TEXT) == 0 || term->collation == 'B');

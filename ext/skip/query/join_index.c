@@ -97,10 +97,11 @@ static int fill_buckets(struct bloom_join_index *index) {
   return SQLITE_OK;
 }
 
-/* A finished write shows in the connection's total of changes, but a running one does not. Only an
- * UPDATE lets a subquery see its own changes. It may be the running statement, or in a trigger. */
-static int may_be_inside_update(struct bloom_source *source, bool *may) {
-  *may = bloom_has_running_write(source->shadow->db, "%UPDATE%", true);
+/* A finished write shows in the connection's total of changes, but a running one does not. Its
+ * subqueries can see its own rows in an UPDATE, in RETURNING, and in a trigger that has either. */
+static int may_see_running_write(struct bloom_source *source, bool *may) {
+  *may = bloom_has_running_write(source->shadow->db, "%UPDATE%", true) ||
+         bloom_has_running_write(source->shadow->db, "%RETURNING%", true);
   return !*may && bloom_has_running_write(source->shadow->db, "%", true)
              ? bloom_source_can_nest_writes(source, may)
              : SQLITE_OK;
@@ -118,7 +119,7 @@ int bloom_join_index_consider(struct bloom_join_index *index, struct bloom_sourc
     char test = plan->terms[i].test;
     index->terms |= (uint32_t)(bloom_tests_equality(test) && test != BLOOM_TEST_IN) << i & ~ignored;
   }
-  int rc = index->terms == 0 ? SQLITE_OK : may_be_inside_update(source, &index->is_ruled_out);
+  int rc = index->terms == 0 ? SQLITE_OK : may_see_running_write(source, &index->is_ruled_out);
   if (rc != SQLITE_OK || index->terms == 0 || index->is_ruled_out)
     return rc;
   rc = read_join_keys(index, source, plan);

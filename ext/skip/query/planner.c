@@ -208,7 +208,8 @@ static void read_order(const struct planner *planner, struct bloom_skip_plan *pl
 }
 
 /* An order is taken only if it needs little sorting: SQLite can sort as well, and knows the LIMIT.
- * Like SQLite, this prefers an index that narrows the search more to one that gives the order. */
+ * Like SQLite, this prefers an index that narrows the search more to one that gives the order. A
+ * weak one may not narrow it, which the search finds out from its terms. */
 static void use_terms_and_order(struct planner *planner) {
   const struct bloom_base *base = &planner->source->status.base;
   struct offered_terms offered = {.plan.count = 0};
@@ -219,7 +220,8 @@ static void use_terms_and_order(struct planner *planner) {
   if (!takes_order && offered.plan.order_count > 0) {
     struct bloom_index_choice ordered =
         bloom_choose_index(base, &offered.plan, BLOOM_ALL_TERMS, true);
-    takes_order = ordered.index && ordered.score >= index.score;
+    takes_order = ordered.index && (ordered.score >= index.score || index.is_weak);
+    ordered.terms |= index.is_weak ? index.terms : 0;
     index = takes_order ? ordered : index;
   }
   use_constraints(planner, &offered, index);

@@ -113,12 +113,17 @@ static int take_comparison(void *data, sqlite3_value *original, const struct blo
 static int take_member(void *data, sqlite3_value *original, const struct bloom_value *value) {
   const struct condition_maker *maker = data;
   struct bloom_feed *list = &maker->condition->list;
-  bool is_safe = value->type == BLOOM_TEXT
-                     ? maker->takes_texts && can_be_bound(value)
-                     : maker->affinity == BLOOM_NUMERIC_AFFINITY || !bloom_may_be_number(value);
-  if (!is_safe) {
+  bool is_doubtful = value->type != BLOOM_TEXT && maker->affinity != BLOOM_NUMERIC_AFFINITY &&
+                     bloom_may_be_number(value);
+  if (value->type == BLOOM_TEXT ? !maker->takes_texts || !can_be_bound(value)
+                                : is_doubtful && maker->affinity == BLOOM_TEXT_AFFINITY) {
     maker->condition->template = NULL;
+    maker->condition->doubts = 0;
     return SQLITE_DONE;
+  }
+  if (is_doubtful) {
+    maker->condition->template = NULL;
+    maker->condition->doubts = BLOOM_MAY_COMPARE_AS_NUMBER;
   }
   sqlite3_value **values =
       bloom_reserve(list->values, list->count + 1, &list->capacity, sizeof(sqlite3_value *));
@@ -174,7 +179,7 @@ int bloom_pushdown_start(struct bloom_pushdown *pushdown, sqlite3_value **argv, 
       continue;
     pushdown->conditions[i].parameter = BLOOM_TERM_PARAMETERS + made;
     rc = make_condition(pushdown, i, argv[i]);
-    made += pushdown->conditions[i].template != NULL;
+    made += pushdown->conditions[i].template || pushdown->conditions[i].doubts;
   }
   return rc;
 }
@@ -192,7 +197,7 @@ void bloom_pushdown_clear(struct bloom_pushdown *pushdown) {
 }
 
 void bloom_pushdown_make_plain(struct bloom_pushdown *pushdown, int term) {
-  pushdown->conditions[term].template = PLAIN_COMPARISON;
+  pushdown->conditions[term].template = pushdown->lists >> term & 1 ? IN_LIST : PLAIN_COMPARISON;
   pushdown->conditions[term].doubts = 0;
   pushdown->plain |= UINT32_C(1) << term;
 }

@@ -19,6 +19,9 @@
 #define MAX_RACE_SPANS ((size_t)1 << 16)
 #define UNLISTED_FOR_EACH_LISTED 3
 
+/* A value of a weak index counts as rare up to this many rows. */
+#define MAX_ROWS_OF_RARE_VALUE INT64_C(1024)
+
 /* While ids are collected, the candidates are read in pieces, so that neither gets far ahead. */
 #define ROWS_BETWEEN_COLLECTING 512
 
@@ -321,16 +324,40 @@ static int start_race(struct bloom_skip_search *search) {
   return next_indexed_row(search);
 }
 
+/* A column with few values can still have a rare one. SQLITE_DONE if its ids are all collected. */
+static int collect_rare_value(struct bloom_skip_search *search) {
+  int rc = bloom_rows_open(&search->rows, BLOOM_READ_INDEX, &search->index);
+  search->index_nanoseconds = -MAX_ROWS_OF_RARE_VALUE * COST_OF_INDEX_ENTRY;
+  if (rc == SQLITE_OK)
+    rc = collect_indexed_ids(search);
+  else if (rc == SQLITE_ERROR) /* SQLite refuses the index */
+    rc = SQLITE_OK;
+  sqlite3_reset(search->index);
+  search->index = NULL;
+  search->found.count = rc == SQLITE_DONE ? search->found.count : 0;
+  return rc;
+}
+
 static int start_reading(struct bloom_skip_search *search) {
   struct bloom_rows *rows = &search->rows;
+  const struct bloom_skip_plan *plan = rows->pushdown.plan;
   search->unread =
       bloom_range_overlap(rows->ids, (struct bloom_range){INT64_MIN, rows->highest_id});
   search->candidates.unlisted = search->unread;
-  rows->index = bloom_choose_index(base_of(search), rows->pushdown.plan, rows->pushdown.plain,
-                                   is_in_column_order(search));
   if (bloom_range_is_empty(search->unread))
     return SQLITE_DONE;
-  if (search->candidates.clause_count == 0 || search->unread.first == search->unread.last)
+  bool is_one_id = search->unread.first == search->unread.last;
+  bool has_clauses = search->candidates.clause_count > 0;
+  rows->index = bloom_choose_index(base_of(search), plan, rows->pushdown.plain, false);
+  /* Otherwise the race tries that index anyway. */
+  if (rows->index.is_weak && !is_one_id && (is_in_column_order(search) || !has_clauses)) {
+    int rc = collect_rare_value(search);
+    if (rc != SQLITE_OK)
+      return rc == SQLITE_DONE ? go_over_to_collected_ids(search) : rc;
+  }
+  if (is_in_column_order(search))
+    rows->index = bloom_choose_index(base_of(search), plan, rows->pushdown.plain, true);
+  if (!has_clauses || is_one_id)
     return read_in_one_statement(search);
   return rows->index.index ? start_race(search) : read_candidates(search);
 }
