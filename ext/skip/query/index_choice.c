@@ -21,6 +21,15 @@ static bool fits_part(const struct bloom_skip_term *term, const struct bloom_ind
          term->test != BLOOM_TEST_CONTAINS && !bloom_tests_pattern(term->test);
 }
 
+static int score_of_bounds(uint32_t bounds) {
+  int count = __builtin_popcount(bounds);
+  return count > 1 ? SCORE_OF_RANGE : count * SCORE_OF_BOUND;
+}
+
+static int score_with_equality(int score, bool is_weak, bool is_list) {
+  return is_weak ? SCORE_OF_WEAK_PARTS : score + (is_list ? SCORE_OF_LIST : SCORE_OF_EQUALITY);
+}
+
 /* An index serves an equality on each of its first parts, and then bounds on one more. */
 static struct index_match match_terms(const struct bloom_base_index *index,
                                       const struct bloom_skip_plan *plan, uint32_t usable) {
@@ -38,15 +47,12 @@ static struct index_match match_terms(const struct bloom_base_index *index,
     }
     if (equality < 0) {
       match.choice.terms |= bounds;
-      match.choice.score += bounds & (bounds - 1) ? SCORE_OF_RANGE : bounds ? SCORE_OF_BOUND : 0;
+      match.choice.score += score_of_bounds(bounds);
       break;
     }
     bool is_list = plan->terms[equality].test == BLOOM_TEST_IN;
     match.choice.terms |= UINT32_C(1) << equality;
-    if (part >= index->weak_parts)
-      match.choice.score += is_list ? SCORE_OF_LIST : SCORE_OF_EQUALITY;
-    else
-      match.choice.score = SCORE_OF_WEAK_PARTS;
+    match.choice.score = score_with_equality(match.choice.score, part < index->weak_parts, is_list);
     match.choice.has_equality = true;
     match.fixed_parts += !is_list && match.fixed_parts == part;
   }
