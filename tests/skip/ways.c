@@ -234,6 +234,17 @@ static void test_update_that_searches_itself(void) {
   close_database(db);
 }
 
+/* One cursor keeps its statements, while the types of its values change which terms go down. */
+static void test_join_with_mixed_values(void) {
+  sqlite3 *db = open_database(":memory:");
+  run_sql(db, "CREATE TABLE t(id INTEGER PRIMARY KEY, k, n INTEGER);"
+              "INSERT INTO t VALUES (1, 1, 10), (2, 'x', 20), (3, 2, 20), (4, 'y', 10);"
+              "CREATE VIRTUAL TABLE x USING bloom_skip(t, k);"
+              "CREATE TABLE o(v, low); INSERT INTO o VALUES (1, 25), ('x', 5), (1, 15)");
+  expect_text(db, "8", "SELECT sum(x.id) FROM o CROSS JOIN x WHERE k IN (o.v, 2) AND n > o.low");
+  close_database(db);
+}
+
 int main(void) {
   for (size_t i = 0; i < COUNT(time_columns); i++) {
     sqlite3 *db = open_log(&time_columns[i]);
@@ -244,6 +255,7 @@ int main(void) {
     close_database(db);
   }
   test_join_of_small_tables();
+  test_join_with_mixed_values();
   test_indexes_with_few_values();
   test_index_that_sqlite_refuses();
   test_update_that_searches_itself();

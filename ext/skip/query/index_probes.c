@@ -96,7 +96,8 @@ static int settle_term(struct bloom_pushdown *pushdown, const struct bloom_base_
   sqlite3_str_appendf(sql, " ORDER BY 1 %s LIMIT 1", collation);
   struct index_probe probe = {source->shadow, NULL};
   bool do_apply = true;
-  int rc = bloom_statement_take(&source->statements, sql, &probe.seek);
+  int rc = (equalities & pushdown->lists ? bloom_statement_take_virtual : bloom_statement_take)(
+      &source->statements, sql, &probe.seek);
   if (rc == SQLITE_ERROR) { /* SQLite refuses the index, so the doubts stay */
     source->shadow->why.text[0] = '\0';
     return SQLITE_OK;

@@ -24,6 +24,11 @@ struct condition_maker {
   bool takes_texts;             /* in a list */
 };
 
+/* It depends on nothing but the plan, since a statement is kept from one search to the next. */
+static int parameter_of_term(int term) {
+  return BLOOM_TERM_PARAMETERS + term;
+}
+
 /* Some versions read text as a number up to a NUL. */
 bool bloom_may_be_number(const struct bloom_value *value) {
   struct bloom_number number;
@@ -170,16 +175,14 @@ static int make_condition(struct bloom_pushdown *pushdown, int i, sqlite3_value 
 int bloom_pushdown_start(struct bloom_pushdown *pushdown, sqlite3_value **argv, uint32_t ignored) {
   sqlite3 *db = pushdown->source->shadow->db;
   int max_depth = sqlite3_limit(db, SQLITE_LIMIT_EXPR_DEPTH, -1);
-  int room = sqlite3_limit(db, SQLITE_LIMIT_VARIABLE_NUMBER, -1) - BLOOM_FEED_PARAMETER;
-  if (max_depth > 0 && max_depth - DEPTH_OF_ANY_STATEMENT < room)
-    room = max_depth - DEPTH_OF_ANY_STATEMENT;
+  int max_parameter = sqlite3_limit(db, SQLITE_LIMIT_VARIABLE_NUMBER, -1);
+  int room = max_depth > 0 ? max_depth - DEPTH_OF_ANY_STATEMENT : BLOOM_MAX_TERMS;
   int rc = SQLITE_OK;
-  for (int i = 0, made = 0; i < pushdown->plan->count && made < room && rc == SQLITE_OK; i++) {
-    if (ignored >> i & 1)
+  for (int i = 0; i < pushdown->plan->count && room > 0 && rc == SQLITE_OK; i++) {
+    if ((ignored >> i & 1) || parameter_of_term(i) > max_parameter)
       continue;
-    pushdown->conditions[i].parameter = BLOOM_TERM_PARAMETERS + made;
     rc = make_condition(pushdown, i, argv[i]);
-    made += pushdown->conditions[i].template || pushdown->conditions[i].doubts;
+    room -= pushdown->conditions[i].template || pushdown->conditions[i].doubts;
   }
   return rc;
 }
@@ -231,7 +234,7 @@ static void append_condition(const struct bloom_pushdown *pushdown, int i, sqlit
     else if (*at == 'o')
       sqlite3_str_appendall(sql, operator_of(term->test));
     else if (*at == 'v')
-      sqlite3_str_appendf(sql, "?%d", pushdown->conditions[i].parameter);
+      sqlite3_str_appendf(sql, "?%d", parameter_of_term(i));
     else if (*at == 'f')
       sqlite3_str_appendall(sql, BLOOM_FEED_TABLE);
     else
@@ -255,12 +258,12 @@ int bloom_pushdown_bind(struct bloom_pushdown *pushdown, uint32_t terms, sqlite3
     if ((terms >> i & 1) == 0 || !condition->template)
       continue;
     if (pushdown->lists >> i & 1)
-      rc = bloom_bind_feed(statement, condition->parameter, &condition->list);
+      rc = bloom_bind_feed(statement, parameter_of_term(i), &condition->list);
     else if (condition->value && sqlite3_value_type(condition->value) == SQLITE_FLOAT)
-      rc = sqlite3_bind_double(statement, condition->parameter,
+      rc = sqlite3_bind_double(statement, parameter_of_term(i),
                                sqlite3_value_double(condition->value));
     else if (condition->value)
-      rc = sqlite3_bind_value(statement, condition->parameter, condition->value);
+      rc = sqlite3_bind_value(statement, parameter_of_term(i), condition->value);
   }
   return rc;
 }

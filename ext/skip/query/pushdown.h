@@ -26,8 +26,7 @@ enum bloom_doubt {
 };
 
 struct bloom_condition {
-  const char *template; /* NULL if the term has no condition */
-  int parameter;
+  const char *template;   /* NULL if the term has no condition */
   sqlite3_value *value;   /* a copy */
   struct bloom_feed list; /* for IN, in place of the value */
   unsigned doubts;

@@ -328,10 +328,12 @@ static int start_race(struct bloom_skip_search *search) {
 static int collect_rare_value(struct bloom_skip_search *search) {
   int rc = bloom_rows_open(&search->rows, BLOOM_READ_INDEX, &search->index);
   search->index_nanoseconds = -MAX_ROWS_OF_RARE_VALUE * COST_OF_INDEX_ENTRY;
-  if (rc == SQLITE_OK)
+  if (rc == SQLITE_OK) {
     rc = collect_indexed_ids(search);
-  else if (rc == SQLITE_ERROR) /* SQLite refuses the index */
+  } else if (rc == SQLITE_ERROR) { /* SQLite refuses the index */
+    search->rows.pushdown.source->shadow->why.text[0] = '\0';
     rc = SQLITE_OK;
+  }
   sqlite3_reset(search->index);
   search->index = NULL;
   search->found.count = rc == SQLITE_DONE ? search->found.count : 0;
