@@ -119,14 +119,20 @@ static int check_race(struct bloom_skip_search *search) {
   }
 }
 
-/* Counts the rows that a sample stands for. Those that match and lie close together cost about the
- * same either way, so they are free. SQLITE_DONE if the index has lost the race. */
+/* Rows that lie close together cost about the same by the index as in a span. So they are free if
+ * the candidates would have them too: if they match, or if the candidates are most of the table. */
+static int64_t cost_of_near_row(const struct bloom_skip_search *search, bool passes) {
+  const struct bloom_candidates *candidates = &search->candidates;
+  if ((passes && search->tests_every_key) || candidates->listed_rows > candidates->state.rows / 2)
+    return 0;
+  return COST_OF_NEAR_ROW + (search->rows.texts.count > 0 ? 2 * COST_OF_TESTING_TEXT : 0);
+}
+
+/* Counts the rows that a sample stands for. SQLITE_DONE if the index has lost the race. */
 static int take_sample(struct bloom_skip_search *search, int64_t id, bool passes) {
   const uint64_t near = (uint64_t)NEAR_ROW_IDS * BLOOM_ROWS_FOR_EACH_SAMPLE;
   bool is_near = !search->has_sample || (uint64_t)id - (uint64_t)search->sample + near <= 2 * near;
-  int64_t cost = !is_near                            ? COST_OF_FAR_ROW
-                 : passes && search->tests_every_key ? 0
-                                                     : COST_OF_NEAR_ROW;
+  int64_t cost = is_near ? cost_of_near_row(search, passes) : COST_OF_FAR_ROW;
   search->index_nanoseconds += cost * BLOOM_ROWS_FOR_EACH_SAMPLE;
   search->has_sample = true;
   search->sample = id;
