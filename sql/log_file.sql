@@ -40,8 +40,8 @@ WHERE instr(line, char(27, 91));
 
 -- 2. Find each line's time. It comes first, perhaps in brackets, and starts with the year:
 -- 2025-03-01T09:30:00Z, [2025-03-01 09:30:00,250] or 2025/03/01 09:30:00 +0100. A time with an
--- offset is changed to UTC, and any other is taken as written. In a log where most times have no
--- offset, a number after a space belongs to the message, as in "09:30:00 -10 degrees".
+-- offset is changed to UTC, and any other is taken as written. After a space, an offset needs its
+-- minutes, and most lines must have one: in "09:30:00 -10 degrees" the number is the message's.
 CREATE TEMP VIEW parsed AS
 WITH
   trimmed AS (SELECT rowid AS id, ltrim(line, char(65279)) AS line FROM lines),
@@ -49,10 +49,10 @@ WITH
   -- `clock` is the date and time up to the seconds, and `rest` is what follows their fraction.
   split AS (SELECT *, replace(replace(substr(head, 1, 19), '/', '-'), char(160), ' ') AS clock,
                    ltrim(substr(head, 20), '.,0123456789') || ' ' AS rest FROM heads),
-  local AS (SELECT 1 FROM split WHERE clock GLOB '????-??-??[T ]??:??:??'
-              AND rest NOT GLOB '[Z+-]*' AND substr(rest, 1, 4) NOT IN (' UTC', ' GMT')
-            GROUP BY NULL HAVING avg(ltrim(rest) GLOB '[+-][01][0-9]*') <= 0.5),
-  zoned AS (SELECT *, CASE WHEN EXISTS (SELECT 1 FROM local) THEN rest ELSE ltrim(rest) END AS zone FROM split)
+  spaced AS (SELECT *, rest GLOB ' [+-][01][0-9][0-5][05][^0-9]*' OR rest GLOB ' [+-][01][0-9]:[0-5][05]*' AS is_spaced
+             FROM split),
+  zoned AS (SELECT *, CASE WHEN is_spaced AND (SELECT avg(is_spaced) > 0.5 FROM spaced WHERE clock GLOB '????-??-??[T ]??:??:??')
+                      THEN ltrim(rest) ELSE rest END AS zone FROM spaced)
 SELECT id, line, head, CASE
   WHEN clock NOT GLOB '????-??-??[T ]??:??:??' OR upper(ltrim(rest)) GLOB '[AP]M[^A-Z]*' THEN NULL
   WHEN zone GLOB '[+-][01][0-9]:[0-5][05]*' THEN datetime(clock || substr(zone, 1, 6))

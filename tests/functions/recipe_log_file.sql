@@ -31,15 +31,14 @@ CREATE TABLE saved AS SELECT writefile('example_app.log', char(65279) || 'Log of
 --> 2025-03-01 09:30:05|2025-03-01 09:30:05 -1200 AMOUNT
 --> 2025-03-01 09:30:06|2025-03-01 09:30:06 é!
 
--- After a space, a number is an offset only if most times have one.
-INSERT INTO saved SELECT writefile('example_app.log', '2025/03/01 09:30:02 +0100 a' || char(10) || '[2025-03-01 09:30:04 -10] b' ||
-  char(10) || '2025-03-01 09:30:05 c' || char(10) || '2025-03-01 09:30:06 UTC d');
+-- After a space, a number is an offset only if it has minutes, and most lines have one.
+INSERT INTO saved SELECT writefile('example_app.log', '2025/03/01 09:30:02 +0100 a' || char(10) ||
+  '[2025-03-01 09:30:04 -10:00] b' || char(10) || '2025-03-01 09:30:05 -10 degrees');
 .read load.sql
---> 4 lines, from 2025-03-01 08:30:02 to 2025-03-01 19:30:04
+--> 3 lines, from 2025-03-01 08:30:02 to 2025-03-01 19:30:04
 --> 2025-03-01 08:30:02|2025/03/01 09:30:02 +0100 a
---> 2025-03-01 19:30:04|[2025-03-01 09:30:04 -10] b
---> 2025-03-01 09:30:05|2025-03-01 09:30:05 c
---> 2025-03-01 09:30:06|2025-03-01 09:30:06 UTC d
+--> 2025-03-01 19:30:04|[2025-03-01 09:30:04 -10:00] b
+--> 2025-03-01 09:30:05|2025-03-01 09:30:05 -10 degrees
 
 -- A time that could be misread loads nothing.
 INSERT INTO saved SELECT writefile('example_app.log', '2025-03-01 09:30:00 a' || char(10) || '01/02/2025 09:30:00 b');

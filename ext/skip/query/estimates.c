@@ -139,10 +139,10 @@ void bloom_estimate_plan(const struct bloom_skip *skip, const struct bloom_skip_
     rows *= SHARE_OF_BOUND;
   }
   bool is_call = plan->count > 0 && plan->terms[0].test == BLOOM_TEST_CONTAINS;
-  if (counts.ids > 0)
-    cost = COST_OF_ID;
-  else if (is_call && sqlite3_libversion_number() < BLOOM_FIRST_HOST_TO_MARK_ARGUMENTS)
+  if (is_call && sqlite3_libversion_number() < BLOOM_FIRST_HOST_TO_MARK_ARGUMENTS)
     cost = COST_OF_UNMARKED_CALL / (1 + plan->count);
+  else if (counts.ids > 0)
+    cost = COST_OF_ID;
   info->estimatedCost = cost * pow(UNSERVED_EQUALITY_COSTS, counts.unserved_equalities);
   info->estimatedRows = counts.ids > 0 ? 1 : (sqlite3_int64)(rows / (1 + counts.others)) + 1;
 }
