@@ -8,10 +8,10 @@ CREATE VIRTUAL TABLE new_skip USING bloom_skip(t, fp=0.5, a, substrings(b));
 CREATE VIRTUAL TABLE new_column USING bloom_skip(t, a, substrings( b));
 CREATE VIRTUAL TABLE new_columns USING bloom_skip(t, substrings( b));
 CREATE VIRTUAL TABLE new_keys USING bloom_skip(t, a, fp=0.5);
-CREATE TABLE new_keys_textstate(mine);
 CREATE VIRTUAL TABLE new_set USING bloom_set(fp=0.5);
 CREATE VIRTUAL TABLE new_index USING bloom_index();
 .dbconfig defensive off
+CREATE TABLE new_keys_textstate(mine);
 PRAGMA writable_schema = ON;
 UPDATE sqlite_master SET sql = replace(sql, 'rows=8', 'rows=4, rows=8') WHERE name = 'twice';
 UPDATE sqlite_master SET sql = replace(replace(sql, 'fp=0.5', 'ttl=5'), '()', '(ttl=5)')
