@@ -37,16 +37,11 @@ static void close_skip(struct bloom_table *table) {
   sqlite3_free(skip->last_search.ranges);
 }
 
-static int drop_all_triggers(struct bloom_source *source) {
-  int rc = bloom_triggers_drop(source);
-  return rc == SQLITE_OK ? bloom_format1_drop_triggers(source->shadow) : rc;
-}
-
 static int drop_skip(struct bloom_table *table) {
   struct bloom_source *source = &bloom_skip_of(table)->source;
   int rc = bloom_source_update(source);
   if (rc == SQLITE_OK)
-    rc = drop_all_triggers(source);
+    rc = bloom_triggers_drop(source);
   if (rc == SQLITE_OK)
     rc = bloom_format1_move_witnesses(source->shadow, NULL);
   return rc == SQLITE_OK ? bloom_tracking_index_drop(source) : rc;
@@ -59,7 +54,7 @@ static int rename_skip(struct bloom_table *table, const char *name) {
   int rc = bloom_source_update(source);
   bool keeps_triggers = source->status.problem.text[0] == '\0';
   if (rc == SQLITE_OK)
-    rc = drop_all_triggers(source);
+    rc = bloom_triggers_drop(source);
   if (rc == SQLITE_OK)
     rc = bloom_format1_move_witnesses(source->shadow, name);
   if (rc == SQLITE_OK)

@@ -23,6 +23,10 @@ static inline struct bloom_range bloom_range_overlap(struct bloom_range a, struc
                               a.last < b.last ? a.last : b.last};
 }
 
+static inline bool bloom_range_has(struct bloom_range range, int64_t id) {
+  return id >= range.first && id <= range.last;
+}
+
 /* The smallest range that has both. Either may be BLOOM_NO_ROWIDS. */
 static inline struct bloom_range bloom_range_hull(struct bloom_range a, struct bloom_range b) {
   return (struct bloom_range){a.first < b.first ? a.first : b.first,

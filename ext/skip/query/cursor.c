@@ -208,7 +208,7 @@ static int start_search(struct skip_cursor *cursor, sqlite3_value **argv) {
   if (rc == SQLITE_OK)
     rc = take_texts_and_ids(cursor, argv);
   bool has_searched = false;
-  if (rc == SQLITE_OK && cursor->join_index.is_built)
+  if (rc == SQLITE_OK && bloom_join_index_is_built(&cursor->join_index))
     rc = search_join_index(cursor, argv, &has_searched);
   if (rc != SQLITE_OK || has_searched)
     return rc;

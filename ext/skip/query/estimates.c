@@ -90,8 +90,7 @@ bool bloom_should_estimate_for_plan(const struct bloom_skip *skip) {
 static struct bloom_index_choice index_of_plan(const struct bloom_skip *skip,
                                                const struct bloom_skip_plan *plan) {
   const struct bloom_base *base = &skip->source.status.base;
-  return bloom_choose_index(base, plan, BLOOM_ALL_TERMS,
-                            plan->order_count > 0 && !bloom_plan_is_by_id(base, plan));
+  return bloom_choose_index(base, plan, BLOOM_ALL_TERMS, bloom_plan_is_by_column(base, plan));
 }
 
 struct term_counts {

@@ -109,8 +109,8 @@ static int may_see_running_write(struct bloom_source *source, bool *may) {
 
 int bloom_join_index_consider(struct bloom_join_index *index, struct bloom_source *source,
                               const struct bloom_skip_plan *plan, uint32_t ignored, int64_t rows) {
-  if (index->is_built || index->is_ruled_out || rows > (int64_t)MAX_JOIN_INDEX_ROWS ||
-      index->searches < 2 ||
+  if (bloom_join_index_is_built(index) || index->is_ruled_out ||
+      rows > (int64_t)MAX_JOIN_INDEX_ROWS || index->searches < 2 ||
       index->nanoseconds - index->searches * NANOSECONDS_OF_CHEAP_SEARCH <
           NANOSECONDS_TO_START_INDEX + rows * NANOSECONDS_TO_INDEX_A_ROW)
     return SQLITE_OK;
@@ -129,15 +129,14 @@ int bloom_join_index_consider(struct bloom_join_index *index, struct bloom_sourc
   if (rc != SQLITE_OK || is_too_large)
     bloom_join_index_clear(index);
   index->is_ruled_out = is_too_large;
-  index->is_built = index->buckets != NULL;
   index->total_changes = sqlite3_total_changes(source->shadow->db);
   return rc;
 }
 
 bool bloom_join_index_is_ready(struct bloom_join_index *index, sqlite3 *db) {
-  if (index->is_built && index->total_changes != sqlite3_total_changes(db))
+  if (bloom_join_index_is_built(index) && index->total_changes != sqlite3_total_changes(db))
     bloom_join_index_clear(index);
-  return index->is_built;
+  return bloom_join_index_is_built(index);
 }
 
 int bloom_join_index_find(const struct bloom_join_index *index, const struct bloom_source *source,
@@ -153,7 +152,7 @@ int bloom_join_index_find(const struct bloom_join_index *index, const struct blo
   uint32_t hash = (uint32_t)(whole.key.hash >> 32);
   for (uint32_t at = *bucket_of(index, hash); at > 0 && *can_tell && rc == SQLITE_OK;) {
     const struct bloom_join_entry *entry = &index->entries[at - 1];
-    if (entry->hash == hash && entry->id >= range.first && entry->id <= range.last)
+    if (entry->hash == hash && bloom_range_has(range, entry->id))
       rc = bloom_id_list_add(ids, entry->id);
     at = entry->previous;
   }

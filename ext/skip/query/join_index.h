@@ -13,7 +13,7 @@
 /* Starts zeroed. */
 struct bloom_join_index {
   int64_t searches, nanoseconds; /* estimated, of the searches so far */
-  bool is_built, is_ruled_out;
+  bool is_ruled_out;
   int total_changes; /* the connection's when it was built */
   uint32_t terms;    /* the equalities whose values make a key */
   uint64_t flags;    /* the kinds of number among the keys */
@@ -22,6 +22,10 @@ struct bloom_join_index {
   uint32_t *buckets; /* the last entry of each, plus one */
   size_t bucket_count;
 };
+
+static inline bool bloom_join_index_is_built(const struct bloom_join_index *index) {
+  return index->buckets != NULL;
+}
 
 BLOOM_LOCAL void bloom_join_index_clear(struct bloom_join_index *index);
 

@@ -46,6 +46,6 @@ void bloom_note_early_end(struct bloom_last_search *last, const void *owner, int
   if (last->owner != owner || last->count == 0)
     return;
   struct bloom_range *ids = &last->ranges[last->count - 1];
-  if (id >= ids->first && id <= ids->last)
+  if (bloom_range_has(*ids, id))
     *(is_descending ? &ids->first : &ids->last) = id;
 }

@@ -62,6 +62,11 @@ static inline bool bloom_plan_is_by_id(const struct bloom_base *base,
          bloom_base_column_or_id(base, plan->order[0].column) == BLOOM_ID_COLUMN;
 }
 
+static inline bool bloom_plan_is_by_column(const struct bloom_base *base,
+                                           const struct bloom_skip_plan *plan) {
+  return plan->order_count > 0 && !bloom_plan_is_by_id(base, plan);
+}
+
 /* The bound that a term sets on the id, if it is on the id, or 0. */
 BLOOM_LOCAL char bloom_bound_of_test(char test);
 

@@ -217,7 +217,7 @@ static void use_terms_and_order(struct planner *planner) {
   read_order(planner, &offered.plan);
   struct bloom_index_choice index = bloom_choose_index(base, &offered.plan, BLOOM_ALL_TERMS, false);
   bool takes_order = bloom_plan_is_by_id(base, &offered.plan);
-  if (!takes_order && offered.plan.order_count > 0) {
+  if (bloom_plan_is_by_column(base, &offered.plan)) {
     struct bloom_index_choice ordered =
         bloom_choose_index(base, &offered.plan, BLOOM_ALL_TERMS, true);
     takes_order = ordered.index && (ordered.score >= index.score || index.is_weak);

@@ -34,7 +34,7 @@ static bool is_in_id_order(const struct bloom_skip_search *search) {
 }
 
 static bool is_in_column_order(const struct bloom_skip_search *search) {
-  return search->rows.pushdown.plan->order_count > 0 && !is_in_id_order(search);
+  return bloom_plan_is_by_column(base_of(search), search->rows.pushdown.plan);
 }
 
 static void note_method(struct bloom_skip_search *search, enum bloom_search_method method) {
@@ -96,10 +96,6 @@ static int read_found_ids(struct bloom_skip_search *search) {
 }
 
 /* The index */
-
-static bool is_unread(const struct bloom_skip_search *search, int64_t id) {
-  return id >= search->unread.first && id <= search->unread.last;
-}
 
 /* Lists candidates until they are known to cost more than the index has so far, or to cost less. */
 static int check_race(struct bloom_skip_search *search) {
@@ -164,7 +160,8 @@ static int collect_indexed_ids(struct bloom_skip_search *search) {
       return rc;
     int64_t id = sqlite3_column_int64(search->index, 0);
     search->index_nanoseconds += COST_OF_INDEX_ENTRY;
-    if (is_unread(search, id) && (rc = bloom_id_list_add(&search->found, id)) != SQLITE_OK)
+    if (bloom_range_has(search->unread, id) &&
+        (rc = bloom_id_list_add(&search->found, id)) != SQLITE_OK)
       return rc;
   }
   return SQLITE_OK;
@@ -175,7 +172,7 @@ static int go_over_to_collected_ids(struct bloom_skip_search *search) {
   size_t kept = 0;
   for (size_t i = 0; i < found->count; i++) {
     found->ids[kept] = found->ids[i];
-    kept += is_unread(search, found->ids[i]);
+    kept += bloom_range_has(search->unread, found->ids[i]);
   }
   found->count = kept;
   bloom_id_list_sort(found);

@@ -77,8 +77,8 @@ static void read_table_keywords(struct base_reader *reader, const char *sql) {
 
 int bloom_base_add_column(struct bloom_base *base, const char *name, const char *type,
                           const char *collation) {
-  struct bloom_column *columns =
-      sqlite3_realloc64(base->columns, ((size_t)base->count / 16 + 1) * 16 * sizeof *columns);
+  struct bloom_column *columns = bloom_reserve(base->columns, (size_t)base->count + 1,
+                                               &base->column_capacity, sizeof *columns);
   if (!columns)
     return SQLITE_NOMEM;
   base->columns = columns;

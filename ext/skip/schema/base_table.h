@@ -37,6 +37,7 @@ struct bloom_base_index {
 struct bloom_base {
   char *name; /* NULL unless there is such a table */
   struct bloom_column *columns;
+  size_t column_capacity;
   int count;
   int id;              /* the INTEGER PRIMARY KEY column, or BLOOM_ID_COLUMN if there is none */
   const char *id_name; /* that column's name, or a name for the rowid, or NULL if none is free */

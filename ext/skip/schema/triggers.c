@@ -3,6 +3,7 @@
 #include "triggers.h"
 
 #include "../../vtab/tokens.h"
+#include "format1.h"
 
 /* Two pieces of the text that no user's trigger has. */
 #define ASKS_FOR_UPKEEP "bloom_start + (char("
@@ -111,7 +112,7 @@ int bloom_triggers_drop(struct bloom_source *source) {
       rc = bloom_shadow_execute(shadow, "DROP TRIGGER \"%w\".\"%w_%s\"", shadow->schema,
                                 shadow->name, trigger_suffixes[i]);
   }
-  return rc;
+  return rc == SQLITE_OK ? bloom_format1_drop_triggers(shadow) : rc;
 }
 
 /* Reads the words before ON. A name or a column that is spelled AFTER can only make this true. */

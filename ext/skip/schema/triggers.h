@@ -46,7 +46,7 @@ BLOOM_LOCAL int bloom_triggers_create(struct bloom_source *source, const char *n
 BLOOM_LOCAL int bloom_triggers_check(struct bloom_source *source,
                                      const struct bloom_objects *objects);
 
-/* Drops those that are there, but never a user's trigger of the same name. */
+/* Drops those that are there, of either format, but never a user's trigger of the same name. */
 BLOOM_LOCAL int bloom_triggers_drop(struct bloom_source *source);
 
 /* True for the text of any skip table's trigger. Those never stop each other. */

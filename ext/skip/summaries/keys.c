@@ -129,7 +129,7 @@ static int check_row_keys(struct bloom_summary *summary, sqlite3_stmt *row) {
   struct bloom_key row_keys[BLOOM_MAX_LISTED];
   int count = summary->source->definition.key_count;
   int64_t id = bloom_row_id(row);
-  bool may_be_retired = id >= keys->unrewritten.first && id <= keys->unrewritten.last;
+  bool may_be_retired = bloom_range_has(keys->unrewritten, id);
   struct bloom_expected_key *expected =
       bloom_reserve(keys->expected, keys->expected_count + (size_t)count, &keys->expected_capacity,
                     sizeof *expected);

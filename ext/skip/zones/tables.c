@@ -137,8 +137,6 @@ int bloom_zones_reset(struct bloom_zones *zones, struct bloom_skip_state *state)
   const struct bloom_schema_status *status = &zones->source->status;
   int rc = bloom_triggers_drop(zones->source);
   if (rc == SQLITE_OK)
-    rc = bloom_format1_drop_triggers(zones->source->shadow);
-  if (rc == SQLITE_OK)
     rc = bloom_format1_empty_tables(&zones->format1_tables);
   if (rc == SQLITE_OK)
     rc = bloom_tables_clear(&zones->shadow_tables);
