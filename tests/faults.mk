@@ -18,7 +18,8 @@ fuzz-targets: have-headers
 		BUILD=$(BUILD)/fuzz LIBRARY=$(BUILD)/fuzz/bloom.so all $(FUZZ_TARGETS)
 
 fuzz: fuzz-targets ## fuzz each target for FUZZ_SECONDS (600); ONLY=word picks targets
-	@CORPUS=keep ONLY='$(ONLY)' tests/support/fuzz/run $(BUILD)/fuzz -max_total_time=$(FUZZ_SECONDS)
+	@CORPUS=keep ONLY='$(ONLY)' TIME_LIMIT=$$(($(FUZZ_SECONDS) + 1200)) \
+		tests/support/fuzz/run $(BUILD)/fuzz -max_total_time=$(FUZZ_SECONDS)
 
 test-fuzz: fuzz-targets ## fuzz each target briefly, from a fixed seed
 	@ONLY='$(ONLY)' tests/support/fuzz/run $(BUILD)/fuzz -seed=1 -runs=10000
@@ -27,7 +28,7 @@ test-threads: have-headers ## run the threaded test under ThreadSanitizer
 	@TSAN_OPTIONS='halt_on_error=1' $(MAKE) -s test CC=gcc \
 		CFLAGS='-DBLOOM_DEBUG -O1 -g -fsanitize=thread' \
 		BUILD=$(BUILD)/threads LIBRARY=$(BUILD)/threads/bloom.so \
-		PROGRAMS=$(BUILD)/threads/programs/functions/threads ONLY=functions/threads
+		PROGRAMS=$(BUILD)/threads/programs/functions/threads_do_not_race ONLY=functions/threads
 
 # Without optimization every line keeps its own counter. One test has threads.
 coverage: $(PROGRAMS) ## run the tests and report the lines of ext/ that they reach

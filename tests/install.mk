@@ -24,4 +24,4 @@ test-zig: have-headers ## build the packages for every platform, and run all but
 
 test-cluster: dist ## kill the leader of three dqlite nodes on loopback, and find every committed key
 	@ext/deps install cluster
-	@DIST='$(DIST)' tests/platform/cluster/run
+	@DIST='$(DIST)' timeout --foreground 1200 tests/platform/cluster/run

@@ -96,7 +96,7 @@ int bloom_set_update(sqlite3_vtab *base, int argc, sqlite3_value **argv, sqlite3
   *rowid = write.last_insert_rowid;
   rc = bloom_write_end(&write, rc);
   /* SQLITE_CONSTRAINT under OR IGNORE is the only way to keep a row out of changes(). SQLite then
-   * goes on to the next row and undoes nothing, so a renewal stays. tests/set/window.sql pins that
-   * on every host. */
+   * goes on to the next row and undoes nothing, so a renewal stays.
+   * tests/set/window_forgets_old_keys.sql pins that on every host. */
   return rc == SQLITE_OK && found && ignores ? SQLITE_CONSTRAINT : rc;
 }

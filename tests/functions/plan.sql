@@ -39,7 +39,7 @@ FROM grid;
 --> 100|100|100|100
 
 -- They are inverses: the planned bits meet the rate, one word fewer does not, and the rate of a
--- budget plans that budget. (Tiny filters are checked against exact odds in programs/plans.c.)
+-- budget plans that budget. (plans_match_exact_odds.c checks tiny filters.)
 SELECT sum(json_extract(bloom_plan_bits(n, bits), '$.expected_fp') <= fp) FROM grid;
 --> 100
 SELECT count(*), sum(json_extract(bloom_plan_bits(n, bits - 64), '$.expected_fp') > fp),

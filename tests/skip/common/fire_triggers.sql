@@ -1,4 +1,4 @@
--- Prints the order in which the triggers of trigger_order.sql run for an INSERT and an UPDATE.
+-- Prints the order in which the triggers of newest_trigger_runs_first.sql run for an INSERT and an UPDATE.
 DELETE FROM ran;
 INSERT INTO t(k) VALUES (0);
 UPDATE t SET k = 1 WHERE k = 0;

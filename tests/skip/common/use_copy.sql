@@ -1,4 +1,4 @@
--- Writes to a copy of the database of files.sql, and searches it.
+-- Writes to a copy of the database of survives_vacuum_and_dump.sql, and searches it.
 .load ./bloom
 INSERT INTO t VALUES (600, 'new', NULL), (NULL, 'new', NULL);
 SELECT (SELECT group_concat(id) FROM x WHERE k = 'new'),

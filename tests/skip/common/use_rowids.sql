@@ -1,4 +1,4 @@
--- Searches a copy of the database of rowids.sql, and again after a write and a 'refresh'.
+-- Searches a copy of the database of scans_after_rowids_change.sql, and again after a write and a 'refresh'.
 .load ./bloom
 CREATE TEMP TABLE found AS
 SELECT (SELECT count(*) FROM x WHERE k = 'key500'), (SELECT count(*) FROM x('line 998 ends')),

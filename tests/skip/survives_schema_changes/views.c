@@ -1,6 +1,6 @@
 /* A view on the skip table does not block a migration. SQLite checks every view in each ALTER
  * TABLE, also at the moment when the base table is gone. */
-#include "life.h"
+#include "scenarios.h"
 
 #define MIGRATE(columns)                                                                           \
   "BEGIN; CREATE TABLE new" columns "; INSERT INTO new SELECT * FROM events; DROP TABLE events;"   \

@@ -1,6 +1,6 @@
 /* What the scenarios share: a file with events(id, user, note, message) and a skip table on it. */
-#ifndef BLOOM_TESTS_SKIP_LIFE_H
-#define BLOOM_TESTS_SKIP_LIFE_H
+#ifndef BLOOM_TESTS_SKIP_SCENARIOS_H
+#define BLOOM_TESTS_SKIP_SCENARIOS_H
 
 #include "../common/skip_tools.h"
 

@@ -1,5 +1,5 @@
 /* Work, space and memory, counted and not timed. */
-#include "life.h"
+#include "scenarios.h"
 
 enum { ROWS = 20000, ZONE_ROWS = 100, MEGABYTE = 1 << 20 };
 

@@ -1,5 +1,5 @@
 /* DROP TABLE works in every state, and leaves nothing behind. */
-#include "life.h"
+#include "scenarios.h"
 
 static const struct {
   const char *sql;

@@ -1,5 +1,5 @@
 /* Tools that write every table of a database, and so ours too: test fixtures and changesets. */
-#include "life.h"
+#include "scenarios.h"
 
 #include <dlfcn.h>
 

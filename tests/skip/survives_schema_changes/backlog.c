@@ -1,6 +1,6 @@
 /* With no command at all, the tail, the waiting rows, the work of one write and the space all stay
  * bounded, whatever the order of the ids. */
-#include "life.h"
+#include "scenarios.h"
 
 enum { ZONE_ROWS = 64, ROWS = 6000, WRITES = 3000 };
 

@@ -1,6 +1,6 @@
 /* A set's measured rate is under fp at every fill through 1,000-fold growth, and over a window
- * of uneven generations, and is the rate that it reports. layers.c checks the reported rate up to
- * the largest sets. */
+ * of uneven generations, and is the rate that it reports. layers_stay_under_fp.c checks the
+ * reported rate up to the largest sets. */
 #include "support.h"
 #include "up_to.h"
 

@@ -1,5 +1,5 @@
 /* ALTER TABLE of every kind, on the base table and on the skip table. */
-#include "life.h"
+#include "scenarios.h"
 
 struct alteration {
   const char *sql;

@@ -1,6 +1,6 @@
 /* A skip table through the life of a database: ALTER TABLE, migrations, DROP, other writers, and
  * what it costs. An argument runs only the parts with that word in their name. */
-#include "life/life.h"
+#include "survives_schema_changes/scenarios.h"
 
 #include <stdarg.h>
 

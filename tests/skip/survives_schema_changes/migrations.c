@@ -1,5 +1,5 @@
 /* When the triggers have missed writes, the table scans, says so, and is repaired by 'refresh'. */
-#include "life.h"
+#include "scenarios.h"
 
 /* The copy changes every row where no trigger sees it. */
 #define COPY "SELECT id, user || '!', note, 'copied ' || id || message FROM "

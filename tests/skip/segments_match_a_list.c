@@ -1,5 +1,5 @@
 /* The store of segments, called directly and compared with a list of its rows, in shapes that SQL
- * would take too long to reach. `segments FIRST COUNT` runs other seeds. */
+ * would take too long to reach. The arguments are a first seed and a count. */
 #define SQLITE_CORE
 #include "support.h"
 

@@ -1,5 +1,5 @@
 /* The programs that may write the base table, and the settings that they may have. */
-#include "life.h"
+#include "scenarios.h"
 
 static void test_writer_without_bloom(void) {
   set_scenario("a writer without bloom");

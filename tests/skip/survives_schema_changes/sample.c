@@ -1,5 +1,5 @@
 /* The sample database, the writes that scenarios make to it, and what they expect of it. */
-#include "life.h"
+#include "scenarios.h"
 
 const struct names first_names = {"fast", "events", "id", "user", "message"};
 const char *refresh_mode;

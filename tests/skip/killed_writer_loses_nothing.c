@@ -1,7 +1,7 @@
 /* A writer killed during upkeep, a command or an upgrade leaves a valid skip table, which finds
  * every committed row. */
-#include "faults/killed.h"
 #include "common/skip_sample.h"
+#include "faults/killed.h"
 #include "faults/sweep.h"
 
 #define PATH "killed.db"
