@@ -30,7 +30,7 @@ BLOOM_LDFLAGS = -shared -Wl,-z,defs -Wl,-z,nodelete
 endif
 LIBRARY = bloom.$(SUFFIX)
 
-SOURCES = $(sort $(wildcard ext/*.c ext/*/*.c ext/*/*/*.c))
+SOURCES = $(sort $(filter-out ext/wasm/%,$(wildcard ext/*.c ext/*/*.c ext/*/*/*.c)))
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o)
 VERSION := $(shell sed -n 's/^.define BLOOM_VERSION "\(.*\)"/\1/p' ext/bloom.h)
 RELEASE = bloom-$(VERSION)

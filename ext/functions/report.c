@@ -60,25 +60,13 @@ void bloom_sql_plan_bits(sqlite3_context *context, int argc, sqlite3_value **arg
   return_plan(context, n, fp, shape, fp);
 }
 
-static const struct {
-  unsigned flag;
-  const char *name;
-} number_kinds[] = {
-    {BLOOM_NUMBER_INTEGER, "integer"},
-    {BLOOM_NUMBER_BIG_INTEGER, "big_integer"},
-    {BLOOM_NUMBER_REAL, "real"},
-    {BLOOM_NUMBER_BIG_REAL, "big_real"},
-    {BLOOM_NUMBER_DECIMAL_TEXT, "decimal_text"},
-    {BLOOM_NUMBER_LONG_DECIMAL_TEXT, "long_decimal_text"},
-};
-
 /* Appends the kinds of number in the low byte of `flags`, as an array. */
 static void append_kinds(sqlite3_str *json, uint64_t flags) {
   const char *comma = "";
   sqlite3_str_appendall(json, "[");
-  for (size_t i = 0; i < BLOOM_COUNT(number_kinds); i++) {
-    if (flags & number_kinds[i].flag) {
-      sqlite3_str_appendf(json, "%s\"%s\"", comma, number_kinds[i].name);
+  for (size_t i = 0; i < BLOOM_COUNT(bloom_number_kinds); i++) {
+    if (flags & bloom_number_kinds[i].flag) {
+      sqlite3_str_appendf(json, "%s\"%s\"", comma, bloom_number_kinds[i].name);
       comma = ",";
     }
   }
@@ -92,10 +80,10 @@ static void append_always_pass(sqlite3_str *json, uint64_t flags) {
   sqlite3_str_appendall(json, ",\"always_pass\":[");
   uint64_t passing = bloom_partners(flags);
   for (int column = 0; passing != 0; column++, passing >>= 8) {
-    for (size_t i = 0; i < BLOOM_COUNT(number_kinds); i++) {
-      if (passing & number_kinds[i].flag) {
+    for (size_t i = 0; i < BLOOM_COUNT(bloom_number_kinds); i++) {
+      if (passing & bloom_number_kinds[i].flag) {
         sqlite3_str_appendf(json, column ? "%s\"%s in column %d\"" : "%s\"%s\"", comma,
-                            number_kinds[i].name, column);
+                            bloom_number_kinds[i].name, column);
         comma = ",";
       }
     }

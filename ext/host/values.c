@@ -39,18 +39,10 @@ struct bloom_message bloom_show(sqlite3_value *value) {
   }
 }
 
-static const char *const collation_names[BLOOM_COLLATIONS] = {
-    [BLOOM_FOLDED] = "nocase", [BLOOM_BINARY] = "binary", [BLOOM_EXACT] = "exact"};
-
-const char *bloom_collation_name(enum bloom_collation collation) {
-  BLOOM_ASSERT(collation < BLOOM_COLLATIONS);
-  return collation_names[collation];
-}
-
 bool bloom_collation_named(const char *name, enum bloom_collation *collation) {
   for (int i = 0; i < BLOOM_COLLATIONS; i++) {
     *collation = (enum bloom_collation)i;
-    if (sqlite3_stricmp(name, collation_names[i]) == 0)
+    if (sqlite3_stricmp(name, bloom_collation_name(*collation)) == 0)
       return true;
   }
   *collation = BLOOM_FOLDED;

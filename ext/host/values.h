@@ -3,6 +3,7 @@
 #define BLOOM_HOST_VALUES_H
 
 #include "../core/format.h"
+#include "../core/names.h"
 #include "api.h"
 
 /* A short message, held by value so that reporting an error has nothing to free. */
@@ -69,8 +70,6 @@ BLOOM_LOCAL int bloom_read_filter(sqlite3_value *from, struct bloom_filter *filt
 
 /* A value as an error shows it: NULL, 5, 0.5, 'the start of text', or a BLOB's size. */
 BLOOM_LOCAL struct bloom_message bloom_show(sqlite3_value *value);
-
-BLOOM_LOCAL const char *bloom_collation_name(enum bloom_collation collation);
 
 /* Finds the collation of a name, in any case. False if there is none: an error should then list
  * BLOOM_COLLATION_NAMES. */
