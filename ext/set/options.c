@@ -1,5 +1,6 @@
 /* The options of CREATE VIRTUAL TABLE ... USING bloom_set. */
 #include "../core/number.h"
+#include "../host/random.h"
 #include "methods.h"
 
 #include <math.h>
@@ -82,6 +83,6 @@ struct bloom_set_settings bloom_set_new_settings(const struct bloom_set_table *t
   struct bloom_set_settings settings = table->settings;
   settings.version = BLOOM_SET_FORMAT;
   if (!table->has_seed)
-    sqlite3_randomness(sizeof settings.seed, &settings.seed);
+    settings.seed = bloom_random_word();
   return settings;
 }
