@@ -2,6 +2,8 @@
  * methods. */
 #include "module.h"
 
+#include "../vtab/returning.h"
+
 #define AS_SQL(name, definition) definition
 
 static const struct bloom_options *index_options(void) {
@@ -62,6 +64,7 @@ static const struct bloom_table_kind index_kind = {
             .methods.xUpdate = bloom_index_update,
             .methods.xSync = bloom_index_sync,
             .methods.xRollback = bloom_index_rollback,
+            .methods.xSavepoint = bloom_table_note_statement,
             .methods.xShadowName = is_index_suffix,
         },
 };

@@ -1,5 +1,10 @@
 /* INSERT, UPDATE and DELETE on a bloom_index: reading their values, and deciding when to merge. */
+#include "../vtab/returning.h"
 #include "module.h"
+
+#define ADD_AND_LIST_NEW_ROWS                                                                      \
+  "INSERT INTO \"%w\"(rowid, filter) SELECT id, filter FROM batch "                                \
+  "WHERE NOT EXISTS (SELECT 1 FROM \"%w\" WHERE rowid = batch.id) RETURNING rowid"
 
 /* xUpdate gets the old rowid or NULL and, unless it deletes, the new rowid and the columns. */
 enum { INDEX_OLD_ROWID, INDEX_NEW_ROWID, INDEX_NEW_COLUMNS };
@@ -50,7 +55,10 @@ int bloom_index_update(sqlite3_vtab *base, int argc, sqlite3_value **argv, sqlit
   struct bloom_index *index = bloom_index_of(base);
   struct bloom_write write;
   struct bloom_edit edit = {0};
-  int rc = bloom_write_start(&write, &index->table, bloom_stripes_tables(index->stripes));
+  int rc = bloom_refuse_ignore_with_returning(&index->table, ADD_AND_LIST_NEW_ROWS);
+  if (rc != SQLITE_OK)
+    return bloom_method_result(base, rc);
+  rc = bloom_write_start(&write, &index->table, bloom_stripes_tables(index->stripes));
   if (rc == SQLITE_OK)
     rc = read_edit(&index->table.shadow, argc, argv, &edit);
   if (rc == SQLITE_OK) {

@@ -1,5 +1,10 @@
 /* Writing to a set: INSERT, and the commands 'clear' and 'rotate'. */
+#include "../vtab/returning.h"
 #include "methods.h"
+
+#define ADD_AND_LIST_NEW_KEYS                                                                      \
+  "INSERT INTO \"%w\" SELECT DISTINCT x FROM batch "                                               \
+  "WHERE NOT EXISTS (SELECT 1 FROM \"%w\"(batch.x)) RETURNING key"
 
 enum set_action { SET_ADD_KEY, SET_CLEAR, SET_ROTATE };
 
@@ -79,6 +84,8 @@ int bloom_set_update(sqlite3_vtab *base, int argc, sqlite3_value **argv, sqlite3
   struct bloom_shadow *shadow = &table->table.shadow;
   enum set_action action = SET_ADD_KEY;
   int rc = read_set_row(shadow, argc, argv, &action);
+  if (rc == SQLITE_OK)
+    rc = bloom_refuse_ignore_with_returning(&table->table, ADD_AND_LIST_NEW_KEYS);
   if (rc != SQLITE_OK)
     return bloom_method_result(base, rc);
 

@@ -2,6 +2,7 @@
 #include "module.h"
 
 #include "../host/json.h"
+#include "../vtab/returning.h"
 #include "methods.h"
 
 static int open_set(struct bloom_table *base, bool create) {
@@ -73,6 +74,7 @@ int bloom_register_set(sqlite3 *db) {
                  .methods.xFilter = bloom_set_filter, .methods.xNext = bloom_set_next,
                  .methods.xEof = bloom_set_eof, .methods.xColumn = bloom_set_column,
                  .methods.xRowid = bloom_set_rowid, .methods.xUpdate = bloom_set_update,
+                 .methods.xSavepoint = bloom_table_note_statement,
                  .methods.xShadowName = is_set_shadow_name}};
   return bloom_table_register(db, &kind);
 }

@@ -32,6 +32,7 @@ int bloom_table_disconnect(sqlite3_vtab *base) {
   BLOOM_ASSERT(table->shadow.tables == NULL);
   sqlite3_free(table->shadow.schema);
   sqlite3_free(table->shadow.name);
+  sqlite3_free(table->allowed_returning);
   sqlite3_free(base->zErrMsg);
   sqlite3_free(table);
   return SQLITE_OK;
@@ -137,6 +138,7 @@ int bloom_table_register(sqlite3 *db, const struct bloom_table_kind *kind) {
 
 int bloom_table_forget_lock(sqlite3_vtab *base) {
   table_of_base(base)->has_lock = false;
+  table_of_base(base)->has_checked_statement = false;
   return SQLITE_OK;
 }
 

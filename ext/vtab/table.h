@@ -15,6 +15,10 @@ struct bloom_table {
   const struct bloom_table_kind *kind;
   struct bloom_shadow shadow;
   bool has_lock; /* in this transaction */
+  /* For returning.c: whether the running statement has passed its check, and the SQL of the last
+   * one that passed with a RETURNING clause, or NULL. */
+  bool has_checked_statement;
+  char *allowed_returning;
   /* Why this release cannot read the table's options, or "". Such a table can only be dropped. */
   struct bloom_message option_error;
 };

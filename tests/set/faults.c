@@ -14,6 +14,8 @@ static const struct change plain_changes[] = {
     /* One row, for which SQLite keeps no statement journal. It splits and opens a layer. */
     {"INSERT INTO x VALUES ('new')", true, 1},
     {"INSERT OR IGNORE INTO x SELECT 'key ' || i FROM t WHERE i BETWEEN 384 AND 386", false, 1},
+    /* The set has SQLite list this statement's program, to see that it is not the target. */
+    {"INSERT OR IGNORE INTO offers VALUES ('new') RETURNING 1", true, 1},
     {"INSERT INTO x(bloom_command) VALUES ('clear')", false, 1},
     {"CREATE VIRTUAL TABLE y USING bloom_set(fp=0.01, seed=1)", true, 7},
     {"ALTER TABLE x RENAME TO y", true, 101},
@@ -27,7 +29,9 @@ static void make_plain_set(sqlite3 *db) {
               "CREATE VIRTUAL TABLE fixed USING bloom_set(seed=1);"
               "REPLACE INTO x_state SELECT * FROM fixed_state; DROP TABLE fixed;"
               "INSERT INTO x(bloom_command) VALUES ('clear');"
-              "INSERT INTO x SELECT 'key ' || i FROM t WHERE i <= 384");
+              "INSERT INTO x SELECT 'key ' || i FROM t WHERE i <= 384;"
+              "CREATE TABLE offers(key); CREATE TRIGGER offer AFTER INSERT ON offers BEGIN "
+              "INSERT INTO x VALUES (new.key); END");
   expect_text(db, "1,1", SHAPE, 1);
   run_sql(db, "BEGIN; %s", plain_changes[0].sql);
   expect_text(db, "1,2", SHAPE, 2);
@@ -89,8 +93,10 @@ static void sweep_writes(const struct fault *fault, const char *path, const char
   for (const struct kind *kind = kinds; kind < kinds + COUNT(kinds); kind++) {
     const struct subject subject = {open_set_sample(kind, "UTF-8", setup), path, contents};
     int points = 0;
-    for (size_t i = 0; i < kind->change_count; i++)
-      points += sweep_change(fault, &subject, &kind->changes[i]);
+    for (size_t i = 0; i < kind->change_count; i++) {
+      if (sqlite3_libversion_number() >= 3035000 || !strstr(kind->changes[i].sql, "RETURNING"))
+        points += sweep_change(fault, &subject, &kind->changes[i]);
+    }
     CHECK(points > 10);
     close_database(subject.sample);
   }
