@@ -9,6 +9,7 @@
 #include "functions/verified.h"
 #include "host/json.h"
 #include "vtab/inspect.h"
+#include "json/json.h"
 
 static void sql_version(sqlite3_context *context, int argc, sqlite3_value **argv) {
   (void)argc;
@@ -50,6 +51,7 @@ static const struct definition {
     {"bloom_probes", 2, PURE | BLOOM_RETURNS_JSON, bloom_sql_probes, NULL},
     {"bloom_draw", 1, PURE, bloom_sql_draw, NULL},
     {"bloom_draw", 2, PURE, bloom_sql_draw, NULL},
+    {"bloom_json_contains", 2, PURE, bloom_sql_json_contains, NULL},
     {"bloom_index_check", 1, SQLITE_DIRECTONLY, bloom_sql_index_check, NULL},
     {"bloom_index_check", 2, SQLITE_DIRECTONLY, bloom_sql_index_check, NULL},
     {"bloom_table_info", 1, SQLITE_DIRECTONLY | BLOOM_RETURNS_JSON, bloom_sql_table_info, NULL},
