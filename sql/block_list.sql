@@ -1,6 +1,7 @@
 -- From a published block list to a filter in a small file. A client loads that file, and asks the real
 -- list only about a "maybe". This writes example_block_list.* in the current directory. For a list of
--- your own, put its name in the readfile() of step 1 and nowhere else.
+-- your own, put its name in the readfile() of step 1 and nowhere else. A million lines take about 300 MB
+-- of memory, and SQLite refuses a list that nears 1 GB.
 --
 -- The file is one filter, of text keys:
 --   a host name  ads.example.com   in lower case, with no final dot. It does not cover its subdomains.
@@ -30,7 +31,7 @@ FROM up;
 -- spaces or go: no-break spaces, zero-width spaces and byte order marks.
 CREATE TEMP TABLE list_file(bytes BLOB,
   CONSTRAINT "the list is missing or empty" CHECK (ifnull(length(bytes), 0) > 0),
-  CONSTRAINT "the list is not UTF-8 text; unpack it, or convert it with iconv" CHECK (NOT instr(bytes, x'00')));
+  CONSTRAINT "the list has NUL bytes; unpack it, or convert it from UTF-16" CHECK (NOT instr(bytes, x'00')));
 INSERT INTO list_file VALUES (readfile('example_block_list.txt'));
 
 CREATE TEMP VIEW file_lines AS
@@ -124,14 +125,14 @@ SELECT printf('lines refused: %d', count)
 FROM (SELECT count(DISTINCT number) AS count FROM left_out WHERE mistake IS NOT NULL) WHERE count > 0;
 
 -- 3. Write the filter. If a line was refused, there is an error and the old file stays. To go on without
--- such lines, remove that constraint. An address takes up to 33 checks, so this rate lets through at most
+-- such lines, remove the last constraint. An address takes up to 33 checks, so this rate lets through at most
 -- 1 in 1,000 that are not listed. 420 is the file mode 0644; with a mode, writefile reports a failure.
 CREATE TEMP TABLE blocked(key TEXT PRIMARY KEY) WITHOUT ROWID;
 INSERT OR IGNORE INTO blocked SELECT key FROM entries WHERE mistake IS NULL ORDER BY key;
 
 CREATE TEMP TABLE built(filter BLOB, entries INTEGER, refused INTEGER,
-  CONSTRAINT "correct or remove the refused lines" CHECK (refused = 0),
-  CONSTRAINT "the list has no entries" CHECK (entries > 0));
+  CONSTRAINT "found no entries in the first column" CHECK (entries > 0),
+  CONSTRAINT "correct or remove the refused lines" CHECK (refused = 0));
 INSERT INTO built SELECT bloom_build(key, NULL, 0.00003), (SELECT count(*) FROM blocked), (SELECT count(mistake) FROM left_out)
 FROM (SELECT key FROM blocked UNION ALL SELECT '/' || bits FROM entries WHERE bits < 32);
 SELECT printf('the filter of %d entries takes %d KB', entries, writefile('example_block_list.bloom', filter, 420) / 1000)

@@ -7,7 +7,7 @@
 
 .read publish.sql
 --> Error: CHECK constraint failed: the list is missing or empty
---> Error: CHECK constraint failed: the list has no entries
+--> Error: CHECK constraint failed: found no entries in the first column
 
 -- A byte order mark, stray blanks, quotes, empty rows, each kind of line end, and none at the end.
 -- Names come first, and are no header.
@@ -154,15 +154,15 @@ a..example.com
 -- So it does after a list with no entries, in UTF-16, or with its entries in another column.
 INSERT INTO list VALUES ('# nothing today');
 .read publish.sql
---> Error: CHECK constraint failed: the list has no entries
+--> Error: CHECK constraint failed: found no entries in the first column
 INSERT INTO list VALUES (x'FFFE61002E0063006F00');
 .read publish.sql
---> Error: CHECK constraint failed: the list is not UTF-8 text; unpack it, or convert it with iconv
---> Error: CHECK constraint failed: the list has no entries
+--> Error: CHECK constraint failed: the list has NUL bytes; unpack it, or convert it from UTF-16
+--> Error: CHECK constraint failed: found no entries in the first column
 INSERT INTO list VALUES ('spam,a.example.com');
 .read publish.sql
 --> line 1, 'spam,a.example.com': a host name has parts between single dots, and an ending like .com
 --> lines refused: 1
---> Error: CHECK constraint failed: correct or remove the refused lines
+--> Error: CHECK constraint failed: found no entries in the first column
 SELECT filter = readfile('example_block_list.bloom') FROM last_good;
 --> 1

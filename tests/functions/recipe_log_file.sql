@@ -1,72 +1,99 @@
--- Steps 1 to 3 of sql/log_file.sql, cut from the recipe itself, on logs as programs and people save them.
+-- sql/log_file.sql loads every line of a text log under its number, and takes only the times it is told to.
 .mode list
-SELECT writefile('load.sql', substr(text, one, four - one) || 'SELECT time, line FROM logs ORDER BY id;
-  DROP TABLE copied; DROP TABLE lines; DROP VIEW parsed; DROP TABLE mistakes; DROP TABLE logs;') > 0
-FROM (SELECT text, instr(text, '-- 1. ') AS one, instr(text, '-- 4. ') AS four
-      FROM (SELECT CAST(readfile('sql/log_file.sql') AS TEXT) AS text));
---> 1
+CREATE TABLE recipe AS SELECT CAST(readfile('sql/log_file.sql') AS TEXT) AS text;
+CREATE TABLE steps AS
+SELECT 'DROP TABLE IF EXISTS log_file; DROP TABLE IF EXISTS pieces;
+        DROP TABLE IF EXISTS logs; DROP TABLE IF EXISTS times;' || char(10) ||
+       substr(text, one, two - one) AS load, substr(text, two, three - two) AS add_times
+FROM (SELECT text, instr(text, '-- 1. ') AS one, instr(text, '-- 2. ') AS two, instr(text, '-- 3. ') AS three FROM recipe);
+CREATE TABLE saved AS SELECT writefile('load.sql', load) + writefile('times.sql', add_times) FROM steps;
+
+CREATE TEMP TABLE log(text);
+CREATE TEMP TRIGGER save_log AFTER INSERT ON log BEGIN
+  INSERT INTO saved VALUES (writefile('example_app.log', CAST(new.text AS BLOB)));
+END;
 
 .read load.sql
---> the log is missing or empty
+--> Error: CHECK constraint failed: the log is missing or empty
+--> lines loaded: 0
 
--- Each way to write a time, out of order, with a title, empty lines and every kind of line end.
-CREATE TABLE saved AS SELECT writefile('example_app.log', char(65279) || 'Log of "web' || char(13, 10) ||
-  '2025-03-01T09:30:00Z a,"b' || char(13, 10, 13, 10) || '  ' || char(10) ||
-  '[2025-03-01 09:30:01,250] c\n' || char(31) || 'd' || char(13) ||
-  '  at 10.0.0.1:80' || char(10) ||
-  '2025/03/01 09:30:02+0100 e' || char(10) ||
-  '2025-03-01T23:30:03.123456789-05:30 f' || char(10) ||
-  '2025-03-01 09:30:04.5+02 g' || char(10) ||
-  '2025-03-01 09:30:05 -1200 AMOUNT' || char(10) ||
-  char(27) || '[1;32m2025-03-01 09:30:06' || char(27) || '[0m é' || char(27) || '[m!');
+-- A byte order mark, CRLF, empty lines, colours, and what CSV, JSON or the shell would take for syntax.
+INSERT INTO log VALUES (char(65279) || 'Log of "web' || char(13, 10, 13, 10) || '  ' || char(10) ||
+  'a,"b" C:\new\\n \u0000 ","\' || char(10) ||
+  '50%' || char(13) || '100%' || char(31) || char(10) ||
+  '007' || char(10) ||
+  char(27) || '[1;32mé😀' || char(27) || '[m \u001b[0m' || char(27) || '[K!');
 .read load.sql
---> 9 lines, from 2025-03-01 07:30:04 to 2025-03-02 05:00:03
---> |Log of "web
---> 2025-03-01 09:30:00|2025-03-01T09:30:00Z a,"b
---> 2025-03-01 09:30:01|[2025-03-01 09:30:01,250] c\n d
---> 2025-03-01 09:30:01|  at 10.0.0.1:80
---> 2025-03-01 08:30:02|2025/03/01 09:30:02+0100 e
---> 2025-03-02 05:00:03|2025-03-01T23:30:03.123456789-05:30 f
---> 2025-03-01 07:30:04|2025-03-01 09:30:04.5+02 g
---> 2025-03-01 09:30:05|2025-03-01 09:30:05 -1200 AMOUNT
---> 2025-03-01 09:30:06|2025-03-01 09:30:06 é!
+--> lines loaded: 7
+SELECT id, replace(replace(quote(line), char(13), '<CR>'), char(31), '<US>') FROM logs;
+--> 1|'Log of "web'
+--> 2|''
+--> 3|'  '
+--> 4|'a,"b" C:\new\\n \u0000 ","\'
+--> 5|'50%<CR>100%<US>'
+--> 6|'007'
+--> 7|'é😀 \u001b[0m!'
 
--- After a space, a number is an offset only if it has minutes, and most lines have one.
-INSERT INTO saved SELECT writefile('example_app.log', '2025/03/01 09:30:02 +0100 a' || char(10) ||
-  '[2025-03-01 09:30:04 -10:00] b' || char(10) || '2025-03-01 09:30:05 -10 degrees');
+-- The last line end starts no line.
+INSERT INTO log VALUES (char(10, 97, 10, 10));
 .read load.sql
---> 3 lines, from 2025-03-01 08:30:02 to 2025-03-01 19:30:04
---> 2025-03-01 08:30:02|2025/03/01 09:30:02 +0100 a
---> 2025-03-01 19:30:04|[2025-03-01 09:30:04 -10:00] b
---> 2025-03-01 09:30:05|2025-03-01 09:30:05 -10 degrees
+--> lines loaded: 3
+INSERT INTO log VALUES (char(97, 13, 13, 98, 13));
+.read load.sql
+--> lines loaded: 3
+SELECT group_concat(quote(line)) FROM logs;
+--> 'a','','b'
 
--- A time that could be misread loads nothing.
-INSERT INTO saved SELECT writefile('example_app.log', '2025-03-01 09:30:00 a' || char(10) || '01/02/2025 09:30:00 b');
+-- No line is lost, split or moved where the file is cut into pieces.
+CREATE TABLE lines AS WITH RECURSIVE up(id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM up WHERE id < 3000)
+SELECT id, CASE WHEN id % 3 = 0 THEN '' WHEN id = 1000 THEN hex(zeroblob(9000)) ELSE 'é\' || id END AS line FROM up;
+INSERT INTO log SELECT group_concat(line || char(13, 10), '') FROM lines;
 .read load.sql
---> cannot read the time in '01/02/2025 09:30:00 b'
-INSERT INTO saved SELECT writefile('example_app.log', '2025-03-01 09:30:00 a' || char(10) || '2025-03-01 09:30:00 PM b');
-.read load.sql
---> cannot read the time in '2025-03-01 09:30:00 PM b'
-INSERT INTO saved SELECT writefile('example_app.log', 'Mar  1 09:30:00 web sshd[1]: started');
-.read load.sql
---> no line starts with a time like 2025-03-01 09:30:00; change step 2 to read yours
+--> lines loaded: 3000
+SELECT count(*) FROM logs JOIN lines USING (id, line);
+--> 3000
 
--- So does a file that is not plain text.
-INSERT INTO saved SELECT writefile('example_app.log', x'FFFE320030003200350000');
+-- NULs from a rotation or a crash hide no text, and Latin-1 is loaded as it is, with a warning.
+INSERT INTO log VALUES (x'0000' || 'first' || char(10) || 'cut' || zeroblob(200) || ' again' || char(10) || 'caf' || x'E9' || ' shut');
 .read load.sql
---> the log is in UTF-16; convert it with iconv -f UTF-16 -t UTF-8
-INSERT INTO saved SELECT writefile('example_app.log', x'1F8B0800');
-.read load.sql
---> the log is compressed; unpack it with gunzip
-INSERT INTO saved SELECT writefile('example_app.log', CAST('2025-03-01 09:30:00 a' || x'00' || 'b' AS BLOB));
-.read load.sql
---> the log has NUL bytes; remove them with tr -d '\000'
+--> lines that are not UTF-8: 1; to search for their accents, convert the log with iconv
+--> lines loaded: 3
+SELECT CASE id WHEN 3 THEN hex(line) ELSE line END FROM logs;
+--> first
+--> cut again
+--> 636166E92073687574
 
--- Latin-1 is loaded, with a warning.
-INSERT INTO saved SELECT writefile('example_app.log', CAST('2025-03-01 09:30:00 caf' || x'E9' || ' shut' AS BLOB));
-.output report
+-- UTF-16 and gzip load nothing.
+INSERT INTO log VALUES (x'FFFE3200300032003500');
 .read load.sql
-.output
-SELECT substr(text, 1, instr(text, 'from') - 3) FROM (SELECT CAST(readfile('report') AS TEXT) AS text);
---> 1 lines are not UTF-8; to search for their accents, convert the log with iconv
---> 1 lines
+--> Error: CHECK constraint failed: the log has a NUL near its start; unpack it, convert it from UTF-16, or remove its NULs
+--> lines loaded: 0
+INSERT INTO log VALUES (x'1F8B080000000000');
+.read load.sql
+--> Error: CHECK constraint failed: the log has a NUL near its start; unpack it, convert it from UTF-16, or remove its NULs
+--> lines loaded: 0
+
+-- The recipe's expression reads its own format, also out of order, and guesses at no other.
+INSERT INTO log VALUES ('03/01/2025 09:30:00 PM a
+2025-03-01T23:30:03-05:30 b
+2460000.5
+2025-03-01T09:30:00+01:00 c
+2025-13-01T09:30:00+01:00 d
+192.0.2.1 - - [09/Dec/2025:23:30:00 -0130] "GET /[a] HTTP/1.1" 200
+192.0.2.1 - - [09/Okt/2025:23:30:00 +0000] "GET / HTTP/1.1" 200');
+.read load.sql
+--> lines loaded: 7
+.read times.sql
+--> cannot read the time of line 5
+--> lines with a time of their own: 2
+SELECT id, time FROM logs WHERE time IS NOT NULL ORDER BY id;
+--> 2|2025-03-02 05:00:03
+--> 3|2025-03-02 05:00:03
+--> 4|2025-03-01 08:30:00
+
+-- So does the expression for web servers in the recipe's comment.
+INSERT INTO saved SELECT writefile('web.sql', replace(substr(add_times, start, instr(add_times, 'CREATE') - start), '--  ', ''))
+FROM (SELECT add_times, instr(add_times, '--   SELECT') AS start FROM steps);
+.read web.sql
+--> 6|2025-12-10 01:00:00
+--> 7|
