@@ -100,7 +100,7 @@ INSERT INTO entries SELECT number, rtrim(value, '.')
 FROM lines, json_each('[' || replace(json_quote(names), ' ', '","') || ']') WHERE names <> '' AND value <> '';
 
 -- Two things are left out as headers, and reported: the names that a hosts file gives to the machine
--- itself, and a title above the first entry whose first word cannot be a name or an address.
+-- itself, and titles above the first line that starts like a name or an address.
 CREATE TEMP TABLE left_out(number INTEGER, text TEXT, mistake TEXT);
 INSERT INTO left_out SELECT number, word, NULL FROM entries JOIN lines USING (number)
 WHERE (word IN ('localhost', 'localhost.localdomain', 'local', 'broadcasthost', '0.0.0.0')
@@ -108,8 +108,8 @@ WHERE (word IN ('localhost', 'localhost.localdomain', 'local', 'broadcasthost', 
 DELETE FROM entries WHERE (number, word) IN (SELECT number, text FROM left_out);
 
 INSERT INTO left_out SELECT number, line, CASE
-  WHEN number < (SELECT min(number) FROM entries WHERE mistake IS NULL) AND names = '' AND first <> ''
-       AND NOT instr(first, '.') AND first NOT GLOB '*:*:*' THEN NULL ELSE wrong.mistake END
+  WHEN first <> '' AND number < (SELECT min(number) FROM lines WHERE instr(first, '.') OR first GLOB '*:*:*' OR names <> '')
+  THEN NULL ELSE wrong.mistake END
 FROM (SELECT number, mistake FROM lines WHERE mistake IS NOT NULL
       UNION SELECT number, mistake FROM entries WHERE mistake IS NOT NULL) AS wrong JOIN lines USING (number);
 

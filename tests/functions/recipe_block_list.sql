@@ -151,7 +151,7 @@ a..example.com
 --> lines refused: 31
 --> Error: CHECK constraint failed: correct or remove the refused lines
 
--- So it does after a list with no entries, in UTF-16, or with its entries in another column.
+-- So it does after a list with no entries, in UTF-16, with its entries in another column, or of ranges.
 INSERT INTO list VALUES ('# nothing today');
 .read publish.sql
 --> Error: CHECK constraint failed: found no entries in the first column
@@ -162,6 +162,12 @@ INSERT INTO list VALUES (x'FFFE61002E0063006F00');
 INSERT INTO list VALUES ('spam,a.example.com');
 .read publish.sql
 --> line 1, 'spam,a.example.com': a host name has parts between single dots, and an ending like .com
+--> lines refused: 1
+--> Error: CHECK constraint failed: found no entries in the first column
+INSERT INTO list VALUES ('Start,End' || char(10) || '192.0.2.0,192.0.2.255');
+.read publish.sql
+--> line 1, 'Start,End': left out as a header
+--> line 2, '192.0.2.0,192.0.2.255': write a range or a mask as networks like 192.0.2.0/24, one on a line
 --> lines refused: 1
 --> Error: CHECK constraint failed: found no entries in the first column
 SELECT filter = readfile('example_block_list.bloom') FROM last_good;
