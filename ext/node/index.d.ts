@@ -3,7 +3,11 @@ export interface Database {
   loadExtension(path: string): unknown;
 }
 
-/** Adds bloom to one connection. */
+/**
+ * Adds bloom to one connection. It also connects the skip tables, so that a transaction that starts
+ * with a write that names one waits for other writers. Call it again after ATTACH or a change of
+ * schema to renew that.
+ */
 export function load(db: Database): void;
 
 /** Returns the path of the extension's library. Throws if the package has none for this platform. */
@@ -12,7 +16,7 @@ export function getLoadablePath(): string;
 /** An open database of either driver. */
 export interface Connection {
   exec(sql: string): unknown;
-  prepare(sql: string): { all(): unknown[] };
+  prepare(sql: string): { all(): unknown[]; iterate(): Iterator<unknown> };
   readonly inTransaction?: boolean;
   readonly isTransaction?: boolean;
 }

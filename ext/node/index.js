@@ -2,7 +2,9 @@
 
 const fs = require('node:fs');
 const path = require('node:path');
+const { connectSkipTables, withShortBusyTimeout } = require('./connect.js');
 const { platform } = require('./platform.js');
+const { inTransaction, quote } = require('./queries.js');
 
 const libraries = path.join(__dirname, 'lib');
 
@@ -27,13 +29,8 @@ function getLoadablePath() {
   );
 }
 
-/** @type {typeof import('./index.d.ts').load} */
-function load(db) {
-  if (typeof db?.loadExtension !== 'function') {
-    throw new TypeError(
-      'sqlite-bloom: load needs a database of node:sqlite (Node 22.13 or later) or better-sqlite3',
-    );
-  }
+/** @param {import('./index.d.ts').Database} db */
+function loadLibrary(db) {
   // SQLite adds the suffix. Given one, some versions hide why a load failed.
   const { dir, name } = path.parse(getLoadablePath());
   try {
@@ -45,6 +42,22 @@ function load(db) {
     }
     throw error;
   }
+}
+
+/** @type {typeof import('./index.d.ts').load} */
+function load(db) {
+  if (typeof db?.loadExtension !== 'function') {
+    throw new TypeError(
+      'sqlite-bloom: load needs a database of node:sqlite (Node 22.13 or later) or better-sqlite3',
+    );
+  }
+  const connection = /** @type {typeof db & import('./index.d.ts').Connection} */ (db);
+  // A driver that does not tell may be in a transaction, or have no synchronous queries.
+  if (inTransaction(connection) === undefined) return loadLibrary(db);
+  withShortBusyTimeout(connection, () => {
+    loadLibrary(db);
+    connectSkipTables(connection);
+  });
 }
 
 /** @param {import('./index.d.ts').Connection} db */
@@ -68,15 +81,14 @@ function refresh(db) {
   const names = listObjects(db)
     .filter(({ module }) => module === 'bloom_skip')
     .map(({ name }) => name);
-  const inTransaction = () => db.inTransaction ?? db.isTransaction;
-  const wasInTransaction = inTransaction();
+  const wasInTransaction = inTransaction(db);
   const errors = [];
   for (const name of names) {
     try {
-      db.exec(`INSERT INTO main."${name.replaceAll('"', '""')}"(bloom_command) VALUES ('refresh')`);
+      db.exec(`INSERT INTO main.${quote(name)}(bloom_command) VALUES ('refresh')`);
     } catch (error) {
       errors.push(error);
-      if (wasInTransaction && !inTransaction()) throw error; // SQLite rolled back the caller's work
+      if (wasInTransaction && !inTransaction(db)) throw error; // SQLite rolled back the caller's work
     }
   }
   if (errors.length > 0) throw errors[0];

@@ -78,12 +78,13 @@ def write_wheel(directory: Path, library: Path, notice: Path, platforms: str) ->
     """Write a wheel and return its name. `platforms` is one tag, or several joined by dots."""
     version = read_version()
     info = f"sqlite_bloom-{version}.dist-info"
-    sources = [HERE / "sqlite_bloom/__init__.py", HERE / "sqlite_bloom/py.typed"]
-    sources += [ROOT / "ext/objects.sql", library, notice]
+    modules = sorted(HERE.glob("sqlite_bloom/**/*.py"))
+    others = [HERE / "sqlite_bloom/py.typed", ROOT / "ext/objects.sql", library, notice]
     readme = (HERE / "README.md").read_text("utf-8")
     tags = "".join(f"Tag: py3-none-{tag}\n" for tag in platforms.split("."))
 
-    files = {f"sqlite_bloom/{source.name}": source.read_bytes() for source in sources}
+    files = {module.relative_to(HERE).as_posix(): module.read_bytes() for module in modules}
+    files |= {f"sqlite_bloom/{file.name}": file.read_bytes() for file in others}
     files[f"{info}/METADATA"] = METADATA.format(version=version, readme=readme).encode()
     files[f"{info}/WHEEL"] = (WHEEL + tags).encode()
     record = "".join(record_line(name, data) for name, data in files.items())

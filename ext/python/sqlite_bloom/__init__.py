@@ -5,7 +5,10 @@ from __future__ import annotations
 import sqlite3
 import sys
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, cast
+
+from ._connect import connect_skip_tables, short_busy_timeout
+from ._queries import fetch_all, quote
 
 __all__ = ["load", "loadable_path", "own_objects", "refresh"]
 
@@ -24,8 +27,20 @@ def loadable_path() -> str:
     return str(_LIBRARY)
 
 
+def _load_library(connection: _Connection) -> None:
+    connection.enable_load_extension(True)
+    try:
+        # SQLite adds the suffix. Given one, some versions hide why a load failed.
+        connection.load_extension(_LIBRARY.with_suffix("").as_posix())
+    finally:
+        connection.enable_load_extension(False)
+
+
 def load(connection: _Connection) -> None:
     """Add bloom to one connection, and leave the loading of extensions switched off.
+
+    It also connects the skip tables, so that a transaction that starts with a write that names one
+    waits for other writers. Call it again after ATTACH or a change of schema to renew that.
 
     Raises sqlite3.NotSupportedError on a Python that was built unable to load extensions.
     """
@@ -39,24 +54,18 @@ def load(connection: _Connection) -> None:
         raise TypeError(
             f"sqlite_bloom.load needs a sqlite3.Connection, got {type(connection).__name__}"
         )
-    connection.enable_load_extension(True)
-    try:
-        # SQLite adds the suffix. Given one, some versions hide why a load failed.
-        connection.load_extension(_LIBRARY.with_suffix("").as_posix())
-    finally:
-        connection.enable_load_extension(False)
+    if not hasattr(connection, "text_factory"):  # a driver unlike sqlite3, such as APSW
+        _load_library(connection)
+        return
+    db = cast(sqlite3.Connection, connection)
+    with short_busy_timeout(db):
+        _load_library(db)
+        connect_skip_tables(db)
 
 
 def _list_objects(connection: sqlite3.Connection) -> list[tuple[str, str, str | None]]:
     """Return the type, the name and the module of each of bloom's objects."""
-    cursor = connection.cursor()
-    # The application's factories may give dicts, or bytes.
-    cursor.row_factory = None
-    text_factory, connection.text_factory = connection.text_factory, str
-    try:
-        return cursor.execute(_OBJECTS_QUERY.read_text("utf-8")).fetchall()
-    finally:
-        connection.text_factory = text_factory
+    return fetch_all(connection, _OBJECTS_QUERY.read_text("utf-8"))
 
 
 def own_objects(connection: sqlite3.Connection) -> set[tuple[str, str]]:
@@ -69,8 +78,7 @@ def own_objects(connection: sqlite3.Connection) -> set[tuple[str, str]]:
 
 
 def _refresh_table(connection: sqlite3.Connection, name: str) -> None:
-    quoted = name.replace('"', '""')
-    command = f"""INSERT INTO main."{quoted}"(bloom_command) VALUES ('refresh')"""
+    command = f"INSERT INTO main.{quote(name)}(bloom_command) VALUES ('refresh')"
     if connection.in_transaction:
         connection.execute(command)
     else:
