@@ -82,10 +82,10 @@ $(BUILD)/include/%.h: have-headers
 		sed -n 's|^# 1 "\(.*/$*\.h\)".*|\1|p' | sed -n 1p) && { cmp -s "$$header" $@ || cp "$$header" $@; }
 
 # Only the demo and the tests read the word lists.
-WORDLESS_GOALS = all deps install uninstall dist packages clean help
+WORDLESS_GOALS = all deps install uninstall dist packages wasm clean help
 
 deps: ## install the missing packages for building; `deps demo` and `deps test` add word lists
-	@CC="$$COMPILE" ext/deps install build shell $(filter packages,$(MAKECMDGOALS)) \
+	@CC="$$COMPILE" ext/deps install build shell $(filter packages wasm,$(MAKECMDGOALS)) \
 		$(if $(filter-out $(WORDLESS_GOALS),$(MAKECMDGOALS)),test)
 
 demo: $(LIBRARY) ## filter a word list, prefilter a join and skip partitions, in the shell
@@ -119,4 +119,4 @@ help: ## list the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' $(filter-out %.d,$(MAKEFILE_LIST)) | \
 		awk -F'|' '{printf "%-16s %s\n", $$1, $$2}'
 
-include ext/packages.mk $(wildcard tests/*.mk)
+include ext/wasm/wasm.mk ext/packages.mk $(wildcard tests/*.mk)

@@ -18,8 +18,9 @@ TARGETS ?= $(if $(ZIG),$(ALL_TARGETS))
 
 .PHONY: packages empty-stage stage-native $(ALL_TARGETS:%=stage-%)
 
-packages: $(addprefix stage-,$(or $(TARGETS),native)) ## write a wheel and an npm archive to .build/packages; ZIG=zig for all platforms
+packages: wasm $(addprefix stage-,$(or $(TARGETS),native)) ## write a wheel and an npm archive to .build/packages; ZIG=zig for all platforms
 	$(QUIET)cp $(addprefix ext/node/,package.json README.md *.js *.d.ts) ext/objects.sql $(BUILD)/NOTICE $(STAGE)
+	$(QUIET)cp -R $(WASM)/filter $(WASM)/filter-workerd $(STAGE)
 	$(QUIET)cd $(STAGE) && npm pkg set version=$(VERSION) && \
 		npm pack --silent --offline --pack-destination ../$(notdir $(PACKAGES)) >/dev/null
 	$(SAY) $$(printf 'wrote %s\n' $(PACKAGES)/*)

@@ -6,7 +6,7 @@ RUN_PLATFORM_TESTS = BUILD='$(BUILD)' LIBRARY='$(LIBRARY)' ARCHIVE='$(DIST)/$(RE
 .PHONY: packages-to-test test-install test-frameworks test-zig test-cluster
 
 packages-to-test: $(LIBRARY) dist
-	@ext/deps install test embed
+	@ext/deps install test embed wasm
 	@node=$$(tests/support/conda-package $(BUILD) nodejs 24) && PATH=$$node/bin:$$PATH \
 		$(MAKE) -s packages PYTHON=/usr/bin/python3 TARGETS=
 
