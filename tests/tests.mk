@@ -57,6 +57,7 @@ test-all: test ## run everything that CI runs: the tests in each build and on ea
 	@$(MAKE) --no-print-directory test-fuzz
 	@$(MAKE) --no-print-directory test-hosts
 	@$(MAKE) --no-print-directory test-install test-frameworks
+	@$(MAKE) --no-print-directory test-wasm test-browser
 
 # The shell is not built with the sanitizer, so its runtime has to be loaded first.
 test-sanitize: have-headers ## run the tests under AddressSanitizer and UBSan
