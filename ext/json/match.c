@@ -14,6 +14,8 @@
 #define STEPS_PER_NODE 32
 /* From then on, it lets SQLite interrupt it after every so many steps. */
 #define STEPS_BETWEEN_CHECKS 100000
+/* Comparing this many bytes of two keys or values counts as one more step. */
+#define BYTES_PER_STEP 64
 
 /* The pair at or below a node of the pattern that the document has least often. */
 struct rarest_pair {
@@ -32,10 +34,16 @@ struct json_search {
 
 enum json_verdict { VERDICT_NO, VERDICT_YES, VERDICT_PENDING };
 
-static inline bool same_type_and_value(const struct bloom_json_node *a,
+static inline bool same_span(struct json_search *search, struct bloom_json_span a,
+                             struct bloom_json_span b) {
+  if (a.size == b.size)
+    search->steps_left -= (int64_t)(a.size / BYTES_PER_STEP);
+  return bloom_json_same_bytes(a, b);
+}
+
+static inline bool same_type_and_value(struct json_search *search, const struct bloom_json_node *a,
                                        const struct bloom_json_node *b) {
-  return a->type == b->type && a->exponent == b->exponent &&
-         bloom_json_same_bytes(a->value, b->value);
+  return a->type == b->type && a->exponent == b->exponent && same_span(search, a->value, b->value);
 }
 
 /* Finds the next child of the document's node `parent`, from `from` on, that could contain the
@@ -53,7 +61,7 @@ static inline bool find_candidate(struct json_search *search, uint32_t wanted, u
       if (from == end)
         break;
     }
-    if (bloom_json_same_bytes(node->key, search->document[from].key)) {
+    if (same_span(search, node->key, search->document[from].key)) {
       search->wanted = wanted;
       search->candidate = from;
       return true;
@@ -68,7 +76,7 @@ static inline enum json_verdict compare_next(struct json_search *search) {
   const struct bloom_json_node *pattern = search->pattern->tree.nodes, *document = search->document;
   uint32_t wanted = search->wanted, candidate = search->candidate;
   bool is_contained = pattern[wanted].is_shadowed;
-  if (!is_contained && same_type_and_value(&pattern[wanted], &document[candidate])) {
+  if (!is_contained && same_type_and_value(search, &pattern[wanted], &document[candidate])) {
     is_contained = pattern[wanted].end == wanted + 1;
     if (!is_contained && find_candidate(search, wanted + 1, candidate, candidate + 1))
       return VERDICT_PENDING;
@@ -108,10 +116,11 @@ static int start_using_lookup(struct json_search *search, const struct bloom_jso
   return SQLITE_OK;
 }
 
-static bool array_has_scalar(const struct bloom_json_tree *array,
-                             const struct bloom_json_node *scalar) {
-  for (uint32_t i = 1; i < array->count; i = array->nodes[i].end) {
-    if (same_type_and_value(&array->nodes[i], scalar))
+/* As in PostgreSQL, an array contains a bare scalar only at the top level. */
+static bool top_array_has_scalar(struct json_search *search) {
+  const struct bloom_json_node *document = search->document;
+  for (uint32_t i = 1; i < document->end; i = document[i].end) {
+    if (same_type_and_value(search, search->pattern->tree.nodes, &document[i]))
       return true;
   }
   return false;
@@ -121,15 +130,14 @@ static bool array_has_scalar(const struct bloom_json_tree *array,
 static int match_tree(struct bloom_json_reader *reader, const struct bloom_json_pattern *pattern,
                       bool *contains, struct bloom_message *why) {
   const struct bloom_json_tree *document = &reader->document;
-  /* As in PostgreSQL, an array contains a bare scalar only at the top level. */
-  if (document->nodes->type == BLOOM_JSON_ARRAY && bloom_json_is_scalar(pattern->tree.nodes)) {
-    *contains = array_has_scalar(document, pattern->tree.nodes);
-    return SQLITE_OK;
-  }
   struct json_search search = {.pattern = pattern,
                                .document = document->nodes,
                                .steps_left = STEPS_PER_NODE *
                                              ((int64_t)document->count + pattern->tree.count)};
+  if (document->nodes->type == BLOOM_JSON_ARRAY && bloom_json_is_scalar(pattern->tree.nodes)) {
+    *contains = top_array_has_scalar(&search);
+    return SQLITE_OK;
+  }
   int rc = SQLITE_OK;
   enum json_verdict verdict;
   while ((verdict = compare_next(&search)) == VERDICT_PENDING && rc == SQLITE_OK) {

@@ -1,9 +1,6 @@
 /* Turns SQL values into trees, and runs the two statements that ask SQLite about them. */
 #include "reader.h"
 
-#include "../host/newer_api.h"
-
-#define FIRST_HOST_WITH_JSONB 3045000
 /* A reader keeps at most about this much working memory between documents. */
 #define KEPT_BYTES ((size_t)1 << 20)
 
@@ -70,13 +67,16 @@ enum bloom_json_built bloom_json_read(struct bloom_json_input *input, sqlite3_va
   return bloom_json_tree_from_text(tree, input->bytes, max_values);
 }
 
+static bool host_reads_jsonb(void) {
+  return sqlite3_libversion_number() >= 3045000;
+}
+
 static const char *statement_text(enum bloom_json_statement which) {
   if (which == BLOOM_JSON_TRANSLATE)
     return "SELECT json(?)";
   /* 10 accepts JSON5 and well-formed JSONB. Older hosts have no such flags, and their json_valid
    * says 0 when memory runs out. json_type raises an error for malformed JSON instead. */
-  return bloom_host_is_from(FIRST_HOST_WITH_JSONB) ? "SELECT json_valid(?, 10)"
-                                                   : "SELECT json_type(?) <> ''";
+  return host_reads_jsonb() ? "SELECT json_valid(?, 10)" : "SELECT json_type(?) <> ''";
 }
 
 /* Gives the reason for a statement's failure, and drops the statement: SQLite does not prepare it
@@ -163,7 +163,7 @@ int bloom_json_validate(struct bloom_json_reader *reader, const struct bloom_jso
                         bool *is_valid, struct bloom_message *why) {
   *is_valid = false;
   int rc = prepare_once(reader, BLOOM_JSON_VALIDATE, why);
-  if (rc != SQLITE_OK || (input->is_jsonb && !bloom_host_is_from(FIRST_HOST_WITH_JSONB)))
+  if (rc != SQLITE_OK || (input->is_jsonb && !host_reads_jsonb()))
     return rc;
   sqlite3_stmt *statement = reader->statements[BLOOM_JSON_VALIDATE];
   const char *bytes = (const char *)input->bytes.bytes;
