@@ -1,7 +1,7 @@
 # The targets that test and measure bloom. tests/README.md describes them.
 
 # Each of these folders has the SQL cases, programs, fuzz targets and golden files of one subject.
-SUBJECTS = tests/functions tests/index tests/set tests/skip
+SUBJECTS = tests/functions tests/index tests/json tests/set tests/skip
 PROGRAMS = $(patsubst tests/%.c,$(BUILD)/programs/%,$(wildcard $(SUBJECTS:=/*.c)))
 TEST_CFLAGS = -std=c11 -D_XOPEN_SOURCE=700 -Itests/support -Wall -Wextra
 TEST_LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lsqlite3 -lm -ldl -pthread
@@ -56,8 +56,8 @@ test-all: test ## run everything that CI runs: the tests in each build and on ea
 	@$(MAKE) --no-print-directory test-threads
 	@$(MAKE) --no-print-directory test-fuzz
 	@$(MAKE) --no-print-directory test-hosts
-	@$(MAKE) --no-print-directory test-install test-frameworks
 	@$(MAKE) --no-print-directory test-wasm test-browser
+	@$(MAKE) --no-print-directory test-install test-frameworks test-postgres
 
 # The shell is not built with the sanitizer, so its runtime has to be loaded first.
 test-sanitize: have-headers ## run the tests under AddressSanitizer and UBSan
