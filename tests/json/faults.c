@@ -10,6 +10,7 @@ static const char *const calls[] = {
     "SELECT bloom_json_contains(column1, column1) FROM (VALUES (7), (2.5), ('[1]' || char(0)))",
     "SELECT bloom_json_contains(?1, '{}'), bloom_json_contains(?2, '{}')",
     "SELECT bloom_json_contains(doc, pattern) FROM long",
+    "SELECT bloom_json_contains(doc, '[200]'), may_contain(doc, '[201]') FROM long",
     /* These are errors without a fault, too. */
     "SELECT bloom_json_contains('{}', ?1)",
     "SELECT bloom_json_contains('{}', '[01]')",
