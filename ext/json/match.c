@@ -70,8 +70,7 @@ static inline bool find_candidate(struct json_search *search, uint32_t wanted, u
   return false;
 }
 
-/* Compares the next two nodes, and moves on to the two after them unless that settles the search.
- */
+/* Compares the next two nodes. Unless that settles the search, chooses the two after them. */
 static inline enum json_verdict compare_next(struct json_search *search) {
   const struct bloom_json_node *pattern = search->pattern->tree.nodes, *document = search->document;
   uint32_t wanted = search->wanted, candidate = search->candidate;
