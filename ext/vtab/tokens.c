@@ -52,6 +52,16 @@ bool bloom_token_is_name(const char *token) {
   return is_in_word(*token) || closing_quote(*token);
 }
 
+bool bloom_token_names(const char *token, const char *name) {
+  char quote = closing_quote(*token);
+  const char *end = bloom_token_end(token) - (quote != '\0');
+  for (token += quote != '\0'; token < end; token += *token == quote ? 2 : 1) {
+    if (sqlite3_strnicmp(token, name++, 1) != 0)
+      return false;
+  }
+  return *name == '\0';
+}
+
 void bloom_copy_unquoted(char *to, size_t room, const char *token, const char *end) {
   char quote = closing_quote(*token);
   if (quote && end - token >= 2 && end[-1] == quote) {

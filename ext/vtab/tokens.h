@@ -20,6 +20,8 @@ static inline const char *bloom_next_token(const char *at) {
 BLOOM_LOCAL bool bloom_token_is(const char *token, const char *word);
 /* True for a word or a quoted name. */
 BLOOM_LOCAL bool bloom_token_is_name(const char *token);
+/* True for a word or a quoted name that SQLite would take for this name. */
+BLOOM_LOCAL bool bloom_token_names(const char *token, const char *name);
 
 /* A token without its quotes, from sqlite3_malloc. */
 BLOOM_LOCAL char *bloom_unquote(const char *token, const char *end);
