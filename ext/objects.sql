@@ -22,8 +22,8 @@ WITH
     ('bloom_skip', 'textstripes', '(id INTEGER PRIMARY KEY, data BLOB)'),
     ('bloom_skip', 'boundary', '(bloom_start INTEGER,'),
     ('bloom_skip', 'waiting', '(id INTEGER PRIMARY KEY)'),
-    ('bloom_skip', 'after_insert', 'bloom_start + (char('),
-    ('bloom_skip', 'after_update', 'bloom_start + (char('),
+    ('bloom_skip', 'after_insert', ', bloom_token, bloom_start, new.'),
+    ('bloom_skip', 'after_update', ', bloom_token, bloom_start, new.'),
     ('bloom_skip', 'guard', 'SET bloom_fault = '),
     ('bloom_skip', 'reload', 'SET bloom_fault = '),
     -- Format 1 of the skip table. Its tables outlast an upgrade.
@@ -64,6 +64,7 @@ SELECT type, name, NULL FROM matches JOIN owners USING (owner, module)
 UNION
 -- A skip table's indexes hold no rows, and keep their names when it is renamed.
 SELECT type, name, NULL FROM objects
-WHERE type = 'index' AND sql LIKE '% WHERE 0' AND (stem GLOB '*_columns' OR stem GLOB '*_rowids')
+WHERE type = 'index' AND (sql LIKE '% WHERE ''bloom'' < ''''' OR sql LIKE '% WHERE 0')
+  AND (stem GLOB '*_columns' OR stem GLOB '*_rowids')
   AND 'bloom_skip' IN (SELECT module FROM owners)
 ORDER BY type, name;

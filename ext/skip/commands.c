@@ -8,27 +8,44 @@
 #include "skip.h"
 #include "upkeep.h"
 
-static int note_summarized_rows(struct bloom_source *source, struct bloom_range ids) {
-  bool can_nest = false;
-  int rc = bloom_range_is_empty(ids) || source->is_being_created
-               ? SQLITE_OK
-               : bloom_source_can_nest_writes(source, &can_nest);
-  return rc == SQLITE_OK && can_nest ? bloom_upkeep_note_summarized(source->shadow, ids) : rc;
-}
-
 static int refresh_everything(struct bloom_skip *skip, const struct bloom_skip_state *state) {
-  struct bloom_range summarized;
-  int rc = bloom_refresh_all(&skip->zones, state, &summarized);
-  if (rc == SQLITE_OK)
-    rc = bloom_names_write(&skip->source, true);
-  return rc == SQLITE_OK ? note_summarized_rows(&skip->source, summarized) : rc;
+  int rc = bloom_refresh_all(&skip->zones, state);
+  return rc == SQLITE_OK ? bloom_names_write(&skip->source, true) : rc;
 }
 
-/* SQLite connects its virtual tables again after an ALTER TABLE, which is how it comes to know of
- * the base table's new columns. Renaming checks every view, and a broken one is not our error. */
-static int declare_new_columns(struct bloom_skip *skip) {
+/* False if a trigger or a function sent the command from inside another write. That write would go
+ * on with the triggers that it started with. */
+static bool is_own_statement(const struct bloom_shadow *shadow) {
+  return bloom_count_running_writes(shadow->db) ==
+         bloom_count_running_writes_to(shadow->db, shadow->name, BLOOM_INSERT_OR_UPDATE);
+}
+
+/* Replaces what is left of format 2 in the schema, and keeps the summaries. `*is_edited` says that
+ * SQLite has yet to read a change. */
+static int upgrade_schema(struct bloom_source *source, bool *is_edited) {
+  const struct bloom_schema_status *status = &source->status;
+  struct bloom_shadow *shadow = source->shadow;
+  int rc = bloom_source_update(source);
+  if (rc != SQLITE_OK || status->unfit.text[0] || !is_own_statement(shadow))
+    return rc;
+  if (status->has_format2_index)
+    rc = bloom_tracking_index_upgrade(source, is_edited);
+  /* New triggers also change the schema's version, so other connections read the edited index. */
+  if (rc == SQLITE_OK && (status->has_format2_triggers || *is_edited) &&
+      (rc = bloom_triggers_drop(source)) == SQLITE_OK)
+    rc = bloom_triggers_create(source, shadow->name);
+  if (rc == SQLITE_OK && status->has_format2_boundary && status->base.id == BLOOM_ID_COLUMN)
+    rc = bloom_shadow_execute(shadow, "ALTER TABLE \"%w\".\"%w_boundary\" ADD bloom_copy INTEGER CHECK (1)",
+                              shadow->schema, shadow->name);
+  return rc;
+}
+
+/* After an ALTER TABLE, SQLite reads the schema and connects its virtual tables again, which is how
+ * it comes to know of the base table's new columns. Renaming checks every view, and a broken one is
+ * not our error. */
+static int reload_schema_if_needed(struct bloom_skip *skip, bool is_edited) {
   struct bloom_shadow *shadow = skip->source.shadow;
-  int rc = bloom_declaration_check(&skip->declaration, &skip->source);
+  int rc = is_edited ? SQLITE_ERROR : bloom_declaration_check(&skip->declaration, &skip->source);
   if (rc == SQLITE_ERROR)
     rc = bloom_shadow_execute(shadow,
                               "ALTER TABLE \"%w\".\"%w_state\" RENAME COLUMN version TO version",
@@ -61,8 +78,7 @@ static int rebuild(struct bloom_skip *skip) {
   if (status->unfit.text[0])
     return bloom_shadow_fail(shadow, SQLITE_ERROR, "%!.40s must be dropped and created again: %s",
                              shadow->name, status->unfit.text);
-  /* If a trigger has sent the command, the write that fired it would go on without our new ones. */
-  if (status->problem.text[0] && bloom_has_running_write(shadow->db, "%bloom_command%", false))
+  if (status->problem.text[0] && !is_own_statement(shadow))
     return bloom_shadow_fail(shadow, SQLITE_ERROR,
                              "%!.40s cannot get its triggers back from inside another write; send "
                              "it 'refresh' in a statement of its own",
@@ -100,7 +116,6 @@ static int run_refresh(struct bloom_skip *skip) {
 static int run_upkeep(struct bloom_skip *skip, struct bloom_upkeep_request *request) {
   struct bloom_source *source = &skip->source;
   struct bloom_skip_state state;
-  struct bloom_range summarized;
   if (request->only_records_damage)
     return bloom_state_record_fault(&skip->zones, BLOOM_MET_DAMAGE);
   int rc = bloom_state_read(&skip->zones, &state);
@@ -109,11 +124,9 @@ static int run_upkeep(struct bloom_skip *skip, struct bloom_upkeep_request *requ
                                     state.is_damaged ? BLOOM_MET_DAMAGE : BLOOM_MISSED_WRITES);
   if (rc != SQLITE_OK || source->definition.is_manual)
     return rc;
-  rc = bloom_refresh_some(&skip->zones, &state, &request->upkeep, &summarized);
+  rc = bloom_refresh_some(&skip->zones, &state, &request->upkeep);
   if (rc == SQLITE_OK && skip->named_generation != source->status.generation)
     rc = bloom_names_write(source, false);
-  if (rc == SQLITE_OK)
-    rc = note_summarized_rows(source, summarized);
   skip->named_generation = source->status.generation;
   request->was_done = rc == SQLITE_OK;
   return rc;
@@ -143,8 +156,8 @@ static int refuse_write(struct bloom_skip *skip) {
                            shadow->name, bloom_base_name(&skip->source));
 }
 
-static bool has_base_values(int argc, sqlite3_value **argv) {
-  for (int i = 2 + BLOOM_HIDDEN_COLUMNS; i < argc; i++) {
+static bool has_base_values(const struct bloom_skip *skip, int argc, sqlite3_value **argv) {
+  for (int i = 2 + skip->declaration.hidden_count; i < argc; i++) {
     if (sqlite3_value_type(argv[i]) != SQLITE_NULL)
       return true;
   }
@@ -177,9 +190,9 @@ static int find_command(struct bloom_skip *skip, sqlite3_value *name, command_ru
 int bloom_skip_update(sqlite3_vtab *base, int argc, sqlite3_value **argv, sqlite3_int64 *rowid) {
   struct bloom_skip *skip = bloom_skip_of(base);
   *rowid = sqlite3_last_insert_rowid(skip->source.shadow->db); /* keeps last_insert_rowid */
-  if (argc == 1 || sqlite3_value_type(argv[0]) != SQLITE_NULL || has_base_values(argc, argv))
+  if (argc == 1 || sqlite3_value_type(argv[0]) != SQLITE_NULL || has_base_values(skip, argc, argv))
     return bloom_method_result(base, refuse_write(skip));
-  sqlite3_value *command = argv[2 + BLOOM_COMMAND_COLUMN];
+  sqlite3_value *command = argv[2 + bloom_command_column(&skip->source.definition)];
   struct bloom_upkeep_request *request = sqlite3_value_pointer(command, BLOOM_UPKEEP_POINTER);
   if (request)
     return answer_upkeep(skip, request);
@@ -189,10 +202,13 @@ int bloom_skip_update(sqlite3_vtab *base, int argc, sqlite3_value **argv, sqlite
     return bloom_method_result(base, rc);
 
   struct bloom_write write;
+  bool is_edited = false;
   rc = bloom_write_start(&write, &skip->table, &skip->zones.shadow_tables);
   if (rc == SQLITE_OK || rc == SQLITE_CORRUPT_VTAB)
     rc = run(skip);
   if (rc == SQLITE_OK)
-    rc = declare_new_columns(skip);
+    rc = upgrade_schema(&skip->source, &is_edited);
+  if (rc == SQLITE_OK)
+    rc = reload_schema_if_needed(skip, is_edited);
   return bloom_write_end(&write, rc);
 }

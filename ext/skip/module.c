@@ -13,13 +13,16 @@ static int open_skip(struct bloom_table *table, bool create) {
   source->is_being_created = create;
   table->shadow.may_lack_tables = source->definition.is_incomplete =
       table->option_error.text[0] != '\0';
+  static const char *const texts[] = {"bloom_text1", "bloom_text2", "bloom_text3", "bloom_text4"};
+  memcpy(source->definition.parameters, texts, sizeof texts);
+  source->definition.parameter_count = BLOOM_COUNT(texts);
   int rc = bloom_definition_check(&source->definition, &table->shadow);
   if (rc == SQLITE_OK)
     rc = bloom_zones_open(&skip->zones, source);
   if (rc == SQLITE_OK)
     rc = bloom_source_update(source);
   if (rc == SQLITE_SCHEMA && !create)
-    return bloom_declare_for_old_schema(table, source);
+    return bloom_declare_for_old_schema(&skip->declaration, table, source);
   if (rc == SQLITE_OK && create && source->status.unfit.text[0])
     rc = bloom_shadow_fail(&table->shadow, SQLITE_ERROR, "%s", source->status.unfit.text);
   if (rc == SQLITE_OK)
@@ -53,6 +56,8 @@ static int rename_skip(struct bloom_table *table, const char *name) {
   struct bloom_source *source = &bloom_skip_of(table)->source;
   int rc = bloom_source_update(source);
   bool keeps_triggers = source->status.problem.text[0] == '\0';
+  if (rc == SQLITE_OK)
+    rc = bloom_triggers_claim_names(source->shadow, name);
   if (rc == SQLITE_OK)
     rc = bloom_triggers_drop(source);
   if (rc == SQLITE_OK)

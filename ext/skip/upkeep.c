@@ -13,25 +13,18 @@
 
 #include "../host/array.h"
 #include "../host/newer_api.h"
+#include "../vtab/inspect.h"
+#include "../vtab/running.h"
 #include "../vtab/table.h"
 #include "budgets.h"
 #include "module.h"
-
-#define SUMMARIZED_POINTER "bloom_summarized_2"
 
 /* One for each connection. */
 struct upkeep_state {
   struct bloom_budgets budgets;
   bool is_busy; /* with a request, during which a trigger that a user has planted may call again */
-
-  /* An UPDATE reads a row's old values, may then run the user's triggers or a foreign key's action,
-   * and only then writes. If those change the same row and it is summarized meanwhile, the UPDATE
-   * can put back a value that the summary has lost, while its trigger sees no change. So until the
-   * transaction ends, every UPDATE of a row that it has summarized counts as a change. */
-  struct bloom_range summarized;
-  char *
-      schema; /* where that was last done, which has this data version until the transaction ends */
-  unsigned data_version;
+  struct bloom_write_log *log;
+  int registrations;
 };
 
 /* SQLite's own char(). */
@@ -47,57 +40,6 @@ static void give_characters(sqlite3_context *context, sqlite3_value **argv) {
       text[size++] = (uint8_t)(0x80 | (point >> 6 * more & 0x3F));
   }
   sqlite3_result_text(context, (const char *)text, size, SQLITE_TRANSIENT);
-}
-
-/* Rows that were summarized in this transaction */
-
-struct summarized_note {
-  const char *schema;
-  struct bloom_range ids;
-};
-
-static bool was_summarized(struct upkeep_state *state, sqlite3 *db, struct bloom_range ids) {
-  unsigned version;
-  if (bloom_range_is_empty(bloom_range_overlap(state->summarized, ids)))
-    return false;
-  if (!bloom_data_version(db, state->schema, &version) || version != state->data_version)
-    state->summarized = BLOOM_NO_ROWIDS;
-  return !bloom_range_is_empty(state->summarized);
-}
-
-static int take_summarized_note(struct upkeep_state *state, sqlite3 *db,
-                                const struct summarized_note *note) {
-  char *schema = sqlite3_mprintf("%s", note->schema);
-  if (!schema)
-    return SQLITE_NOMEM;
-  bool adds_to_earlier = was_summarized(state, db, BLOOM_ALL_ROWIDS);
-  state->summarized = adds_to_earlier ? bloom_range_hull(state->summarized, note->ids) : note->ids;
-  sqlite3_free(state->schema);
-  state->schema = schema;
-  bloom_data_version(db, schema, &state->data_version);
-  return SQLITE_OK;
-}
-
-/* Prepares and runs SQL from sqlite3_mprintf, with a pointer as its parameter. */
-static int run_with_pointer(sqlite3 *db, char *sql, void *pointer, const char *type) {
-  sqlite3_stmt *statement = NULL;
-  int rc = sql ? sqlite3_prepare_v2(db, sql, -1, &statement, NULL) : SQLITE_NOMEM;
-  if (rc == SQLITE_OK && sqlite3_bind_parameter_count(statement) > 0)
-    rc = sqlite3_bind_pointer(statement, 1, pointer, type, NULL);
-  while (rc == SQLITE_OK || rc == SQLITE_ROW)
-    rc = sqlite3_step(statement);
-  sqlite3_finalize(statement);
-  sqlite3_free(sql);
-  return rc == SQLITE_DONE ? SQLITE_OK : rc;
-}
-
-/* Tells char() which rows were summarized. It does so through SQL, because loading bloom again
- * gives char() a new state, and a table that is already open would have only the old one. */
-int bloom_upkeep_note_summarized(struct bloom_shadow *shadow, struct bloom_range ids) {
-  struct summarized_note note = {shadow->schema, ids};
-  int rc = run_with_pointer(shadow->db, sqlite3_mprintf("SELECT char(?, 0, 0, 0, 0, 0, 0)"), &note,
-                            SUMMARIZED_POINTER);
-  return rc == SQLITE_OK ? rc : bloom_shadow_refused(shadow, rc);
 }
 
 /* Finding the schema */
@@ -143,8 +85,8 @@ static int consider_schema(void *data, const char *const *fields) {
 
 /* A function is not told which schema's trigger is calling it, and attached databases can have skip
  * tables of one name. The caller's schema always passes the tests here, so if only one passes, that
- * is it. Leaves `found` NULL otherwise, or if the skip table is gone and only its triggers are
- * left. */
+ * is it. SQLITE_ERROR otherwise, or if the name is not a skip table's: anyone can call char() with
+ * our mark, and that must not write to some other table. */
 static int find_calling_schema(struct schema_search *search) {
   int rc = bloom_ask_schema(&search->shadow, consider_schema, search, "PRAGMA database_list");
   if (rc == SQLITE_OK && search->count > 1) {
@@ -153,28 +95,28 @@ static int find_calling_schema(struct schema_search *search) {
     rc = bloom_ask_schema(&search->shadow, consider_schema, search, "PRAGMA database_list");
   }
   if (rc == SQLITE_OK)
-    rc = search->count == 1 ? has_table(&search->shadow, search->found, "") : SQLITE_ERROR;
+    rc = search->count == 1 ? bloom_expect_table_kind(search->shadow.db, search->found,
+                                                      search->shadow.name, "bloom_skip")
+                            : SQLITE_ERROR;
   return rc;
 }
 
 /* Sending a request */
 
 /* INSERT ... SELECT may write many rows, so SQLite keeps a statement journal for it, and takes back
- * all that the request has written if it fails. No ordinary table has these two columns. */
+ * all that the request has written if it fails. */
 static int send_upkeep_request(const struct schema_search *search,
                                struct bloom_upkeep_request *request) {
-  return run_with_pointer(
-      search->shadow.db,
-      sqlite3_mprintf("INSERT INTO \"%w\".\"%w\"(bloom_command, bloom_text1) SELECT ?, NULL",
-                      search->found, search->shadow.name),
-      request, BLOOM_UPKEEP_POINTER);
+  return bloom_run_with_pointer(search->shadow.db,
+                                sqlite3_mprintf("INSERT INTO \"%w\".\"%w\"(bloom_command) SELECT ?",
+                                                search->found, search->shadow.name),
+                                request, BLOOM_UPKEEP_POINTER);
 }
 
 static int run_upkeep_request(sqlite3 *db, sqlite3_value **argv,
                               struct bloom_upkeep_request *request) {
-  /* Anyone can call char() with our mark, and a query must not turn into a write. */
-  if (sqlite3_value_type(argv[BLOOM_CALL_TABLE]) != SQLITE_TEXT ||
-      !bloom_has_running_write(db, "%", true))
+  /* A query that calls char() with our mark must not turn into a write. */
+  if (bloom_count_running_writes(db) == 0)
     return SQLITE_OK;
   struct schema_search search = {{db, .name = (char *)sqlite3_value_text(argv[BLOOM_CALL_TABLE])},
                                  .token = sqlite3_value_int64(argv[BLOOM_CALL_TOKEN]),
@@ -188,7 +130,7 @@ static int run_upkeep_request(sqlite3 *db, sqlite3_value **argv,
   }
   request->was_done &= rc == SQLITE_OK;
   sqlite3_free(search.found);
-  return rc;
+  return bloom_parser_was_interrupted(db, rc) ? SQLITE_INTERRUPT : rc;
 }
 
 /* Counts one written row, and runs upkeep if it is due. An error fails the user's write only if it
@@ -196,9 +138,11 @@ static int run_upkeep_request(sqlite3 *db, sqlite3_value **argv,
 static int count_write(struct upkeep_state *state, sqlite3 *db, sqlite3_value **argv) {
   struct bloom_row_write write = {sqlite3_value_int64(argv[BLOOM_CALL_TAIL_START]),
                                   sqlite3_value_int64(argv[BLOOM_CALL_ID]), 0};
-  int type = sqlite3_value_type(argv[BLOOM_CALL_TEXT]);
-  if (type == SQLITE_TEXT || type == SQLITE_BLOB)
-    write.text_bytes = sqlite3_value_bytes(argv[BLOOM_CALL_TEXT]);
+  for (int i = BLOOM_CALL_TEXTS; i < BLOOM_CALL_ARGUMENTS; i++) {
+    int type = sqlite3_value_type(argv[i]);
+    if (type == SQLITE_TEXT || type == SQLITE_BLOB)
+      write.text_bytes += sqlite3_value_bytes(argv[i]);
+  }
   struct bloom_table_budget *budget =
       bloom_budget_of(&state->budgets, sqlite3_value_int64(argv[BLOOM_CALL_TOKEN]));
   if (!budget)
@@ -220,15 +164,17 @@ static void sql_char(sqlite3_context *context, int argc, sqlite3_value **argv) {
   sqlite3_value *mark = argv[BLOOM_CALL_MARK];
   int rc = SQLITE_OK;
   if (sqlite3_value_int64(mark) != BLOOM_MARK) {
-    const struct summarized_note *note = sqlite3_value_pointer(mark, SUMMARIZED_POINTER);
-    if (!note) {
-      give_characters(context, argv);
-      return;
+    struct bloom_write_log **wanted = sqlite3_value_pointer(mark, BLOOM_WRITE_LOG_POINTER);
+    if (wanted) {
+      *wanted = state->log;
+      state->log->references++;
     }
-    rc = take_summarized_note(state, db, note);
-  } else if (sqlite3_value_int(argv[BLOOM_CALL_EVENT]) == BLOOM_ROW_UNCHANGED) {
-    int64_t id = sqlite3_value_int64(argv[BLOOM_CALL_ID]);
-    if (was_summarized(state, db, (struct bloom_range){id, id}))
+    give_characters(context, argv);
+    return;
+  }
+  state->log->rows_written++;
+  if (sqlite3_value_type(argv[BLOOM_CALL_TABLE]) != SQLITE_TEXT) {
+    if (bloom_write_log_was_summarized(state->log, db, sqlite3_value_int64(argv[BLOOM_CALL_ID])))
       return;
   } else if (!state->is_busy) {
     rc = count_write(state, db, argv);
@@ -241,21 +187,36 @@ static void sql_char(sqlite3_context *context, int argc, sqlite3_value **argv) {
     sqlite3_result_error_code(context, rc);
 }
 
-static void free_upkeep_state(void *data) {
+static void release_upkeep_state(void *data) {
   struct upkeep_state *state = data;
+  if (--state->registrations > 0)
+    return;
+  state->log->is_abandoned = true;
+  bloom_write_log_release(state->log);
   sqlite3_free(state->budgets.list);
-  sqlite3_free(state->schema);
   sqlite3_free(state);
 }
 
 /* With the flags of SQLite's own char(), or an index or a generated column that uses it would stop
- * loading. SQLite frees the state if this fails, too. */
-int bloom_register_upkeep(sqlite3 *db) {
-  struct upkeep_state *state = bloom_allocate_zeros(sizeof *state);
-  if (!state)
-    return SQLITE_NOMEM;
-  state->summarized = BLOOM_NO_ROWIDS;
+ * loading. SQLite releases the state if this fails, too. */
+static int overload_char(sqlite3 *db, struct upkeep_state *state) {
+  state->registrations++;
   return sqlite3_create_function_v2(db, "char", BLOOM_CALL_ARGUMENTS,
                                     SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS, state,
-                                    sql_char, NULL, NULL, free_upkeep_state);
+                                    sql_char, NULL, NULL, release_upkeep_state);
+}
+
+/* A statement that is already prepared goes on calling SQLite's own char(). Replacing a function,
+ * unlike adding one, makes SQLite prepare every statement again, so ours is registered twice. */
+int bloom_register_upkeep(sqlite3 *db) {
+  struct upkeep_state *state = bloom_allocate_zeros(sizeof *state);
+  if (!state || (state->log = sqlite3_malloc64(sizeof *state->log)) == NULL) {
+    sqlite3_free(state);
+    return SQLITE_NOMEM;
+  }
+  *state->log = (struct bloom_write_log){.references = 1, .left_tail = BLOOM_NO_ROWIDS};
+  int rc = overload_char(db, state);
+  if (rc == SQLITE_OK && overload_char(db, state) != SQLITE_OK)
+    sqlite3_exec(db, "", NULL, NULL, NULL); /* a statement is running; this clears the error */
+  return rc;
 }

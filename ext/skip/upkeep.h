@@ -6,16 +6,12 @@
 #include "zones/refresh.h"
 
 /* The function inserts a pointer to this as the skip table's bloom_command. */
-#define BLOOM_UPKEEP_POINTER "bloom_upkeep_2"
+#define BLOOM_UPKEEP_POINTER "bloom_upkeep_3"
 struct bloom_upkeep_request {
   struct bloom_upkeep upkeep;
   bool was_done; /* and so the budget is set */
   bool met_damage;
   bool only_records_damage; /* which the first request cannot do, as it is rolled back */
 };
-
-/* Tells the function that the values of these rows were read into a summary, in a transaction in
- * which one write can come in the middle of another. */
-BLOOM_LOCAL int bloom_upkeep_note_summarized(struct bloom_shadow *shadow, struct bloom_range ids);
 
 #endif

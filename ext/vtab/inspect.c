@@ -6,11 +6,12 @@
 #include "../host/text.h"
 #include "table.h"
 
-#define REQUEST_TYPE "bloom_request_1"
+#define REQUEST_TYPE "bloom_request_2"
 
 struct request {
+  bool only_asks_kind;
   sqlite3_str *json; /* for the table's description; NULL asks for an integrity check */
-  bool was_answered;
+  const char *kind;  /* the name of the answering table's module, or NULL if none answered */
   int rc;
   struct bloom_message why;
 };
@@ -25,10 +26,10 @@ bool bloom_table_answer_request(sqlite3_vtab *base, int argc, sqlite3_value **ar
     sqlite3_str_appendf(request->json, "{\"type\":\"%s\"", table->kind->name);
     request->rc = table->kind->describe(table, request->json);
     sqlite3_str_appendall(request->json, "}");
-  } else if (request->rc == SQLITE_OK) {
+  } else if (request->rc == SQLITE_OK && !request->only_asks_kind) {
     request->rc = table->kind->check_integrity(table);
   }
-  request->was_answered = true;
+  request->kind = table->kind->name;
   request->why = table->shadow.why;
   table->shadow.why.text[0] = '\0';
   return true;
@@ -66,15 +67,25 @@ static bool may_be_ours(sqlite3 *db, const char *schema, const char *name,
   return is_virtual && !is_foreign;
 }
 
+static void call_table(sqlite3 *db, const char *schema, const char *name, struct request *request) {
+  sqlite3_stmt *call;
+  step_with_request(db, sqlite3_mprintf("SELECT 1 FROM \"%w\".\"%w\"(?)", schema, name), request,
+                    &call);
+  sqlite3_finalize(call);
+}
+
+int bloom_expect_table_kind(sqlite3 *db, const char *schema, const char *name, const char *kind) {
+  struct request request = {.only_asks_kind = true};
+  call_table(db, schema, name, &request);
+  bool is_expected = request.kind && strcmp(request.kind, kind) == 0;
+  return request.rc == SQLITE_OK && !is_expected ? SQLITE_ERROR : request.rc;
+}
+
 static void send_request(sqlite3 *db, const char *schema, const char *name,
                          struct request *request) {
-  if (may_be_ours(db, schema, name, request)) {
-    sqlite3_stmt *call;
-    step_with_request(db, sqlite3_mprintf("SELECT 1 FROM \"%w\".\"%w\"(?)", schema, name), request,
-                      &call);
-    sqlite3_finalize(call);
-  }
-  if (!request->was_answered && request->rc == SQLITE_OK) {
+  if (may_be_ours(db, schema, name, request))
+    call_table(db, schema, name, request);
+  if (!request->kind && request->rc == SQLITE_OK) {
     request->rc = SQLITE_ERROR;
     sqlite3_snprintf(sizeof request->why.text, request->why.text,
                      "schema %!.40s has no bloom table named %!.40s", schema, name);

@@ -165,7 +165,8 @@ void bloom_tables_close(struct bloom_tables *tables) {
   tables->shadow = NULL;
 }
 
-/* Says whether the table has no other columns, and has the primary key that we would give it. */
+/* Says whether the table has no other columns, and has the primary key that we would give it. One
+ * whose columns are named after bloom is ours even if an upgrade has added another. */
 static int has_only_our_columns(const struct bloom_tables *tables,
                                 const struct bloom_shadow_table *table, const char *name,
                                 bool *is_ours) {
@@ -183,7 +184,7 @@ static int has_only_our_columns(const struct bloom_tables *tables,
   if (rc == SQLITE_OK)
     rc = sqlite3_table_column_metadata(shadow->db, shadow->schema, name, first, NULL, NULL, NULL,
                                        &is_key, NULL);
-  *is_ours = sqlite3_column_count(statement) == columns &&
+  *is_ours = (sqlite3_column_count(statement) == columns || strstr(first, "bloom_")) &&
              (is_key != 0) == (strstr(table->columns, "PRIMARY KEY") != NULL);
   if (rc != SQLITE_OK)
     bloom_shadow_refused(shadow, rc);

@@ -74,13 +74,17 @@ void bloom_statements_free(struct bloom_statements *statements) {
     sqlite3_finalize(statements->kept[i]);
 }
 
-bool bloom_has_running_write(sqlite3 *db, const char *pattern, bool is_like) {
-  for (sqlite3_stmt *it = sqlite3_next_stmt(db, NULL); it; it = sqlite3_next_stmt(db, it)) {
-    const char *sql = sqlite3_stmt_busy(it) && !sqlite3_stmt_readonly(it) ? sqlite3_sql(it) : NULL;
-    if (sql && (sqlite3_strlike(pattern, sql, 0) == 0) == is_like)
-      return true;
-  }
-  return false;
+/* An authorizer that ignores a SELECT leaves it without parameters. */
+int bloom_run_with_pointer(sqlite3 *db, char *sql, void *pointer, const char *type) {
+  sqlite3_stmt *statement = NULL;
+  int rc = sql ? sqlite3_prepare_v2(db, sql, -1, &statement, NULL) : SQLITE_NOMEM;
+  if (rc == SQLITE_OK && sqlite3_bind_parameter_count(statement) > 0)
+    rc = sqlite3_bind_pointer(statement, 1, pointer, type, NULL);
+  while (rc == SQLITE_OK || rc == SQLITE_ROW)
+    rc = sqlite3_step(statement);
+  sqlite3_finalize(statement);
+  sqlite3_free(sql);
+  return rc == SQLITE_DONE ? SQLITE_OK : rc;
 }
 
 static int read_fields(sqlite3_stmt *statement, bloom_schema_reader *reader, void *data) {

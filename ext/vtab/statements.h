@@ -43,9 +43,8 @@ static inline void bloom_bind_range(sqlite3_stmt *statement, struct bloom_range 
     sqlite3_bind_int64(statement, 2, ids.last);
 }
 
-/* True if the connection is running a write whose text is LIKE the pattern, or with `is_like`
- * false, one whose text is not. */
-BLOOM_LOCAL bool bloom_has_running_write(sqlite3 *db, const char *pattern, bool is_like);
+/* Runs SQL from sqlite3_mprintf once, with a pointer as its parameter, and frees the text. */
+BLOOM_LOCAL int bloom_run_with_pointer(sqlite3 *db, char *sql, void *pointer, const char *type);
 
 /* Runs a query on the schema once, and gives `reader` its first columns as text, with "" for NULL,
  * until that returns an error or SQLITE_DONE. */

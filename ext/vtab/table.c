@@ -41,8 +41,7 @@ int bloom_table_disconnect(sqlite3_vtab *base) {
 int bloom_table_declare(struct bloom_table *table, const char *sql) {
   sqlite3 *db = table->shadow.db;
   int rc = sqlite3_declare_vtab(db, sql);
-  /* SQLite calls every failure to parse that SQLITE_ERROR. Only the message shows an interrupt. */
-  if (rc == SQLITE_ERROR && strcmp(sqlite3_errmsg(db), sqlite3_errstr(SQLITE_INTERRUPT)) == 0)
+  if (bloom_parser_was_interrupted(db, rc))
     return SQLITE_INTERRUPT;
   if (rc == SQLITE_OK)
     rc = sqlite3_vtab_config(db, SQLITE_VTAB_CONSTRAINT_SUPPORT, 1);

@@ -94,6 +94,11 @@ static inline bool bloom_forces_rollback(int rc) {
          primary == SQLITE_INTERRUPT;
 }
 
+/* SQLite's parser can report an interrupt as SQLITE_ERROR. Only the message then shows it. */
+static inline bool bloom_parser_was_interrupted(sqlite3 *db, int rc) {
+  return rc == SQLITE_ERROR && strcmp(sqlite3_errmsg(db), sqlite3_errstr(SQLITE_INTERRUPT)) == 0;
+}
+
 /* A call of xUpdate or xSync that writes. */
 struct bloom_write {
   struct bloom_table *table;

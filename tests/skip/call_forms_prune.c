@@ -7,13 +7,17 @@ enum { ROWS = 20000 };
 /* A table browser selects every column of table_xinfo. */
 static void test_hidden_columns(sqlite3 *db) {
   char *all = query_text(db, "SELECT name FROM pragma_table_xinfo('x')");
-  expect_text(db, ",,,,,1,key1,line 1 ends", "SELECT %s FROM x ORDER BY id LIMIT 1", all);
-  expect_text(db, ",,,,,7,key7,line 7 ends", "SELECT %s FROM x WHERE k = 'key7'", all);
+  expect_text(db, ",,,,,,1,key1,line 1 ends", "SELECT %s FROM x ORDER BY id LIMIT 1", all);
+  expect_text(db, ",,,,,,7,key7,line 7 ends", "SELECT %s FROM x WHERE k = 'key7'", all);
   expect_last_search(db, "x", "filters", "a table browser's search");
   expect_text(db, "7,9", "SELECT id FROM (SELECT %s FROM x WHERE k = 'key7' OR id = 9) ORDER BY 1",
               all);
   sqlite3_free(all);
   expect_text(db, "null,7", "SELECT typeof(bloom_text2), id FROM x WHERE k = 'key7'");
+  expect_last_search(db, "x", "filters", "a search that selects one hidden column");
+  expect_text(db, "null,7", "SELECT typeof(bloom_text1), id FROM x WHERE k = 'key7'");
+  expect_last_search(db, "x", "filters", "a search that selects the first text");
+  expect_text(db, "7", "SELECT id FROM x WHERE bloom_text1 = 'line 7 '");
   expect_text(db, "line 7 ,null,7",
               "SELECT bloom_text1, typeof(bloom_text2), id FROM x('line 7 ')");
   expect_text(db, "0", "SELECT count(bloom_text1) + count(bloom_command) FROM x");
@@ -48,6 +52,7 @@ static void test_right_joins(sqlite3 *db) {
         "SELECT sum(n * f.id) FROM texts %s (SELECT * FROM x('line 7 ') LIMIT -1) f ON n = f.id",
         joins[i]);
     expect_last_search(db, "x", "filters", "the form that the error advises");
+    expect_text(db, "0", "SELECT count(bloom_text1) FROM x"); /* which that view must not stop */
     run_sql(db, "DROP VIEW joined");
   }
 }

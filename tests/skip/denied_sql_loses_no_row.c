@@ -258,7 +258,7 @@ static void refuse_upgrade(void) {
     int rc = run_hindered(db, &trial, &obstacle, NULL);
     sqlite3_set_authorizer(db, NULL, NULL);
     stops += rc != SQLITE_OK;
-    expect_text(db, rc == SQLITE_OK ? "2" : "1",
+    expect_text(db, rc == SQLITE_OK ? "3" : "1",
                 "SELECT json_extract(bloom_table_info('by_itself'), '$.format')");
     run_sql(db, "UPDATE things SET k = 'new' WHERE id = 3; %s", trial.sql);
     expect_text(db, "ok,3",

@@ -92,7 +92,7 @@ BEGIN;
 CREATE VIRTUAL TABLE busy USING bloom_skip(t, a);
 --> Error: bloom_skip: busy needs the name busy_waiting, which another table has; rename or drop that one
 CREATE VIRTUAL TABLE used USING bloom_skip(t, a);
---> Error: bloom_skip: trigger "used_after_update" already exists
+--> Error: bloom_skip: used needs the name used_after_update, which another trigger has; drop that one
 COMMIT;
 
 SELECT count(*) = (SELECT count(*) FROM at_first), sum((name, sql) NOT IN (SELECT * FROM at_first))

@@ -13,7 +13,7 @@ SELECT group_concat(key || ' ' || value, ', ') FROM info WHERE key IN ('zones', 
 
 SELECT key, value FROM info WHERE key NOT IN ('bytes', 'fp');
 --> type|bloom_skip
---> format|2
+--> format|3
 --> table|events
 --> columns|["user","trace","city","amount"]
 --> substrings|

@@ -44,9 +44,9 @@ UPDATE things SET name = 'Changed', note = 'number 79190' WHERE id = 406;
 INSERT INTO by_hand(bloom_command) VALUES ('refresh');
 INSERT INTO by_trace(bloom_command) VALUES ('refresh');
 SELECT * FROM health;
---> ok|[2,true,["k","name"],"note",16,"auto"]
---> ok|[2,true,["name"],null,50,"manual"]
---> ok|[2,true,["half"],"line",8,"auto"]
+--> ok|[3,true,["k","name"],"note",16,"auto"]
+--> ok|[3,true,["name"],null,50,"manual"]
+--> ok|[3,true,["half"],"line",8,"auto"]
 .read tests/skip/common/search_golden.sql
 --> 669|669
 --> 130,403,406|130,403,406

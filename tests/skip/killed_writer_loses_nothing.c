@@ -107,7 +107,7 @@ static void kill_during_upgrade(void) {
     is_upgraded = commits_before_kill(upgrade_until_killed, 1 + 3 * kills * kills);
     sqlite3 *db = open_database(PATH);
     expect_text(db, "ok", "PRAGMA integrity_check");
-    expect_text(db, is_upgraded ? "2,1,130,400" : "1,0,130,400",
+    expect_text(db, is_upgraded ? "3,1,130,400" : "1,0,130,400",
                 "SELECT json_extract(bloom_table_info('by_itself'), '$.format'),"
                 " bloom_index_check('by_itself') = 'ok',"
                 " (SELECT group_concat(id) FROM by_itself WHERE name = 'changed')");

@@ -59,3 +59,15 @@ INSERT INTO own_fast(bloom_command) VALUES ('refresh');
 UPDATE own SET k = k WHERE id = 6;
 SELECT json_extract(bloom_table_info('own_fast'), '$.waiting_rows');
 --> 0
+
+-- Within the transaction, only the rows that were summarized in it count as changed.
+CREATE TABLE hits(id INTEGER PRIMARY KEY, k, n);
+INSERT INTO hits SELECT i, i, 0 FROM numbers WHERE i <= 300;
+CREATE VIRTUAL TABLE hits_fast USING bloom_skip(hits, k, refresh=manual);
+BEGIN;
+UPDATE hits SET k = -k WHERE id IN (1, 300);
+INSERT INTO hits_fast(bloom_command) VALUES ('refresh');
+UPDATE hits SET n = 1;
+SELECT json_extract(bloom_table_info('hits_fast'), '$.waiting_rows');
+--> 2
+COMMIT;

@@ -73,13 +73,6 @@ UPDATE new SET old = 'changed' WHERE bloom_start = 7;
 SELECT bloom_start, bloom_index_check('old') FROM old WHERE old = 'changed';
 --> 7|ok
 
--- With its triggers gone, a statement does not read the rows that it inserts.
-DROP TRIGGER x_after_insert;
-INSERT INTO w VALUES ('y', 'bob');
-INSERT INTO t(a) SELECT a FROM w CROSS JOIN x;
-SELECT count(*) FROM t;
---> 3
-
 -- A zone of many rows is still ended by their text.
 CREATE TABLE long(id INTEGER PRIMARY KEY, line TEXT);
 CREATE VIRTUAL TABLE long_fast USING bloom_skip(long, substrings(line), rows=16384);

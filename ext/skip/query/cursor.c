@@ -3,7 +3,6 @@
 #include "../schema/scans.h"
 #include "clauses.h"
 #include "estimates.h"
-#include "hidden_columns.h"
 #include "index_probes.h"
 #include "join_index.h"
 #include "query.h"
@@ -15,11 +14,11 @@ struct skip_cursor {
   const char *plan_text; /* the sides of an OR take turns on one cursor, each with its own plan */
   unsigned generation;   /* of the status that the statements and the join index were made for */
   struct bloom_skip_plan plan;
-  sqlite3_value *arguments[BLOOM_MAX_TEXTS]; /* the call's, to be read back */
-  unsigned checked_hidden;                   /* a bit for each column that may be given as NULL */
+  sqlite3_value *arguments[BLOOM_MAX_HIDDEN]; /* the call's, to be read back */
+  bool may_have_lost_row, has_read_command;   /* as explained at give_hidden_column */
   struct bloom_skip_search search;
   struct bloom_join_index join_index;
-  bool is_searching, is_at_end;
+  bool is_searching, is_at_end, has_scanned, holds_old_rows;
 };
 
 int bloom_skip_open(sqlite3_vtab *base, sqlite3_vtab_cursor **opened) {
@@ -28,8 +27,8 @@ int bloom_skip_open(sqlite3_vtab *base, sqlite3_vtab_cursor **opened) {
     return SQLITE_NOMEM;
   struct bloom_skip *skip = cursor->skip = bloom_skip_of(base);
   cursor->search.rows.pushdown.source = &skip->source;
+  cursor->search.rows.declaration = &skip->declaration;
   cursor->search.rows.pushdown.plan = &cursor->plan;
-  cursor->search.rows.highest_id = INT64_MAX;
   cursor->search.candidates.zones = &skip->zones;
   cursor->search.last_search = &skip->last_search;
   cursor->is_at_end = true;
@@ -42,7 +41,7 @@ static void end_search(struct skip_cursor *cursor) {
     bloom_join_index_note_search(&cursor->join_index, bloom_skip_search_end(&cursor->search));
   cursor->is_searching = false;
   cursor->is_at_end = true;
-  for (int i = 0; i < BLOOM_MAX_TEXTS; i++) {
+  for (int i = 0; i < BLOOM_MAX_HIDDEN; i++) {
     sqlite3_value_free(cursor->arguments[i]);
     cursor->arguments[i] = NULL;
   }
@@ -59,6 +58,8 @@ int bloom_skip_close(sqlite3_vtab_cursor *base) {
   end_search(cursor);
   bloom_join_index_clear(&cursor->join_index);
   bloom_skip_search_free(&cursor->search);
+  if (cursor->holds_old_rows)
+    bloom_old_rows_release(&cursor->skip->old_rows);
   sqlite3_free(cursor);
   return SQLITE_OK;
 }
@@ -135,18 +136,16 @@ static int take_clauses(struct skip_cursor *cursor, sqlite3_value **argv, uint32
   return rc == SQLITE_OK ? bloom_prune_by_texts(candidates, &cursor->search.rows.texts) : rc;
 }
 
-/* Without our triggers, SQLite inserts the rows of `INSERT INTO base SELECT ... FROM skip` as they
- * come. So each search of this cursor stops where the table ended at the first. */
 static int prepare_to_scan(struct skip_cursor *cursor, const char *problem) {
   struct bloom_skip *skip = cursor->skip;
-  if (skip->logged_generation != skip->source.status.generation)
-    sqlite3_log(SQLITE_WARNING, "bloom_skip: %s " BLOOM_SCANS_AS, skip->source.shadow->name,
-                problem);
-  skip->logged_generation = skip->source.status.generation;
-  struct bloom_range existing = {INT64_MIN, cursor->search.rows.highest_id};
-  int rc = existing.last == INT64_MAX ? bloom_existing_ids(&skip->source, &existing) : SQLITE_OK;
-  cursor->search.rows.highest_id = existing.last;
-  return rc;
+  struct bloom_source *source = &skip->source;
+  if (skip->logged_generation != source->status.generation)
+    sqlite3_log(SQLITE_WARNING, "bloom_skip: %s " BLOOM_SCANS_AS, source->shadow->name, problem);
+  skip->logged_generation = source->status.generation;
+  bool is_first_search = !cursor->has_scanned;
+  cursor->has_scanned = true;
+  return is_first_search ? bloom_old_rows_hold(&skip->old_rows, source, &cursor->holds_old_rows)
+                         : SQLITE_OK;
 }
 
 static int read_table_state(struct skip_cursor *cursor) {
@@ -171,10 +170,8 @@ static int read_table_state(struct skip_cursor *cursor) {
 /* Sets `*has_searched` if the join index could serve. */
 static int search_join_index(struct skip_cursor *cursor, sqlite3_value **argv, bool *has_searched) {
   struct bloom_skip_search *search = &cursor->search;
-  struct bloom_range ids = bloom_range_overlap(
-      search->rows.ids, (struct bloom_range){INT64_MIN, search->rows.highest_id});
   int rc = bloom_join_index_find(&cursor->join_index, &cursor->skip->source, &cursor->plan, argv,
-                                 ids, &search->found, has_searched);
+                                 search->rows.ids, &search->found, has_searched);
   if (rc != SQLITE_OK || !*has_searched)
     return rc;
   /* The index has all but settled its own terms. */
@@ -199,7 +196,7 @@ static int search_table(struct skip_cursor *cursor, sqlite3_value **argv) {
 static int start_search(struct skip_cursor *cursor, sqlite3_value **argv) {
   struct bloom_source *source = &cursor->skip->source;
   bool has_state = cursor->generation != source->status.generation ||
-                   !bloom_join_index_is_ready(&cursor->join_index, source->shadow->db);
+                   !bloom_join_index_is_ready(&cursor->join_index, source);
   int rc = has_state ? read_table_state(cursor) : SQLITE_OK;
   if (rc == SQLITE_OK && has_state)
     rc = bloom_join_index_consider(&cursor->join_index, source, &cursor->plan,
@@ -217,7 +214,12 @@ static int start_search(struct skip_cursor *cursor, sqlite3_value **argv) {
 }
 
 static int end_move(struct skip_cursor *cursor, int rc) {
+  while (rc == SQLITE_ROW && cursor->holds_old_rows &&
+         !bloom_id_list_has(&cursor->skip->old_rows.ids,
+                            sqlite3_column_int64(cursor->search.current, 0)))
+    rc = bloom_skip_search_next(&cursor->search);
   cursor->is_at_end = rc != SQLITE_ROW;
+  cursor->has_read_command = false;
   return rc == SQLITE_ROW || rc == SQLITE_DONE ? SQLITE_OK
                                                : bloom_method_result(cursor->base.pVtab, rc);
 }
@@ -240,6 +242,13 @@ int bloom_skip_start(sqlite3_vtab_cursor *base, int offset, const char *plan_tex
 int bloom_skip_next(sqlite3_vtab_cursor *base) {
   struct skip_cursor *cursor = (struct skip_cursor *)base;
   struct bloom_skip *skip = cursor->skip;
+  if (cursor->may_have_lost_row)
+    return end_move(cursor,
+                    bloom_shadow_fail(
+                        skip->source.shadow, SQLITE_ERROR,
+                        "this SQLite may not have passed a call's text to %!.40s, as on the right "
+                        "of a RIGHT or FULL JOIN; put the call in a subquery with LIMIT -1",
+                        skip->source.shadow->name));
   /* This connection may have changed the schema since the last row, and with it the base table. */
   int rc = cursor->generation == skip->source.status.generation
                ? SQLITE_OK
@@ -256,42 +265,35 @@ int bloom_skip_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid) {
   return SQLITE_OK;
 }
 
-/* An UPDATE asks for every column, on its way to being refused. */
-static int give_hidden_column(struct skip_cursor *cursor, sqlite3_context *context, int column) {
-  if (column < BLOOM_MAX_TEXTS && cursor->arguments[column]) {
-    sqlite3_result_value(context, cursor->arguments[column]);
-    return SQLITE_OK;
+/* A hidden column that has no argument is NULL. But some versions of SQLite withhold a call's
+ * arguments and compare them with these columns themselves, where NULL would drop every row. That
+ * may be so if the query uses the column that only calls use, or one that its plan did not name.
+ * The next step is then an error, unless SQLite goes on to read the command column of this row, as
+ * it does for a table browser that selects every column. */
+static void give_hidden_column(struct skip_cursor *cursor, sqlite3_context *context, int column) {
+  const struct bloom_definition *definition = &cursor->skip->source.definition;
+  uint64_t used = cursor->plan.columns_used;
+  if (column == bloom_command_column(definition)) {
+    cursor->may_have_lost_row = false;
+    cursor->has_read_command = true;
+    return;
   }
-  if (column >= BLOOM_MAX_TEXTS || (cursor->checked_hidden >> column & 1) ||
-      sqlite3_vtab_nochange(context))
-    return SQLITE_OK;
-  cursor->checked_hidden |= 1U << column;
-  return bloom_method_result(
-      cursor->base.pVtab, bloom_check_hidden_column(&cursor->skip->source, &cursor->plan, column));
-}
-
-/* sqlite3_result_value allocates for every text, and sqlite3_result_text uses its buffer again. */
-static void give_value(sqlite3_context *context, sqlite3_value *value, bool is_utf8) {
-  const char *text = is_utf8 && sqlite3_value_type(value) == SQLITE_TEXT
-                         ? (const char *)sqlite3_value_text(value)
-                         : NULL;
-  if (text)
-    sqlite3_result_text(context, text, sqlite3_value_bytes(value), SQLITE_TRANSIENT);
-  else
-    sqlite3_result_value(context, value);
+  sqlite3_value *argument = cursor->arguments[column];
+  argument = argument ? argument : cursor->arguments[bloom_parameter_of_column(definition, column)];
+  if (argument)
+    sqlite3_result_value(context, argument);
+  else if (!cursor->has_read_command && !sqlite3_vtab_nochange(context))
+    cursor->may_have_lost_row |= (used >> column & 1) == 0 || ((used & 1) && !cursor->arguments[0]);
 }
 
 int bloom_skip_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column) {
   struct skip_cursor *cursor = (struct skip_cursor *)base;
-  int beyond = column > BLOOM_LAST_USED_BIT ? column - BLOOM_LAST_USED_BIT : 0;
-  int place = cursor->search.rows.places[column - beyond];
-  if (place == 0 && column >= BLOOM_HIDDEN_COLUMNS && !sqlite3_vtab_nochange(context))
-    return bloom_method_result(
-        base->pVtab, bloom_shadow_fail(cursor->skip->source.shadow, SQLITE_ERROR,
-                                       "SQLite asked for a column that its plan did not name"));
-  if (place == 0)
-    return give_hidden_column(cursor, context, column);
-  give_value(context, sqlite3_column_value(cursor->search.current, place + beyond),
-             cursor->skip->source.status.encoding == SQLITE_UTF8);
-  return SQLITE_OK;
+  int hidden_count = cursor->skip->declaration.hidden_count;
+  if (column < hidden_count) {
+    give_hidden_column(cursor, context, column);
+    return SQLITE_OK;
+  }
+  int rc = bloom_rows_give_column(&cursor->search.rows, cursor->search.current,
+                                  column - hidden_count, context);
+  return rc == SQLITE_OK ? rc : bloom_method_result(base->pVtab, rc);
 }

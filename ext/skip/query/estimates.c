@@ -3,12 +3,14 @@
 
 #include "../../host/newer_api.h"
 #include "../schema/scans.h"
-#include "hidden_columns.h"
 
 #include <math.h>
 
 /* On older hosts, a query made while planning could reload the schema under SQLite's planner. */
 #define FIRST_HOST_TO_LOCK_SCHEMA_FOR_PLANNING 3039000
+
+/* Before 3.40, colUsed lacks the columns that a call's arguments go to. */
+#define FIRST_HOST_TO_MARK_ARGUMENTS 3040000
 
 #define ROWS_COUNTED_FOR_ESTIMATE 256
 #define UNKNOWN_ROWS 1000000
@@ -138,7 +140,7 @@ void bloom_estimate_plan(const struct bloom_skip *skip, const struct bloom_skip_
     rows *= SHARE_OF_BOUND;
   }
   bool is_call = plan->count > 0 && plan->terms[0].test == BLOOM_TEST_CONTAINS;
-  if (is_call && sqlite3_libversion_number() < BLOOM_FIRST_HOST_TO_MARK_ARGUMENTS)
+  if (is_call && sqlite3_libversion_number() < FIRST_HOST_TO_MARK_ARGUMENTS)
     cost = COST_OF_UNMARKED_CALL / (1 + plan->count);
   else if (counts.ids > 0)
     cost = COST_OF_ID;

@@ -14,9 +14,10 @@
 struct bloom_join_index {
   int64_t searches, nanoseconds; /* estimated, of the searches so far */
   bool is_ruled_out;
-  int total_changes; /* the connection's when it was built */
-  uint32_t terms;    /* the equalities whose values make a key */
-  uint64_t flags;    /* the kinds of number among the keys */
+  uint64_t writes; /* as from count_writes, when it was built */
+  int transaction; /* likewise, from transaction_state */
+  uint32_t terms;  /* the equalities whose values make a key */
+  uint64_t flags;  /* the kinds of number among the keys */
   struct bloom_join_entry *entries;
   size_t count, capacity;
   uint32_t *buckets; /* the last entry of each, plus one */
@@ -43,8 +44,10 @@ BLOOM_LOCAL int bloom_join_index_consider(struct bloom_join_index *index,
                                           const struct bloom_skip_plan *plan, uint32_t ignored,
                                           int64_t rows);
 
-/* False if there is no table, or if the connection has written anything since it was built. */
-BLOOM_LOCAL bool bloom_join_index_is_ready(struct bloom_join_index *index, sqlite3 *db);
+/* False if there is no table, or if a row may have been written or rolled back since it was built.
+ */
+BLOOM_LOCAL bool bloom_join_index_is_ready(struct bloom_join_index *index,
+                                           const struct bloom_source *source);
 
 /* Adds the ids in a range that may match, in ascending order, unless it cannot tell. */
 BLOOM_LOCAL int bloom_join_index_find(const struct bloom_join_index *index,

@@ -29,7 +29,7 @@ static inline bool bloom_tests_pattern(char test) {
 
 /* There is one for each value that the cursor is given. */
 struct bloom_skip_term {
-  int column; /* of the base, or BLOOM_ID_COLUMN; for the call, which argument */
+  int column; /* of the base, or BLOOM_ID_COLUMN; for an argument, its hidden column */
   char test;
   char collation;       /* as from bloom_collation_letter */
   bool is_text_literal; /* so its value has no numeric affinity */
@@ -40,7 +40,7 @@ struct bloom_skip_term {
 /* A plan names columns only by their numbers, so it stays right when the base table's indexes or
  * triggers change, or another of its columns becomes the id. */
 struct bloom_skip_plan {
-  uint64_t columns_used; /* SQLite's colUsed */
+  uint64_t columns_used; /* SQLite's colUsed, whose last bit stands for all later columns too */
   int order_count;       /* the rows must come in this order */
   struct bloom_order_term {
     int column;

@@ -9,6 +9,7 @@
 
 struct planner {
   struct bloom_source *source;
+  int hidden_count;
   sqlite3_index_info *info;
   struct bloom_skip_plan plan;
 };
@@ -34,10 +35,9 @@ static int use_argument(struct planner *planner, int column) {
     const struct sqlite3_index_constraint *constraint = &info->aConstraint[i];
     if (constraint->iColumn != column || constraint->op != SQLITE_INDEX_CONSTRAINT_EQ)
       continue;
-    if (column == BLOOM_COMMAND_COLUMN)
+    if (column == bloom_command_column(&planner->source->definition))
       return bloom_shadow_fail(planner->source->shadow, SQLITE_ERROR,
-                               "a call takes up to %d texts; test any more with instr()",
-                               BLOOM_MAX_TEXTS);
+                               "a call takes up to 4 texts; test any more with instr()");
     rc = SQLITE_CONSTRAINT;
     if (constraint->usable) {
       use_term(planner, i, (struct bloom_skip_term){column, BLOOM_TEST_CONTAINS, 'B', false});
@@ -115,22 +115,37 @@ static bool has_text_literal(sqlite3_index_info *info, int constraint) {
          sqlite3_value_type(value) == SQLITE_TEXT;
 }
 
-static int base_column_of(int declared) {
-  return declared < 0 ? BLOOM_ID_COLUMN : declared - BLOOM_HIDDEN_COLUMNS;
+static int base_column_of(const struct planner *planner, int declared) {
+  return declared < 0 ? BLOOM_ID_COLUMN : declared - planner->hidden_count;
 }
 
-static bool is_hidden_column(int declared) {
-  return declared >= 0 && declared < BLOOM_HIDDEN_COLUMNS;
+static bool is_base_column(const struct planner *planner, int declared) {
+  return declared < 0 || (declared >= planner->hidden_count &&
+                          base_column_of(planner, declared) < planner->source->status.base.count);
+}
+
+/* Computing a column can raise an error on a row that the query would never ask it of. It cannot
+ * where the column has been computed for every row, as it is for a summary or an index. */
+static bool is_safe_to_test(const struct bloom_source *source, int column) {
+  const struct bloom_base *base = &source->status.base;
+  bool is_safe = column == BLOOM_ID_COLUMN || !base->columns[column].is_virtual;
+  for (int i = 0; i < source->definition.listed_count; i++)
+    is_safe |= source->status.listed[i] == column;
+  for (size_t i = 0; i < base->index_count && !is_safe; i++) {
+    for (int part = 0; part < base->indexes[i].count; part++)
+      is_safe |= base->indexes[i].parts[part].column == column;
+  }
+  return is_safe;
 }
 
 /* False for a constraint that is of no use. An IN on the id comes a value at a time. */
 static bool read_constraint(const struct planner *planner, int i, struct bloom_skip_term *term) {
   const struct bloom_base *base = &planner->source->status.base;
   const struct sqlite3_index_constraint *constraint = &planner->info->aConstraint[i];
-  *term = (struct bloom_skip_term){base_column_of(constraint->iColumn), test_of(constraint->op),
-                                   'B', false};
-  if (!constraint->usable || !term->test || is_hidden_column(constraint->iColumn) ||
-      term->column >= base->count)
+  *term = (struct bloom_skip_term){base_column_of(planner, constraint->iColumn),
+                                   test_of(constraint->op), 'B', false};
+  if (!constraint->usable || !term->test || !is_base_column(planner, constraint->iColumn) ||
+      !is_safe_to_test(planner->source, term->column))
     return false;
   bool is_on_id = bloom_term_is_on_id(base, term);
   if (is_on_id && (term->column == BLOOM_ID_COLUMN || !bloom_bound_of_test(term->test)))
@@ -196,8 +211,8 @@ static void read_order(const struct planner *planner, struct bloom_skip_plan *pl
   const struct bloom_base *base = &planner->source->status.base;
   for (int i = 0; i < planner->info->nOrderBy; i++) {
     const struct sqlite3_index_orderby *term = &planner->info->aOrderBy[i];
-    int column = base_column_of(term->iColumn);
-    if (i == BLOOM_MAX_ORDER || is_hidden_column(term->iColumn) || column >= base->count) {
+    int column = base_column_of(planner, term->iColumn);
+    if (i == BLOOM_MAX_ORDER || !is_base_column(planner, term->iColumn)) {
       plan->order_count = 0;
       return;
     }
@@ -232,32 +247,34 @@ static void use_terms_and_order(struct planner *planner) {
 
 /* True if the query uses a hidden column that this plan has no argument for. It may just select it.
  * But SQLite can also plan each side of an OR apart, without the call's arguments. */
-static bool lacks_arguments(const struct bloom_skip_plan *plan) {
-  uint64_t lacking = plan->columns_used & ((1U << BLOOM_MAX_TEXTS) - 1);
-  for (int i = 0; i < plan->count; i++)
-    lacking &= ~(UINT64_C(1) << plan->terms[i].column);
+static bool lacks_arguments(const struct planner *planner) {
+  int command = bloom_command_column(&planner->source->definition);
+  uint64_t lacking =
+      planner->plan.columns_used & ((1U << planner->hidden_count) - 1 - (1U << command));
+  for (int i = 0; i < planner->plan.count; i++) {
+    int column = planner->plan.terms[i].column;
+    lacking &= ~(UINT64_C(1) << column | (uint64_t)(column == 0) << (command + 1));
+  }
   return lacking != 0;
 }
 
 int bloom_skip_plan(sqlite3_vtab *base, sqlite3_index_info *info) {
   struct bloom_skip *skip = bloom_skip_of(base);
-  struct planner planner = {&skip->source, info, .plan.columns_used = info->colUsed};
+  struct planner planner = {&skip->source, skip->declaration.hidden_count, info,
+                            .plan.columns_used = info->colUsed};
   int rc = SQLITE_OK;
-  for (int column = 0; column < BLOOM_HIDDEN_COLUMNS && rc == SQLITE_OK; column++)
+  for (int column = 0; column < planner.hidden_count && rc == SQLITE_OK; column++)
     rc = use_argument(&planner, column);
   if (rc == SQLITE_OK && bloom_should_estimate_for_plan(skip))
     rc = bloom_estimate_table(skip);
   if (rc != SQLITE_OK)
     return rc == SQLITE_CONSTRAINT ? rc : bloom_method_result(base, rc);
-  /* A side of an OR must use a term, so a plan with none cannot be one. A query that also selects
-   * the command column is a table browser's, and is only priced out of that role. */
-  bool is_lacking = lacks_arguments(&planner.plan);
-  bool may_use_terms = !is_lacking || (info->colUsed >> BLOOM_COMMAND_COLUMN & 1);
+  bool is_lacking = lacks_arguments(&planner);
   /* If the declaration is not current, the cursor will say what is wrong. */
-  if (may_use_terms && bloom_declaration_is_current(&skip->declaration, &skip->source))
+  if (bloom_declaration_is_current(&skip->declaration, &skip->source))
     use_terms_and_order(&planner);
   bloom_estimate_plan(skip, &planner.plan, info);
-  if (is_lacking)
+  if (is_lacking) /* so that such a side never wins over a plan that has the arguments */
     info->estimatedCost *= 1e20;
   return bloom_plan_write(&planner.plan, bloom_describe_plan(skip, &planner.plan), info);
 }

@@ -4,6 +4,7 @@
 
 #include "../schema/declaration.h"
 #include "last_search.h"
+#include "old_rows.h"
 
 /* What the planner last learned from the database. Only speed and the text of plans depend on it.
  */
@@ -20,6 +21,7 @@ struct bloom_skip {
   struct bloom_zones zones;
   struct bloom_table_estimate estimate;
   struct bloom_last_search last_search;
+  struct bloom_old_rows old_rows;
   unsigned logged_generation; /* of the status whose problem is in SQLite's error log */
   unsigned named_generation;  /* of the status whose names upkeep has stored */
 };

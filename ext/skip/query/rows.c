@@ -1,7 +1,12 @@
 /* Writing and running the statements that read the base table for a search. */
 #include "rows.h"
 
-enum { HAS_FIRST_ID = 1, HAS_LAST_ID = 2, HAS_HIGHEST_ID = 4 };
+#include "../../host/array.h"
+
+/* The last bit of colUsed stands for that column and all after it. */
+#define LAST_USED_BIT 63
+
+enum { HAS_FIRST_ID = 1, HAS_LAST_ID = 2 };
 
 /* Samples are picked by a multiplicative hash of the id, so that ids with a common step get their
  * share. The mask is also a prime. */
@@ -16,14 +21,12 @@ static void append_result_columns(struct bloom_rows *rows, sqlite3_str *sql) {
   const struct bloom_base *base = &source->status.base;
   uint64_t used = rows->pushdown.plan->columns_used;
   int place = 1;
-  memset(rows->places, 0, sizeof rows->places);
-  for (int column = 0; column < base->count; column++) {
-    int declared = BLOOM_HIDDEN_COLUMNS + column;
-    if ((used >> (declared < BLOOM_LAST_USED_BIT ? declared : BLOOM_LAST_USED_BIT) & 1) == 0)
+  for (int column = 0; column < rows->column_count; column++) {
+    int declared = rows->declaration->hidden_count + column;
+    if ((used >> (declared < LAST_USED_BIT ? declared : LAST_USED_BIT) & 1) == 0 ||
+        base->columns[column].is_virtual)
       continue;
-    if (declared <= BLOOM_LAST_USED_BIT)
-      rows->places[declared] = place;
-    place++;
+    rows->columns[column].place = place++;
     sqlite3_str_appendf(sql, ", t.\"%w\"", base->columns[column].name);
   }
   rows->text_place = place;
@@ -84,8 +87,8 @@ static void append_conditions(const struct bloom_rows *rows, uint32_t id_bounds,
   const char *id = rows->pushdown.source->status.base.id_name;
   if (id_bounds & HAS_FIRST_ID)
     sqlite3_str_appendf(sql, " AND t.\"%w\" >= ?1", id);
-  if (id_bounds & (HAS_LAST_ID | HAS_HIGHEST_ID))
-    sqlite3_str_appendf(sql, " AND %st.\"%w\" <= ?2", id_bounds & HAS_LAST_ID ? "" : "+", id);
+  if (id_bounds & HAS_LAST_ID)
+    sqlite3_str_appendf(sql, " AND t.\"%w\" <= ?2", id);
   bloom_pushdown_append(&rows->pushdown, terms, sql);
 }
 
@@ -151,8 +154,7 @@ static struct bloom_statement_shape shape_of_reading(const struct bloom_rows *ro
     shape.id_bounds = HAS_FIRST_ID | HAS_LAST_ID;
   } else if (reading == BLOOM_READ_ALL || reading == BLOOM_READ_SAMPLED) {
     shape.id_bounds = (rows->ids.first != INT64_MIN ? HAS_FIRST_ID : 0U) |
-                      (rows->ids.last != INT64_MAX ? HAS_LAST_ID : 0U) |
-                      (rows->highest_id != INT64_MAX ? HAS_HIGHEST_ID : 0U);
+                      (rows->ids.last != INT64_MAX ? HAS_LAST_ID : 0U);
   }
   return shape;
 }
@@ -161,6 +163,12 @@ int bloom_rows_open(struct bloom_rows *rows, enum bloom_reading reading, sqlite3
   struct bloom_source *source = rows->pushdown.source;
   struct bloom_statement_shape shape = shape_of_reading(rows, reading);
   int rc = SQLITE_OK;
+  if (!rows->columns) {
+    rows->columns = bloom_allocate_zeros((size_t)source->status.base.count * sizeof *rows->columns);
+    if (!rows->columns)
+      return SQLITE_NOMEM;
+    rows->column_count = source->status.base.count;
+  }
   if (!rows->statements[reading] || memcmp(&shape, &rows->shapes[reading], sizeof shape) != 0) {
     bloom_statement_give_back(&source->statements, rows->statements[reading]);
     rows->shapes[reading] = shape;
@@ -192,6 +200,55 @@ int bloom_rows_step(const struct bloom_rows *rows, sqlite3_stmt *statement) {
   }
 }
 
+/* sqlite3_result_value allocates for every text, and sqlite3_result_text uses its buffer again. */
+static void give_stored_value(sqlite3_context *context, sqlite3_value *value, bool is_utf8) {
+  const char *text = is_utf8 && sqlite3_value_type(value) == SQLITE_TEXT
+                         ? (const char *)sqlite3_value_text(value)
+                         : NULL;
+  if (text)
+    sqlite3_result_text(context, text, sqlite3_value_bytes(value), SQLITE_TRANSIENT);
+  else
+    sqlite3_result_value(context, value);
+}
+
+/* The value keeps its subtype, which is how SQLite's JSON functions know JSON from text. */
+static int give_computed_value(struct bloom_rows *rows, int64_t id, int column,
+                               sqlite3_context *context) {
+  struct bloom_source *source = rows->pushdown.source;
+  const struct bloom_base *base = &source->status.base;
+  sqlite3_stmt **computer = &rows->columns[column].computer;
+  if (!*computer) {
+    sqlite3_str *sql = sqlite3_str_new(NULL);
+    sqlite3_str_appendf(sql, "SELECT t.\"%w\" FROM \"%w\".\"%w\" t WHERE t.\"%w\" = ?",
+                        base->columns[column].name, source->shadow->schema, base->name,
+                        base->id_name);
+    int rc = bloom_statement_take(&source->statements, sql, computer);
+    if (rc != SQLITE_OK)
+      return rc;
+  }
+  sqlite3_bind_int64(*computer, 1, id);
+  int rc = bloom_statement_step(source->shadow, *computer);
+  if (rc == SQLITE_ROW)
+    sqlite3_result_value(context, sqlite3_column_value(*computer, 0));
+  sqlite3_reset(*computer);
+  return rc == SQLITE_ROW || rc == SQLITE_DONE ? SQLITE_OK : rc;
+}
+
+/* An UPDATE asks for every column, on its way to being refused. */
+int bloom_rows_give_column(struct bloom_rows *rows, sqlite3_stmt *statement, int column,
+                           sqlite3_context *context) {
+  struct bloom_source *source = rows->pushdown.source;
+  int place = column < rows->column_count ? rows->columns[column].place : 0;
+  if (place > 0)
+    give_stored_value(context, sqlite3_column_value(statement, place),
+                      source->status.encoding == SQLITE_UTF8);
+  if (place > 0 || sqlite3_vtab_nochange(context))
+    return SQLITE_OK;
+  if (column < rows->column_count && column < source->status.base.count)
+    return give_computed_value(rows, sqlite3_column_int64(statement, 0), column, context);
+  return bloom_shadow_fail(source->shadow, SQLITE_ERROR, "its table changed during the query");
+}
+
 int64_t bloom_rows_reset(struct bloom_rows *rows) {
   int64_t steps = 0;
   for (int i = 0; i < BLOOM_READINGS; i++) {
@@ -210,4 +267,9 @@ void bloom_rows_release(struct bloom_rows *rows) {
     bloom_statement_give_back(&rows->pushdown.source->statements, rows->statements[i]);
     rows->statements[i] = NULL;
   }
+  while (rows->column_count > 0)
+    bloom_statement_give_back(&rows->pushdown.source->statements,
+                              rows->columns[--rows->column_count].computer);
+  sqlite3_free(rows->columns);
+  rows->columns = NULL;
 }

@@ -23,9 +23,6 @@ enum bloom_reading {
 #define BLOOM_ROWS_FOR_EACH_SAMPLE 13
 BLOOM_LOCAL bool bloom_is_sample(int64_t id);
 
-/* The last bit of colUsed stands for that column and all after it. */
-#define BLOOM_LAST_USED_BIT 63
-
 /* All that a statement's text depends on, besides the plan and the schema. */
 struct bloom_statement_shape {
   const char *templates[BLOOM_MAX_TERMS];
@@ -34,17 +31,21 @@ struct bloom_statement_shape {
   uint32_t id_bounds;
 };
 
-/* Starts zeroed, but for the pushdown's source and plan. */
+/* Starts zeroed, but for the declaration, and the pushdown's source and plan. */
 struct bloom_rows {
   struct bloom_pushdown pushdown;
   struct bloom_search_texts texts;
   struct bloom_range ids; /* from the terms on the id */
-  int64_t highest_id;     /* a bound that is no reason to read by id, or INT64_MAX */
   struct bloom_index_choice index;
 
   sqlite3_stmt *statements[BLOOM_READINGS];
   struct bloom_statement_shape shapes[BLOOM_READINGS];
-  int places[BLOOM_LAST_USED_BIT + 1]; /* by declared column; 0 for one that is not there */
+  const struct bloom_declaration *declaration;
+  struct bloom_result_column {
+    int place;              /* in a statement's result, or 0 if it is not there */
+    sqlite3_stmt *computer; /* for a virtual column, which is computed only when it is asked for */
+  } * columns;              /* by column of the base table */
+  int column_count;
   int text_place;
 };
 
@@ -57,6 +58,10 @@ BLOOM_LOCAL int bloom_rows_test_texts(const struct bloom_rows *rows, sqlite3_stm
                                       bool *has_all);
 /* Steps to the next row that has the call's texts: SQLITE_ROW, SQLITE_DONE or an error. */
 BLOOM_LOCAL int bloom_rows_step(const struct bloom_rows *rows, sqlite3_stmt *statement);
+
+/* Makes a column of the statement's row the result of xColumn. */
+BLOOM_LOCAL int bloom_rows_give_column(struct bloom_rows *rows, sqlite3_stmt *statement, int column,
+                                       sqlite3_context *context);
 
 /* Ends a search. Returns how many steps SQLite's virtual machine took for it. */
 BLOOM_LOCAL int64_t bloom_rows_reset(struct bloom_rows *rows);

@@ -346,8 +346,7 @@ static int collect_rare_value(struct bloom_skip_search *search) {
 static int start_reading(struct bloom_skip_search *search) {
   struct bloom_rows *rows = &search->rows;
   const struct bloom_skip_plan *plan = rows->pushdown.plan;
-  search->unread =
-      bloom_range_overlap(rows->ids, (struct bloom_range){INT64_MIN, rows->highest_id});
+  search->unread = rows->ids;
   search->candidates.unlisted = search->unread;
   if (bloom_range_is_empty(search->unread))
     return SQLITE_DONE;

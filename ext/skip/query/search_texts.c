@@ -29,7 +29,7 @@ static uint8_t *copy_as_lowered(const uint8_t *text, size_t size, bool is_utf16)
 }
 
 int bloom_search_texts_add(struct bloom_search_texts *search_texts, sqlite3_value *text) {
-  BLOOM_ASSERT(search_texts->count < BLOOM_MAX_TEXTS);
+  BLOOM_ASSERT(search_texts->count < BLOOM_MAX_HIDDEN);
   struct bloom_value value;
   if (!bloom_read_typed(text, SQLITE_TEXT, &value))
     return SQLITE_NOMEM;

@@ -12,7 +12,7 @@ struct bloom_search_texts {
   struct bloom_search_text {
     uint8_t *bytes; /* lowered */
     size_t size;
-  } list[BLOOM_MAX_TEXTS];
+  } list[BLOOM_MAX_HIDDEN];
 };
 
 /* These return SQLITE_OK or SQLITE_NOMEM, and may convert the value to UTF-8 text. A text must not

@@ -71,6 +71,9 @@ static void read_table_keywords(struct base_reader *reader, const char *sql) {
     reader->is_strict = *at != ')' && (reader->is_strict || bloom_token_is(at, "STRICT"));
     base->is_without_rowid =
         *at != ')' && (base->is_without_rowid || bloom_token_is(at, "WITHOUT"));
+    base->may_replace |=
+        bloom_token_is(at, "CONFLICT") && bloom_token_is(bloom_next_token(at), "REPLACE");
+    base->has_check |= bloom_token_is(at, "CHECK");
     base->has_key_action |= bloom_token_is(at, "SET") || bloom_token_is(at, "CASCADE");
   }
 }
@@ -105,6 +108,7 @@ static int take_column(void *data, const char *const *fields) {
   if (rc != SQLITE_OK)
     return rc;
   base->columns[base->count - 1].is_generated = strcmp(fields[6], "0") != 0;
+  base->columns[base->count - 1].is_virtual = strcmp(fields[6], "2") == 0;
   base->columns[base->count - 1].default_hash = XXH3_64bits(fields[4], strlen(fields[4]));
   return SQLITE_OK;
 }

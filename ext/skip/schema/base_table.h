@@ -11,6 +11,7 @@ struct bloom_column {
   char *name, *type, *collation;
   enum bloom_affinity affinity;
   bool is_generated;
+  bool is_virtual;       /* generated each time that it is read, which can raise an error */
   uint64_t default_hash; /* of its DEFAULT, which is the value of rows older than the column */
 };
 
@@ -42,6 +43,8 @@ struct bloom_base {
   int id;              /* the INTEGER PRIMARY KEY column, or BLOOM_ID_COLUMN if there is none */
   const char *id_name; /* that column's name, or a name for the rowid, or NULL if none is free */
   bool is_without_rowid;
+  bool has_check;
+  bool may_replace;    /* a constraint has ON CONFLICT REPLACE */
   bool has_key_action; /* a foreign key's action can change its rows */
   struct bloom_base_index *indexes;
   size_t index_count, index_capacity;

@@ -14,13 +14,24 @@ uint64_t bloom_columns_signature(const struct bloom_base *base) {
   return hash | 1;
 }
 
-static int declare_as(struct bloom_table *table, const struct bloom_base *base,
+struct declarer {
+  struct bloom_declaration *declaration;
+  struct bloom_table *table;
+  const struct bloom_definition *definition;
+};
+
+static int declare_as(struct declarer declarer, const struct bloom_base *base,
                       bool with_collations) {
+  const struct bloom_definition *definition = declarer.definition;
+  bool has_room = base->count + definition->parameter_count + 2 <=
+                  sqlite3_limit(declarer.table->shadow.db, SQLITE_LIMIT_COLUMN, -1);
+  declarer.declaration->hidden_count = definition->parameter_count + 1 + has_room;
   sqlite3_str *text = sqlite3_str_new(NULL);
-  sqlite3_str_appendall(text, "CREATE TABLE x(");
-  for (int i = 1; i <= BLOOM_MAX_TEXTS; i++)
-    sqlite3_str_appendf(text, "bloom_text%d HIDDEN, ", i);
-  sqlite3_str_appendall(text, "bloom_command HIDDEN");
+  sqlite3_str_appendall(text, "CREATE TABLE x(bloom_argument HIDDEN, ");
+  for (int i = 1; i < definition->parameter_count; i++)
+    sqlite3_str_appendf(text, "%s HIDDEN, ", definition->parameters[i]);
+  sqlite3_str_appendf(text, has_room ? "bloom_command HIDDEN, %s HIDDEN" : "bloom_command HIDDEN",
+                      definition->parameters[0]);
   for (const struct bloom_column *it = base->columns; it && it < base->columns + base->count;
        it++) {
     sqlite3_str_appendf(text, *it->type ? ", \"%w\" \"%w\"" : ", \"%w\"", it->name, it->type);
@@ -29,42 +40,46 @@ static int declare_as(struct bloom_table *table, const struct bloom_base *base,
   }
   sqlite3_str_appendall(text, base->count > 0 ? ")" : ", bloom_no_table)");
   char *sql = sqlite3_str_finish(text);
-  int rc = sql ? bloom_table_declare(table, sql) : SQLITE_NOMEM;
+  int rc = sql ? bloom_table_declare(declarer.table, sql) : SQLITE_NOMEM;
   sqlite3_free(sql);
   return rc;
 }
 
-static int declare_stand_ins(struct bloom_table *table, const struct bloom_base *base) {
-  int rc = declare_as(table, base, false);
-  return (rc & 0xFF) == SQLITE_ERROR ? declare_as(table, &(struct bloom_base){0}, false) : rc;
+static int declare_stand_ins(struct declarer declarer, const struct bloom_base *base) {
+  int rc = declare_as(declarer, base, false);
+  return (rc & 0xFF) == SQLITE_ERROR ? declare_as(declarer, &(struct bloom_base){0}, false) : rc;
 }
 
 /* SQLite may refuse the real columns: the connection may lack a collation, or a new column may have
  * the name of a hidden one. */
-static int declare_or_stand_in(struct bloom_declaration *declaration, struct bloom_table *table,
-                               const struct bloom_base *base, bool must_be_real) {
-  int max_columns = sqlite3_limit(table->shadow.db, SQLITE_LIMIT_COLUMN, -1) - BLOOM_HIDDEN_COLUMNS;
+static int declare_or_stand_in(struct declarer declarer, const struct bloom_base *base,
+                               bool must_be_real) {
+  struct bloom_declaration *declaration = declarer.declaration;
+  struct bloom_table *table = declarer.table;
+  int hidden = declarer.definition->parameter_count + 1;
+  int max_columns = sqlite3_limit(table->shadow.db, SQLITE_LIMIT_COLUMN, -1) - hidden;
   int rc = base->count <= max_columns
-               ? declare_as(table, base, true)
+               ? declare_as(declarer, base, true)
                : bloom_shadow_fail(&table->shadow, SQLITE_ERROR,
                                    "its table has %d columns, and can have at most %d: a skip "
                                    "table needs %d more of its own",
-                                   base->count, max_columns, BLOOM_HIDDEN_COLUMNS);
+                                   base->count, max_columns, hidden);
   declaration->signature = rc == SQLITE_OK ? bloom_columns_signature(base) : 0;
   if ((rc & 0xFF) != SQLITE_ERROR || must_be_real)
     return rc;
   declaration->refusal = table->shadow.why;
-  return declare_stand_ins(table, base);
+  return declare_stand_ins(declarer, base);
 }
 
 int bloom_declare_columns(struct bloom_declaration *declaration, struct bloom_table *table,
                           struct bloom_source *source) {
+  struct declarer declarer = {declaration, table, &source->definition};
   if (source->status.base.name)
-    return declare_or_stand_in(declaration, table, &source->status.base, source->is_being_created);
+    return declare_or_stand_in(declarer, &source->status.base, source->is_being_created);
   struct bloom_base stored = {0};
   int rc = bloom_names_columns(&source->status.stored, &stored);
   if (rc == SQLITE_OK)
-    rc = declare_or_stand_in(declaration, table, &stored, false);
+    rc = declare_or_stand_in(declarer, &stored, false);
   bloom_base_free(&stored);
   return rc;
 }
@@ -73,7 +88,8 @@ int bloom_declare_columns(struct bloom_declaration *declaration, struct bloom_ta
  * connect again, before it runs. Until then the names of the columns are enough. An error would
  * serve as well, except that SQLite then fails to reload the schema if a trigger brought it here.
  */
-int bloom_declare_for_old_schema(struct bloom_table *table, struct bloom_source *source) {
+int bloom_declare_for_old_schema(struct bloom_declaration *declaration, struct bloom_table *table,
+                                 struct bloom_source *source) {
   struct bloom_base guess = {0};
   sqlite3_stmt *statement = NULL;
   char *sql = sqlite3_mprintf("SELECT * FROM \"%w\".\"%w\"", table->shadow.schema,
@@ -88,7 +104,7 @@ int bloom_declare_for_old_schema(struct bloom_table *table, struct bloom_source 
   sqlite3_finalize(statement);
   sqlite3_free(sql);
   if (rc != SQLITE_NOMEM)
-    rc = declare_stand_ins(table, &guess);
+    rc = declare_stand_ins((struct declarer){declaration, table, &source->definition}, &guess);
   bloom_base_free(&guess);
   return rc;
 }

@@ -6,17 +6,31 @@
 #include "../../vtab/table.h"
 #include "source.h"
 
-/* The hidden columns come first, so that each has a bit of its own in a plan's colUsed. */
-#define BLOOM_MAX_TEXTS 4
-#define BLOOM_COMMAND_COLUMN BLOOM_MAX_TEXTS
-#define BLOOM_HIDDEN_COLUMNS (BLOOM_COMMAND_COLUMN + 1)
+/* The hidden columns come first, so that each has a bit of its own in a plan's colUsed. They are:
+ *
+ *   bloom_argument, bloom_text2, bloom_text3, bloom_text4, bloom_command, bloom_text1
+ *
+ * SQLite gives a call's arguments to them in order, so the first parameter has two columns: one for
+ * calls, and one with its name. That is how the cursor tells a query that selects the parameter
+ * from a call whose arguments SQLite has withheld. The widest tables lack the last column. */
+#define BLOOM_MAX_HIDDEN (BLOOM_MAX_PARAMETERS + 2)
 
 /* Starts zeroed. */
 struct bloom_declaration {
+  int hidden_count;
   uint64_t signature;           /* of the columns that SQLite was told, or 0 for stand-ins */
   struct bloom_message refusal; /* why SQLite could not be told the real ones, or "" */
   bool is_confirmed;            /* SQLite has been seen to hold them */
 };
+
+static inline int bloom_command_column(const struct bloom_definition *definition) {
+  return definition->parameter_count;
+}
+
+/* For any hidden column but the command's. */
+static inline int bloom_parameter_of_column(const struct bloom_definition *definition, int column) {
+  return column < definition->parameter_count ? column : 0;
+}
 
 /* A hash of all that a query's meaning depends on: names, affinities and collations. Never 0. */
 BLOOM_LOCAL uint64_t bloom_columns_signature(const struct bloom_base *base);
@@ -26,7 +40,8 @@ BLOOM_LOCAL uint64_t bloom_columns_signature(const struct bloom_base *base);
 BLOOM_LOCAL int bloom_declare_columns(struct bloom_declaration *declaration,
                                       struct bloom_table *table, struct bloom_source *source);
 /* For when the connection's copy of the schema is out of date, so that it cannot be queried. */
-BLOOM_LOCAL int bloom_declare_for_old_schema(struct bloom_table *table,
+BLOOM_LOCAL int bloom_declare_for_old_schema(struct bloom_declaration *declaration,
+                                             struct bloom_table *table,
                                              struct bloom_source *source);
 
 /* True if a column's number on the skip table is known to mean the same on the base table. */

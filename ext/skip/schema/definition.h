@@ -5,12 +5,15 @@
 #include "../../host/api.h"
 
 #define BLOOM_MAX_LISTED 16
+#define BLOOM_MAX_PARAMETERS 5
 
 /* The names are as they were when the table was created. Starts zeroed. */
 struct bloom_definition {
   char *table;
   char *listed[BLOOM_MAX_LISTED]; /* the key columns, and then the substrings column */
   int listed_count, key_count;
+  const char *parameters[BLOOM_MAX_PARAMETERS]; /* the names of what a call takes */
+  int parameter_count;
   int64_t zone_rows;
   double fp;
   bool is_manual;

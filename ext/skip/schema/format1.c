@@ -30,9 +30,13 @@ int bloom_format1_has_leftovers(const struct bloom_tables *tables, bool *has) {
   return rc;
 }
 
+bool bloom_format1_is_trigger(const char *sql) {
+  return strstr(sql, "_inbox\" VALUES (new.") || strstr(sql, " WHEN 0 BEGIN SELECT 0");
+}
+
 /* type, name, sql, schema. Appends a DROP statement if the text is format 1's. */
 static int take_format1_object(void *data, const char *const *fields) {
-  if (strstr(fields[2], "_inbox\" VALUES (new.") || strstr(fields[2], " WHEN 0 BEGIN SELECT 0") ||
+  if (bloom_format1_is_trigger(fields[2]) ||
       strstr(fields[2], " AS SELECT 0 AS id, 0 AS next, 0 AS size WHERE 0"))
     sqlite3_str_appendf(data, "DROP %s IF EXISTS \"%w\".\"%w\"; ",
                         strcmp(fields[0], "view") == 0 ? "VIEW" : "TRIGGER", fields[3], fields[1]);
@@ -46,11 +50,10 @@ int bloom_format1_drop_triggers(struct bloom_shadow *shadow) {
   int rc = bloom_ask_schema(
       shadow, take_format1_object, drops,
       "SELECT type, name, sql, %Q FROM \"%w\".sqlite_master WHERE type = 'trigger' AND name "
-      "COLLATE "
-      "NOCASE IN ('%q_before_insert', '%q_after_insert', '%q_before_update', '%q_after_update', "
-      "'%q_before_null', '%q_inputs') OR "
+      "COLLATE NOCASE IN ('%q_before_insert', '%q_before_update', '%q_before_null', '%q_inputs') "
+      "OR "
       "type = 'view' AND name = '%q_inbox' COLLATE NOCASE",
-      shadow->schema, shadow->schema, name, name, name, name, name, name, name);
+      shadow->schema, shadow->schema, name, name, name, name, name);
   if (rc == SQLITE_OK)
     rc = sqlite3_str_errcode(drops);
   char *sql = sqlite3_str_finish(drops);

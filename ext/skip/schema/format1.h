@@ -16,6 +16,8 @@ BLOOM_LOCAL bool bloom_format1_is_shadow(const char *suffix);
 /* True if the schema has a table that only format 1 would have made under this name. */
 BLOOM_LOCAL int bloom_format1_has_leftovers(const struct bloom_tables *tables, bool *has);
 
+BLOOM_LOCAL bool bloom_format1_is_trigger(const char *sql);
+/* Drops the view, and the triggers whose names later formats do not have. */
 BLOOM_LOCAL int bloom_format1_drop_triggers(struct bloom_shadow *shadow);
 BLOOM_LOCAL int bloom_format1_empty_tables(struct bloom_tables *tables);
 /* Renames the tables that each rebuild of format 1 added, or without a name drops them. */

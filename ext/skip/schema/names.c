@@ -29,7 +29,8 @@ static int take_names(void *data, const struct bloom_record *record) {
   struct bloom_source *source = data;
   int64_t row = record->integers[0];
   size_t start = row == 1 ? FORMAT_1_NAMES_AT : 0;
-  if (record->integers[1] != (row == 1 ? 1 : BLOOM_SKIP_FORMAT) ||
+  int64_t format = record->integers[1];
+  if ((row == 1 ? format != 1 : format < 2 || format > BLOOM_SKIP_FORMAT) ||
       record->size <= start + NAMES_CHECKSUM_SIZE)
     return SQLITE_OK;
   size_t size = record->size - NAMES_CHECKSUM_SIZE;

@@ -5,7 +5,7 @@
 
 #include "source.h"
 
-#define BLOOM_SKIP_FORMAT 2
+#define BLOOM_SKIP_FORMAT 3
 
 BLOOM_LOCAL void bloom_names_open(struct bloom_source *source);
 

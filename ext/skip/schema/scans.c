@@ -39,6 +39,10 @@ int bloom_listed_scan(struct bloom_source *source, struct bloom_range ids, sqlit
   return take_range_scan(source, sql, " ORDER BY 1", ids, scan);
 }
 
+int bloom_id_scan(struct bloom_source *source, sqlite3_stmt **scan) {
+  return take_range_scan(source, select_id(source), " ORDER BY 1", BLOOM_ALL_ROWIDS, scan);
+}
+
 /* A hidden id reads as NULL, which an id never is. */
 static int id_is_hidden(struct bloom_source *source, bool *is_hidden) {
   const struct bloom_base *base = &source->status.base;

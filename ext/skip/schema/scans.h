@@ -13,6 +13,9 @@ BLOOM_LOCAL int bloom_scans_allowed(struct bloom_source *source);
 BLOOM_LOCAL int bloom_listed_scan(struct bloom_source *source, struct bloom_range ids,
                                   sqlite3_stmt **scan);
 
+/* The same for all ids, with no other column. */
+BLOOM_LOCAL int bloom_id_scan(struct bloom_source *source, sqlite3_stmt **scan);
+
 /* Counts the rows in a range, up to `limit`. */
 BLOOM_LOCAL int bloom_count_rows(struct bloom_source *source, struct bloom_range ids, int64_t limit,
                                  int64_t *count);

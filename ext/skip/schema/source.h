@@ -6,8 +6,10 @@
 #ifndef BLOOM_SKIP_SCHEMA_SOURCE_H
 #define BLOOM_SKIP_SCHEMA_SOURCE_H
 
+#include "../../vtab/running.h"
 #include "base_table.h"
 #include "definition.h"
+#include "write_log.h"
 
 /* What was last stored about the schema, for when the base table or its index is gone. */
 struct bloom_stored_names {
@@ -25,6 +27,8 @@ struct bloom_schema_status {
   int listed[BLOOM_MAX_LISTED]; /* columns of the base; -1 for one that is gone */
   char *tracking_index;         /* its name, also if it is gone */
   bool has_tracking_index, has_rowid_sentinel;
+  bool has_insert_trigger; /* the base table, of anyone's */
+  bool has_format2_triggers, has_format2_index, has_format2_boundary;
   uint64_t fingerprint; /* of everything in the schema that the listed values depend on */
   uint64_t signature;   /* of the base's columns, as from bloom_columns_signature */
 
@@ -43,6 +47,7 @@ struct bloom_source {
   struct bloom_statements statements;
   struct bloom_tables names_row;
   bool is_being_created;
+  struct bloom_write_log *log; /* for bloom_write_log_find */
 
   struct bloom_schema_status status;
   bool is_current;     /* clear this after changing the schema */
@@ -58,6 +63,9 @@ BLOOM_LOCAL void bloom_source_close(struct bloom_source *source);
 BLOOM_LOCAL int bloom_source_update(struct bloom_source *source);
 /* Whether a trigger or a foreign key can write the base table in the middle of an UPDATE's row. */
 BLOOM_LOCAL int bloom_source_can_nest_writes(struct bloom_source *source, bool *can_nest);
+/* Whether a running statement, or a trigger that it may have fired, writes the base table so. */
+BLOOM_LOCAL int bloom_source_may_be_written(struct bloom_source *source, enum bloom_write_form form,
+                                            bool *may);
 
 /* The base's column with substrings, or -1. */
 static inline int bloom_text_column(const struct bloom_source *source) {

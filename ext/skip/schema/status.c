@@ -13,6 +13,7 @@ void bloom_source_open(struct bloom_source *source, struct bloom_shadow *shadow)
 
 void bloom_source_close(struct bloom_source *source) {
   sqlite3_finalize(source->watch);
+  bloom_write_log_release(source->log);
   bloom_tables_close(&source->names_row);
   bloom_statements_free(&source->statements);
   sqlite3_free(source->status.stored.block);
@@ -84,7 +85,7 @@ static int find_base_table(struct bloom_source *source, struct bloom_objects *ob
 }
 
 /* The listed columns are found in the same order of preference as the table. */
-static int find_listed_columns(struct bloom_source *source, const struct bloom_objects *objects) {
+static void find_listed_columns(struct bloom_source *source, const struct bloom_objects *objects) {
   struct bloom_schema_status *status = &source->status;
   for (int i = 0; i < source->definition.listed_count; i++) {
     int column =
@@ -92,17 +93,17 @@ static int find_listed_columns(struct bloom_source *source, const struct bloom_o
     status->listed[i] =
         column >= 0 ? column : bloom_base_find(&status->base, source->definition.listed[i]);
   }
+  const struct bloom_object *boundary = NULL;
+  for (size_t i = 0; i < objects->count; i++) {
+    if (bloom_is_own_name(source->shadow, objects->list[i].name, "boundary"))
+      boundary = &objects->list[i];
+  }
+  status->has_format2_boundary = boundary && !strstr(boundary->sql, "CHECK");
+  /* With no boundary left over, an index of the usual name belongs to a renamed skip table. */
   const struct bloom_object *index = bloom_tracking_index_find(source, objects);
-  if (!index || !status->base.name || sqlite3_stricmp(index->table, status->base.name) != 0)
-    return SQLITE_OK;
-  /* With no other leftovers, an index of the usual name belongs to a skip table that was renamed.
-   */
-  bool has_leftovers = false;
-  for (size_t i = 0; i < objects->count; i++)
-    has_leftovers |= bloom_is_own_name(source->shadow, objects->list[i].name, "boundary");
-  return has_leftovers || !source->is_being_created
-             ? bloom_tracking_index_follow(source, objects, index)
-             : SQLITE_OK;
+  if (index && status->base.name && sqlite3_stricmp(index->table, status->base.name) == 0 &&
+      (boundary || !source->is_being_created))
+    bloom_tracking_index_follow(source, objects, index);
 }
 
 static void check_base_table(struct bloom_source *source) {
@@ -143,6 +144,10 @@ static int find_problem(struct bloom_source *source, const struct bloom_objects 
   else if (status->base.id == BLOOM_ID_COLUMN && !status->has_rowid_sentinel)
     status->problem = (struct bloom_message){
         "an index that it relies on was dropped, so a VACUUM may have changed the rowids"};
+  else if (status->base.id == BLOOM_ID_COLUMN && status->base.has_check &&
+           status->has_format2_boundary)
+    status->problem = (struct bloom_message){
+        "it is still in format 2, which cannot tell if VACUUM INTO has changed the rowids"};
   return SQLITE_OK;
 }
 
@@ -153,6 +158,7 @@ static void clear_status(struct bloom_schema_status *status) {
     status->listed[i] = -1;
   status->generation++;
   status->has_tracking_index = status->has_rowid_sentinel = false;
+  status->has_format2_triggers = status->has_format2_index = false;
   status->user_triggers = BLOOM_NOT_COUNTED;
   status->unfit.text[0] = '\0';
   status->signature = 0;
@@ -169,9 +175,9 @@ static int read_status(struct bloom_source *source) {
                                : sqlite3_mprintf("%s" BLOOM_TRACKING_SUFFIX, source->shadow->name);
   if (rc == SQLITE_OK)
     rc = status->tracking_index ? find_base_table(source, &objects) : SQLITE_NOMEM;
-  if (rc == SQLITE_OK)
-    rc = find_listed_columns(source, &objects);
   if (rc == SQLITE_OK) {
+    find_listed_columns(source, &objects);
+    status->has_insert_trigger = bloom_base_has_insert_trigger(source, &objects);
     check_base_table(source);
     rc = find_problem(source, &objects);
   }
@@ -259,4 +265,30 @@ int bloom_source_can_nest_writes(struct bloom_source *source, bool *can_nest) {
   return !*can_nest && sqlite3_db_readonly(source->shadow->db, "temp") >= 0
              ? has_user_trigger(source->shadow, "temp", can_nest)
              : SQLITE_OK;
+}
+
+struct writer_search {
+  const char *table;
+  enum bloom_write_form form;
+  bool *is_found;
+};
+
+static int note_writing_trigger(void *data, const char *const *fields) {
+  const struct writer_search *search = data;
+  *search->is_found |= bloom_sql_writes(fields[0], search->table, search->form);
+  return SQLITE_OK;
+}
+
+int bloom_source_may_be_written(struct bloom_source *source, enum bloom_write_form form,
+                                bool *may) {
+  static const char query[] = "SELECT sql FROM \"%w\".sqlite_master WHERE type = 'trigger'";
+  struct bloom_shadow *shadow = source->shadow;
+  struct writer_search search = {source->status.base.name, form, may};
+  *may = bloom_count_running_writes_to(shadow->db, search.table, form) > 0;
+  if (*may || bloom_count_running_writes(shadow->db) == 0)
+    return SQLITE_OK;
+  int rc = bloom_ask_schema(shadow, note_writing_trigger, &search, query, shadow->schema);
+  return rc == SQLITE_OK && sqlite3_db_readonly(shadow->db, "temp") >= 0
+             ? bloom_ask_schema(shadow, note_writing_trigger, &search, query, "temp")
+             : rc;
 }

@@ -1,12 +1,14 @@
 /* Writing the triggers' text, and comparing it with what the schema has. The text stays within the
- * limits that SQLite recommends for untrusted SQL, and has no constant that we might tune. */
+ * limits that SQLite recommends for untrusted SQL, has no constant that we might tune, and has only
+ * syntax that a program with a very old SQLite can read. */
 #include "triggers.h"
 
 #include "../../vtab/tokens.h"
 #include "format1.h"
+#include "format2.h"
 
 /* Two pieces of the text that no user's trigger has. */
-#define ASKS_FOR_UPKEEP "bloom_start + (char("
+#define ASKS_FOR_UPKEEP ", bloom_token, bloom_start, new."
 #define REPORTS_EDIT "SET bloom_fault = 3"
 _Static_assert(BLOOM_TABLES_EDITED == 3, "the guards' text has this number");
 
@@ -14,64 +16,74 @@ enum { INSERT_TRIGGER, UPDATE_TRIGGER, WAITING_GUARD, BOUNDARY_GUARD, TRIGGER_CO
 static const char *const trigger_suffixes[TRIGGER_COUNT] = {"after_insert", "after_update", "guard",
                                                             "reload"};
 
-/* The row's id and listed values, as a row value. 1 and 1.0 are equal, but read as different text,
- * so a column that can hold both is also compared by type. */
-static void append_listed_values(sqlite3_str *sql, const struct bloom_source *source,
-                                 const char *row, const char *collation) {
+/* An expression that is true if an UPDATE left the row's id and listed values as they were. 1 and
+ * 1.0 are equal, but read as different text, so a column that can hold both is also compared by
+ * type. A CASE stays shallow however many columns there are. */
+static void append_unchanged_test(sqlite3_str *sql, const struct bloom_source *source) {
   const struct bloom_base *base = &source->status.base;
-  sqlite3_str_appendf(sql, "(%s.\"%w\"", row, base->id_name);
+  sqlite3_str_appendf(sql, "CASE WHEN new.\"%w\" IS NOT old.\"%w\" THEN 0", base->id_name,
+                      base->id_name);
   for (int i = 0; i < source->definition.listed_count; i++) {
     const struct bloom_column *column = &base->columns[source->status.listed[i]];
-    sqlite3_str_appendf(sql, ", %s.\"%w\"%s", row, column->name, collation);
+    sqlite3_str_appendf(sql, " WHEN new.\"%w\" IS NOT old.\"%w\" COLLATE BINARY THEN 0",
+                        column->name, column->name);
     if (column->affinity != BLOOM_TEXT_AFFINITY)
-      sqlite3_str_appendf(sql, ", typeof(%s.\"%w\")", row, column->name);
+      sqlite3_str_appendf(sql, " WHEN typeof(new.\"%w\") <> typeof(old.\"%w\") THEN 0",
+                          column->name, column->name);
   }
-  sqlite3_str_appendall(sql, ")");
+  sqlite3_str_appendf(sql, " ELSE char(%lld, 0, 0, 0, new.\"%w\", 0, 0) NOTNULL END",
+                      (sqlite3_int64)BLOOM_MARK, base->id_name);
 }
 
-/* Records the row if it is below the tail. The call never gives NULL here: it is added to the bound
- * only so that it runs for every row.
+/* Records the row if it is below the tail and is not waiting yet. OR IGNORE alone would not do for
+ * the second, as the outer statement's conflict clause overrides it. The call of char() never gives
+ * 1, with or without bloom: it stands in the CASE only so that it runs for every row.
  *
- * OR IGNORE would be unsafe, as the outer statement's conflict clause overrides it. A name for the
- * rowid is cast, so that a later column of that name cannot make the write fail. */
-static void append_trigger_body(sqlite3_str *sql, const struct bloom_source *source,
-                                const char *name) {
+ * The RAISE is never reached. It makes SQLite keep a statement journal, without which a statement
+ * that fails before this trigger runs would keep its change. */
+static void append_recording(sqlite3_str *sql, const struct bloom_source *source, const char *name,
+                             bool is_update) {
   const struct bloom_base *base = &source->status.base;
-  int text_column = bloom_text_column(source);
-  sqlite3_str_appendf(sql, " BEGIN INSERT INTO \"%w_waiting\" SELECT ", name);
+  sqlite3_str_appendall(sql, " WHEN CASE");
+  if (is_update) {
+    sqlite3_str_appendall(sql, " WHEN ");
+    append_unchanged_test(sql, source);
+    sqlite3_str_appendall(sql, " THEN 0");
+  }
+  sqlite3_str_appendf(
+      sql,
+      " WHEN (SELECT CASE new.\"%w\" < bloom_start WHEN char(%lld, %Q" ASKS_FOR_UPKEEP "\"%w\"",
+      base->id_name, (sqlite3_int64)BLOOM_MARK, name, base->id_name);
+  for (int i = 0; i < BLOOM_CALL_ARGUMENTS - BLOOM_CALL_TEXTS; i++) {
+    int listed = source->definition.key_count + i;
+    if (listed < source->definition.listed_count)
+      sqlite3_str_appendf(sql, ", new.\"%w\"", bloom_listed_name(source, listed));
+    else
+      sqlite3_str_appendall(sql, ", 1");
+  }
   sqlite3_str_appendf(sql,
-                      base->id == BLOOM_ID_COLUMN ? "CAST(new.\"%w\" AS INTEGER)" : "new.\"%w\"",
-                      base->id_name);
-  sqlite3_str_appendf(sql,
-                      " FROM \"%w_boundary\" WHERE new.\"%w\" < " ASKS_FOR_UPKEEP
-                      "%lld, %Q, bloom_token, bloom_start, new.\"%w\", ",
-                      name, base->id_name, (sqlite3_int64)BLOOM_MARK, name, base->id_name);
-  if (text_column >= 0)
-    sqlite3_str_appendf(sql, "new.\"%w\"", base->columns[text_column].name);
-  else
-    sqlite3_str_appendall(sql, "0");
-  sqlite3_str_appendf(sql, ", %d) IS NULL) ON CONFLICT DO NOTHING; END", BLOOM_ROW_WRITTEN);
+                      ") THEN 0 WHEN 1 THEN 1 END FROM \"%w_boundary\") THEN NOT EXISTS (SELECT 1 "
+                      "FROM \"%w_waiting\" WHERE id = new.\"%w\") WHEN 1 THEN 0 ELSE RAISE(ABORT, "
+                      "'not reached') END BEGIN INSERT OR IGNORE INTO \"%w_waiting\" VALUES ",
+                      name, name, base->id_name, name);
+  /* A name for the rowid is cast, so that a later column of that name cannot fail the write. */
+  sqlite3_str_appendf(
+      sql, base->id == BLOOM_ID_COLUMN ? "(CAST(new.\"%w\" AS INTEGER)); END" : "(new.\"%w\"); END",
+      base->id_name);
 }
 
 /* Without a schema, this is the text that SQLite stores. UPDATE OF would not do for the second
  * trigger: it misses SET rowid, and the inputs of a generated column. */
 static char *trigger_sql(const struct bloom_source *source, const char *schema, const char *name,
-                         int trigger) {
-  const struct bloom_base *base = &source->status.base;
+                         int trigger, bool is_format2) {
   sqlite3_str *sql = sqlite3_str_new(NULL);
   sqlite3_str_appendf(sql, schema ? "CREATE TRIGGER \"%w\"." : "CREATE TRIGGER ", schema);
   sqlite3_str_appendf(sql, "\"%w_%s\" AFTER ", name, trigger_suffixes[trigger]);
-  if (trigger == INSERT_TRIGGER) {
-    sqlite3_str_appendf(sql, "INSERT ON \"%w\"", base->name);
-    append_trigger_body(sql, source, name);
-  } else if (trigger == UPDATE_TRIGGER) {
-    sqlite3_str_appendf(sql, "UPDATE ON \"%w\" WHEN ", base->name);
-    append_listed_values(sql, source, "new", "");
-    sqlite3_str_appendall(sql, " IS NOT ");
-    append_listed_values(sql, source, "old", " COLLATE BINARY");
-    sqlite3_str_appendf(sql, " OR char(%lld, 0, 0, 0, new.\"%w\", 0, %d) IS NULL",
-                        (sqlite3_int64)BLOOM_MARK, base->id_name, BLOOM_ROW_UNCHANGED);
-    append_trigger_body(sql, source, name);
+  if (trigger == INSERT_TRIGGER || trigger == UPDATE_TRIGGER) {
+    sqlite3_str_appendf(sql, "%s ON \"%w\"", trigger == INSERT_TRIGGER ? "INSERT" : "UPDATE",
+                        source->status.base.name);
+    (is_format2 ? bloom_format2_append_recording : append_recording)(sql, source, name,
+                                                                     trigger == UPDATE_TRIGGER);
   } else {
     sqlite3_str_appendf(sql, "%s ON \"%w_%s\" BEGIN UPDATE \"%w_boundary\" " REPORTS_EDIT "; END",
                         trigger == WAITING_GUARD ? "DELETE" : "INSERT", name,
@@ -83,7 +95,7 @@ static char *trigger_sql(const struct bloom_source *source, const char *schema, 
 int bloom_triggers_create(struct bloom_source *source, const char *name) {
   int rc = SQLITE_OK;
   for (int i = 0; i < TRIGGER_COUNT && rc == SQLITE_OK; i++) {
-    char *sql = trigger_sql(source, source->shadow->schema, name, i);
+    char *sql = trigger_sql(source, source->shadow->schema, name, i, false);
     rc = sql ? bloom_shadow_execute(source->shadow, "%s", sql) : SQLITE_NOMEM;
     sqlite3_free(sql);
   }
@@ -94,44 +106,79 @@ bool bloom_is_skip_trigger(const char *sql) {
   return strstr(sql, ASKS_FOR_UPKEEP) || strstr(sql, REPORTS_EDIT);
 }
 
-static int note_skip_trigger(void *data, const char *const *fields) {
-  *(bool *)data = bloom_is_skip_trigger(fields[0]);
+static int note_trigger_owner(void *data, const char *const *fields) {
+  bool is_ours = bloom_is_skip_trigger(fields[0]) || bloom_format1_is_trigger(fields[0]);
+  *(enum bloom_name_owner *)data = is_ours ? BLOOM_NAME_IS_OURS : BLOOM_NAME_IS_TAKEN;
   return SQLITE_OK;
+}
+
+static int find_trigger_owner(struct bloom_shadow *shadow, const char *name, int trigger,
+                              enum bloom_name_owner *owner) {
+  *owner = BLOOM_NAME_IS_FREE;
+  return bloom_ask_schema(shadow, note_trigger_owner, owner,
+                          "SELECT sql FROM \"%w\".sqlite_master WHERE type = 'trigger' AND "
+                          "name = '%q_%s' COLLATE NOCASE",
+                          shadow->schema, name, trigger_suffixes[trigger]);
+}
+
+int bloom_triggers_claim_names(struct bloom_shadow *shadow, const char *name) {
+  int rc = SQLITE_OK;
+  for (int i = 0; i < TRIGGER_COUNT && rc == SQLITE_OK; i++) {
+    enum bloom_name_owner owner;
+    if ((rc = find_trigger_owner(shadow, name, i, &owner)) == SQLITE_OK &&
+        owner == BLOOM_NAME_IS_TAKEN)
+      rc = bloom_shadow_fail(
+          shadow, SQLITE_ERROR,
+          "%!.40s needs the name %!.40s_%s, which another trigger has; drop that one", name, name,
+          trigger_suffixes[i]);
+  }
+  return rc;
 }
 
 int bloom_triggers_drop(struct bloom_source *source) {
   struct bloom_shadow *shadow = source->shadow;
   int rc = SQLITE_OK;
   for (int i = 0; i < TRIGGER_COUNT && rc == SQLITE_OK; i++) {
-    bool is_ours = false;
-    rc = bloom_ask_schema(shadow, note_skip_trigger, &is_ours,
-                          "SELECT sql FROM \"%w\".sqlite_master WHERE type = 'trigger' AND "
-                          "name = '%q_%s' COLLATE NOCASE",
-                          shadow->schema, shadow->name, trigger_suffixes[i]);
-    if (rc == SQLITE_OK && is_ours)
+    enum bloom_name_owner owner;
+    if ((rc = find_trigger_owner(shadow, shadow->name, i, &owner)) == SQLITE_OK &&
+        owner == BLOOM_NAME_IS_OURS)
       rc = bloom_shadow_execute(shadow, "DROP TRIGGER \"%w\".\"%w_%s\"", shadow->schema,
                                 shadow->name, trigger_suffixes[i]);
   }
   return rc == SQLITE_OK ? bloom_format1_drop_triggers(shadow) : rc;
 }
 
-/* Reads the words before ON. A name or a column that is spelled AFTER can only make this true. */
-static bool runs_after_insert_or_update(const char *sql) {
-  bool is_after = false;
+/* Reads the words before ON. A name or a column that is spelled like the word can only make this
+ * true. */
+static bool trigger_head_has(const char *sql, const char *word) {
   for (const char *at = sql; *at && !bloom_token_is(at, "ON"); at = bloom_next_token(at)) {
-    if (bloom_token_is(at, "DELETE"))
-      return false;
-    is_after |= bloom_token_is(at, "AFTER");
+    if (bloom_token_is(at, word))
+      return true;
   }
-  return is_after;
+  return false;
+}
+
+static bool is_base_trigger(const struct bloom_source *source, const struct bloom_object *object) {
+  return object->type == BLOOM_TRIGGER &&
+         sqlite3_stricmp(object->table, source->status.base.name) == 0;
+}
+
+bool bloom_base_has_insert_trigger(const struct bloom_source *source,
+                                   const struct bloom_objects *objects) {
+  for (size_t i = 0; i < objects->count; i++) {
+    if (is_base_trigger(source, &objects->list[i]) &&
+        trigger_head_has(objects->list[i].sql, "INSERT"))
+      return true;
+  }
+  return false;
 }
 
 static const struct bloom_object *newer_trigger(const struct bloom_source *source,
                                                 const struct bloom_objects *objects,
                                                 const struct bloom_object *ours) {
   for (const struct bloom_object *it = ours; it < objects->list + objects->count; it++) {
-    if (it->type == BLOOM_TRIGGER && sqlite3_stricmp(it->table, source->status.base.name) == 0 &&
-        !bloom_is_skip_trigger(it->sql) && runs_after_insert_or_update(it->sql))
+    if (is_base_trigger(source, it) && !bloom_is_skip_trigger(it->sql) &&
+        trigger_head_has(it->sql, "AFTER") && !trigger_head_has(it->sql, "DELETE"))
       return it;
   }
   return NULL;
@@ -140,8 +187,13 @@ static const struct bloom_object *newer_trigger(const struct bloom_source *sourc
 int bloom_triggers_check(struct bloom_source *source, const struct bloom_objects *objects) {
   struct bloom_message *problem = &source->status.problem;
   const struct bloom_object *found[TRIGGER_COUNT] = {NULL};
+  for (size_t i = 0; i < objects->count; i++)
+    source->status.has_format2_triggers |=
+        bloom_is_own_name(source->shadow, objects->list[i].name, trigger_suffixes[0]) &&
+        bloom_format2_is_trigger(objects->list[i].sql);
   for (int i = 0; i < TRIGGER_COUNT; i++) {
-    char *sql = trigger_sql(source, NULL, source->shadow->name, i);
+    char *sql =
+        trigger_sql(source, NULL, source->shadow->name, i, source->status.has_format2_triggers);
     if (!sql)
       return SQLITE_NOMEM;
     for (size_t j = 0; j < objects->count; j++)

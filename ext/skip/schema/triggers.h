@@ -17,20 +17,16 @@
 /* The triggers ask for upkeep by calling char() with these arguments; upkeep.c says why. */
 enum bloom_call_argument {
   BLOOM_CALL_MARK,
-  BLOOM_CALL_TABLE, /* the skip table's name */
-  BLOOM_CALL_TOKEN, /* and its token and the start of its tail, from its boundary */
+  /* The skip table's name. It is 0 for an UPDATE that changed nothing that is listed; if that call
+   * gives NULL, the row counts as changed anyway. */
+  BLOOM_CALL_TABLE,
+  BLOOM_CALL_TOKEN, /* the table's token and the start of its tail, from its boundary */
   BLOOM_CALL_TAIL_START,
-  BLOOM_CALL_ID,   /* the row's id */
-  BLOOM_CALL_TEXT, /* and its substrings column */
-  BLOOM_CALL_EVENT,
-  BLOOM_CALL_ARGUMENTS
+  BLOOM_CALL_ID,    /* the row's id */
+  BLOOM_CALL_TEXTS, /* two of the row's values whose size counts towards a zone, or numbers */
+  BLOOM_CALL_ARGUMENTS = BLOOM_CALL_TEXTS + 2
 };
 #define BLOOM_MARK INT64_C(0x626C6F6F6D736B70) /* "bloomskp" */
-
-enum bloom_event {
-  BLOOM_ROW_UNCHANGED, /* by an UPDATE; if the call gives NULL, the row counts as changed anyway */
-  BLOOM_ROW_WRITTEN
-};
 
 /* Why the boundary says that the skip table must scan. The guards' text has the last of these. */
 enum bloom_boundary_fault {
@@ -46,8 +42,13 @@ BLOOM_LOCAL int bloom_triggers_create(struct bloom_source *source, const char *n
 BLOOM_LOCAL int bloom_triggers_check(struct bloom_source *source,
                                      const struct bloom_objects *objects);
 
-/* Drops those that are there, of either format, but never a user's trigger of the same name. */
+/* An error if a trigger of the user's has a name that a skip table of this name needs. */
+BLOOM_LOCAL int bloom_triggers_claim_names(struct bloom_shadow *shadow, const char *name);
+/* Drops those that are there, of any format, but never a user's trigger of the same name. */
 BLOOM_LOCAL int bloom_triggers_drop(struct bloom_source *source);
+
+BLOOM_LOCAL bool bloom_base_has_insert_trigger(const struct bloom_source *source,
+                                               const struct bloom_objects *objects);
 
 /* True for the text of any skip table's trigger. Those never stop each other. */
 BLOOM_LOCAL bool bloom_is_skip_trigger(const char *sql);

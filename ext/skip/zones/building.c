@@ -10,9 +10,31 @@ struct zone_build {
   int64_t from; /* the lowest id that the new zones have not reached yet */
 };
 
-static void note_summarized(struct bloom_refresher *refresher, struct bloom_range ids) {
-  refresher->summarized = bloom_range_hull(refresher->summarized, ids);
-  refresher->has_changed = true;
+static int note_summarized(struct bloom_refresher *refresher, struct bloom_range ids,
+                           bool were_waiting) {
+  struct bloom_source *source = refresher->zones->source;
+  int rc = SQLITE_OK;
+  if (!refresher->has_asked_for_log && !source->is_being_created) {
+    bool can_nest = false;
+    if ((rc = bloom_source_can_nest_writes(source, &can_nest)) == SQLITE_OK && can_nest)
+      rc = bloom_write_log_find(source->shadow, &source->log);
+    refresher->log = can_nest ? source->log : NULL;
+    refresher->has_asked_for_log = true;
+  }
+  return rc == SQLITE_OK && refresher->log
+             ? bloom_write_log_note_summarized(refresher->log, source->shadow, ids, were_waiting)
+             : rc;
+}
+
+static int note_waiting_row(void *refresher, const struct bloom_record *record) {
+  return note_summarized(refresher, (struct bloom_range){record->integers[0], record->integers[0]},
+                         true);
+}
+
+/* For waiting rows that the summaries now have. */
+static int stop_waiting(struct bloom_refresher *refresher, struct bloom_range ids) {
+  int rc = bloom_waiting_read(refresher->zones, ids, false, note_waiting_row, refresher);
+  return rc == SQLITE_OK ? bloom_waiting_forget(refresher->zones, ids) : rc;
 }
 
 /* Drops the old zones that end between `from` and `last`. One that reaches beyond stays, with its
@@ -54,9 +76,11 @@ static int finish_zone(struct zone_build *build, const struct bloom_zone *zone) 
   for (int i = 0; i < build->summary_count && rc == SQLITE_OK; i++)
     rc = build->summaries[i]->kind->finish_zone(build->summaries[i], zone);
   build->from = zone->last + 1;
-  if (build->from > refresher->state.tail_start)
-    refresher->state.tail_start = build->from;
-  return rc;
+  struct bloom_range left_tail = {refresher->state.tail_start, zone->last};
+  if (rc != SQLITE_OK || bloom_range_is_empty(left_tail))
+    return rc;
+  refresher->state.tail_start = build->from;
+  return note_summarized(refresher, left_tail, false);
 }
 
 /* Reads rows until the zone is full. SQLITE_DONE if the scan ended first. */
@@ -102,13 +126,10 @@ int bloom_build_zones(struct bloom_refresher *refresher, struct bloom_range ids,
   if (rc != SQLITE_OK)
     return rc;
   *done = (struct bloom_range){ids.first, is_at_end ? ids.last : build.from - 1};
-  if (build.from > ids.first)
-    note_summarized(refresher, (struct bloom_range){ids.first, build.from - 1});
   refresher->has_changed = true;
   if (!refresher->state.has_waiting)
     return SQLITE_OK;
-  return is_for_late_rows ? bloom_take_late_rows(refresher, *done)
-                          : bloom_waiting_forget(zones, *done);
+  return is_for_late_rows ? bloom_take_late_rows(refresher, *done) : stop_waiting(refresher, *done);
 }
 
 struct late_rows {
@@ -126,7 +147,6 @@ static int take_late_row(void *data, const struct bloom_record *record) {
   int rc = bloom_statement_step(zones->source->shadow, late->scan);
   if (rc != SQLITE_ROW)
     return rc == SQLITE_DONE ? SQLITE_OK : rc;
-  note_summarized(late->refresher, id);
   rc = SQLITE_OK;
   for (int i = 0; i < zones->summary_count && rc == SQLITE_OK; i++) {
     struct bloom_summary *summary = zones->summaries[i];
@@ -143,7 +163,7 @@ int bloom_take_late_rows(struct bloom_refresher *refresher, struct bloom_range i
   if (rc == SQLITE_OK)
     rc = bloom_waiting_read(zones, ids, false, take_late_row, &late);
   bloom_statement_give_back(&zones->source->statements, late.scan);
-  return rc == SQLITE_OK ? bloom_waiting_forget(zones, ids) : rc;
+  return rc == SQLITE_OK ? stop_waiting(refresher, ids) : rc;
 }
 
 int bloom_keep_only(struct bloom_refresher *refresher, struct bloom_range ids) {

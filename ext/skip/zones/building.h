@@ -11,7 +11,8 @@ struct bloom_refresher {
   struct bloom_zones *zones;
   struct bloom_skip_state state;
   bool has_changed;
-  struct bloom_range summarized; /* has every row whose values were read into a summary */
+  bool has_asked_for_log;
+  struct bloom_write_log *log; /* NULL unless one write can come in the middle of another */
 };
 
 struct bloom_zone_limits {

@@ -248,12 +248,10 @@ static int rewrite_zones(struct bloom_refresher *refresher, struct refresh_limit
 /* A whole refresh */
 
 /* A store clears has_written where its own rows are as before, which ours need not be. */
-static int end_refresh(struct bloom_refresher *refresher, bool is_bounded, int rc,
-                       struct bloom_range *summarized) {
+static int end_refresh(struct bloom_refresher *refresher, bool is_bounded, int rc) {
   if (rc == SQLITE_OK && refresher->has_changed)
     rc = bloom_state_write(refresher->zones, &refresher->state, is_bounded);
   refresher->zones->source->shadow->has_written |= refresher->has_changed;
-  *summarized = refresher->summarized;
   return rc;
 }
 
@@ -269,9 +267,8 @@ static int take_in_everything(struct bloom_refresher *refresher) {
   return rc == SQLITE_OK ? take_in_waiting_rows(refresher, 0, BLOOM_UNLIMITED, &waiting) : rc;
 }
 
-int bloom_refresh_all(struct bloom_zones *zones, const struct bloom_skip_state *state,
-                      struct bloom_range *summarized) {
-  struct bloom_refresher refresher = {zones, *state, .summarized = BLOOM_NO_ROWIDS};
+int bloom_refresh_all(struct bloom_zones *zones, const struct bloom_skip_state *state) {
+  struct bloom_refresher refresher = {zones, *state, .log = NULL};
   int64_t tail_rows = 0;
   bool is_done;
   int rc = bloom_scans_allowed(zones->source);
@@ -293,7 +290,7 @@ int bloom_refresh_all(struct bloom_zones *zones, const struct bloom_skip_state *
     rc = make_tail_zones(&refresher, BLOOM_UNLIMITED);
   refresher.has_changed |=
       rc == SQLITE_OK; /* the sweep has moved on, and a merge may be unfinished */
-  return end_refresh(&refresher, false, rc, summarized);
+  return end_refresh(&refresher, false, rc);
 }
 
 /* One write's share */
@@ -360,8 +357,8 @@ static int keep_waiting_few(struct bloom_refresher *refresher, struct bloom_upke
 }
 
 int bloom_refresh_some(struct bloom_zones *zones, const struct bloom_skip_state *state,
-                       struct bloom_upkeep *upkeep, struct bloom_range *summarized) {
-  struct bloom_refresher refresher = {zones, *state, .summarized = BLOOM_NO_ROWIDS};
+                       struct bloom_upkeep *upkeep) {
+  struct bloom_refresher refresher = {zones, *state, .log = NULL};
   struct bloom_refresh_budget *budget = &upkeep->budget;
   int64_t allowed = max_waiting(&refresher);
   int64_t waiting = 0;
@@ -380,5 +377,5 @@ int bloom_refresh_some(struct bloom_zones *zones, const struct bloom_skip_state 
     rc = rewrite_zones(&refresher, limits_of_write);
   budget->waiting = allowed - waiting;
   budget->zone_rows = zone_rows_of(&refresher);
-  return end_refresh(&refresher, true, rc, summarized);
+  return end_refresh(&refresher, true, rc);
 }

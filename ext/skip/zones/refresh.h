@@ -21,15 +21,13 @@ struct bloom_upkeep {
   struct bloom_refresh_budget budget;
 };
 
-/* These take a state with no problem, and write it if they change anything. `*summarized` gets a
- * range that has every row whose values they read into a summary. */
+/* These take a state with no problem, and write it if they change anything. */
 
 /* Leaves no tail and no waiting row. The summaries must have been loaded or reset. */
-BLOOM_LOCAL int bloom_refresh_all(struct bloom_zones *zones, const struct bloom_skip_state *state,
-                                  struct bloom_range *summarized);
+BLOOM_LOCAL int bloom_refresh_all(struct bloom_zones *zones, const struct bloom_skip_state *state);
 
 /* The share of one write, which is a few zones' work whatever the table's size. */
 BLOOM_LOCAL int bloom_refresh_some(struct bloom_zones *zones, const struct bloom_skip_state *state,
-                                   struct bloom_upkeep *upkeep, struct bloom_range *summarized);
+                                   struct bloom_upkeep *upkeep);
 
 #endif

@@ -43,7 +43,7 @@ static int take_skip_state(void *data, const struct bloom_record *record) {
                              "got format %lld",
                              reading->shadow->name, BLOOM_SKIP_FORMAT, (sqlite3_int64)format);
   state->format = format == 1 ? 1 : BLOOM_SKIP_FORMAT;
-  if (format != BLOOM_SKIP_FORMAT || record->size != SKIP_STATE_WORDS * SKIP_WORD_SIZE)
+  if (format < 2 || record->size != SKIP_STATE_WORDS * SKIP_WORD_SIZE)
     return SQLITE_DONE;
   uint64_t words[SKIP_STATE_WORDS];
   for (size_t i = 0; i < SKIP_STATE_WORDS; i++)
@@ -125,6 +125,8 @@ int bloom_state_read(struct bloom_zones *zones, struct bloom_skip_state *state) 
   if (rc == SQLITE_CORRUPT_VTAB)
     reading.boundaries = 0;
   state->problem = state->format == 1 ? "it is still in format 1" : find_damage(&reading);
+  if (zones->source->status.has_format2_triggers)
+    state->format = 2;
   state->is_damaged = state->problem && state->format != 1;
   if (!state->problem)
     state->problem = find_other_problem(&zones->source->status, &reading);

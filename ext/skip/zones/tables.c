@@ -1,4 +1,5 @@
 /* A skip table's own tables: creating them, and reading and writing zones and waiting rows. */
+#include "../../host/random.h"
 #include "../schema/format1.h"
 #include "queries.h"
 
@@ -25,8 +26,8 @@ static const struct bloom_query zone_queries[] = {
 /* These are ordinary tables, as a trigger may not write shadow tables. The boundary has no primary
  * key: that keeps it out of changesets, and lets its rowid show when rowids were renumbered. */
 static const struct bloom_shadow_table trigger_tables[] = {
-    {"boundary",
-     "bloom_start INTEGER, bloom_token INTEGER, bloom_stamp INTEGER, bloom_fault INTEGER"},
+    {"boundary", "bloom_start INTEGER, bloom_token INTEGER, bloom_stamp INTEGER, "
+                 "bloom_fault INTEGER CHECK (1)"},
     {"waiting", "id INTEGER PRIMARY KEY"},
 };
 
@@ -108,9 +109,10 @@ static int claim_names(const struct bloom_tables *tables, bool may_be_ours) {
     enum bloom_name_owner owner;
     rc = bloom_tables_owner(tables, i, &owner);
     bool is_taken = owner != BLOOM_NAME_IS_FREE && !(owner == BLOOM_NAME_IS_OURS && may_be_ours);
-    if (rc == SQLITE_OK && owner == BLOOM_NAME_IS_FREE) /* no table has it, but a view may */
+    if (rc == SQLITE_OK &&
+        owner == BLOOM_NAME_IS_FREE) /* no table has it, but a view or an index may */
       rc = bloom_ask_schema(shadow, bloom_note_row, &is_taken,
-                            "SELECT 1 FROM \"%w\".sqlite_master WHERE type = 'view' AND "
+                            "SELECT 1 FROM \"%w\".sqlite_master WHERE type <> 'trigger' AND "
                             "name = '%q_%q%q' COLLATE NOCASE",
                             shadow->schema, shadow->name, tables->prefix,
                             tables->schema->tables[i].suffix);
@@ -130,7 +132,8 @@ int bloom_zones_claim_names(struct bloom_zones *zones) {
   for (struct bloom_tables *it = zones->source->shadow->tables; it && rc == SQLITE_OK;
        it = it->next)
     rc = it == &zones->format1_tables ? SQLITE_OK : claim_names(it, may_be_ours);
-  return rc;
+  struct bloom_shadow *shadow = zones->source->shadow;
+  return rc == SQLITE_OK ? bloom_triggers_claim_names(shadow, shadow->name) : rc;
 }
 
 int bloom_zones_reset(struct bloom_zones *zones, struct bloom_skip_state *state) {
@@ -151,7 +154,7 @@ int bloom_zones_reset(struct bloom_zones *zones, struct bloom_skip_state *state)
                                      INT64_MIN,
                                      .fingerprint = status->fingerprint,
                                      .encoding = status->encoding};
-  sqlite3_randomness(sizeof state->token, &state->token);
+  state->token = (int64_t)bloom_random_word();
   struct bloom_parameters boundary = {3, {BLOOM_BOUNDARY_ROWID, INT64_MIN, state->token}, NULL, 0};
   return rc == SQLITE_OK
              ? bloom_tables_write(&zones->trigger_tables, BLOOM_BOUNDARY_INSERT, &boundary)

@@ -61,3 +61,12 @@ SELECT 'found ' || bloom_check(bloom_build(1), 1);
 END
   grep -x 'found 1' complaint
 }
+
+test_old_sqlite_without_bloom_writes_a_base_table() {
+  local old
+  old=$("$root/tests/support/conda-package" "$build" sqlite 3.13.0)/bin/sqlite3
+  shell old.db ".load '${library%.*}'" "CREATE TABLE t(k); INSERT INTO t VALUES (1), (2), (3), (4);
+    CREATE VIRTUAL TABLE x USING bloom_skip(t, k, substrings(k), rows=2)"
+  "$old" -bail old.db 'UPDATE t SET k = 8 WHERE k = 1; UPDATE t SET k = 9 WHERE k = 8; INSERT INTO t VALUES (9)'
+  prints '2|ok' shell old.db ".load '${library%.*}'" "SELECT count(*), bloom_index_check('x') FROM x WHERE k = 9"
+}

@@ -127,8 +127,7 @@ static const char *random_write(void) {
 static const char *write_that_searches(void) {
   const char *t = model.table, *id = model.id, *column = model.columns[0].name;
   const char *found = text("FROM @ AS s WHERE %s ORDER BY s.%s LIMIT 9", random_term(), id);
-  /* With no trigger on the table, SQLite inserts rows as it reads them, and may meet its own. */
-  switch (pick(model.may_scan && model.has_extreme_ids ? 2 : 3)) {
+  switch (pick(3)) {
   case 0:
     return text("DELETE FROM %s WHERE %s IN (SELECT s.%s %s)", t, id, id, found);
   case 1:
