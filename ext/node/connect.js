@@ -2,7 +2,7 @@
 // ext/python/sqlite_bloom/_connect.py does the same for Python, and explains why.
 'use strict';
 
-const { fetchAll, inSnapshot, inTransaction, quote } = require('./queries.js');
+const { fetchAll, holdSnapshot, inTransaction, quote } = require('./queries.js');
 
 /** @typedef {import('./index.d.ts').Connection} Connection */
 
@@ -44,7 +44,11 @@ function connectSkipTables(db) {
   if (inTransaction(db)) return; // our own read would keep its lock
   ignoringErrors(() => {
     for (const schema of fetchAll(db, 'PRAGMA database_list').map((row) => String(row[1]))) {
-      ignoringErrors(() => inSnapshot(db, schema, () => connectSchema(db, schema)));
+      ignoringErrors(() => {
+        const release = holdSnapshot(db, schema);
+        ignoringErrors(() => connectSchema(db, schema));
+        release();
+      });
     }
   });
 }

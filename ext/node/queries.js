@@ -20,28 +20,24 @@ function inTransaction(db) {
  * Gives a query's rows as arrays, whether the driver makes objects or arrays.
  * @param {Connection} db
  * @param {string} sql
+ * @param {string[]} values
  * @returns {unknown[][]}
  */
-function fetchAll(db, sql) {
-  return db.prepare(sql).all().map((row) => Object.values(/** @type {object} */ (row)));
+function fetchAll(db, sql, ...values) {
+  return db.prepare(sql).all(...values).map((row) => Object.values(/** @type {object} */ (row)));
 }
 
 /**
- * Calls `read` under a read lock, so that its queries all see one state of the database. An
- * unfinished SELECT holds the lock. Unlike BEGIN, it leaves the application's transactions alone.
- * @template T
+ * Takes a read lock, so that the next queries all see one state of the database, and returns the
+ * function that releases it. An unfinished SELECT holds the lock. Unlike BEGIN, it leaves the
+ * application's transactions alone.
  * @param {Connection} db
  * @param {string} schema
- * @param {() => T} read
  */
-function inSnapshot(db, schema, read) {
+function holdSnapshot(db, schema) {
   const rows = db.prepare(`SELECT 1 FROM ${quote(schema)}.sqlite_master`).iterate();
-  try {
-    rows.next();
-    return read();
-  } finally {
-    rows.return?.();
-  }
+  rows.next();
+  return () => void rows.return?.();
 }
 
-module.exports = { fetchAll, inSnapshot, inTransaction, quote };
+module.exports = { fetchAll, holdSnapshot, inTransaction, quote };

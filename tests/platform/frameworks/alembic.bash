@@ -1,12 +1,15 @@
 #!/usr/bin/env bash
 # The page's SQLAlchemy models, with migrations that Alembic generates.
+: "${root:?}"
 
 run_sqlalchemy() {
-  python3 -c "import os, sqlalchemy.orm
+  python3 -c "import os
+from sqlalchemy import orm, text
 from models import *
-session = sqlalchemy.orm.Session(sqlalchemy.create_engine('sqlite:///logs.db'))
+from search import *
+session = orm.Session(engine)
 def show(query):
-    ids = [row.id for row in session.scalars(query.order_by(Log.id))]
+    ids = [row.id for row in session.scalars(query)]
     print(*ids, session.scalar(text(os.environ['LAST_SEARCH'])))
 $1
 session.commit()"
@@ -14,15 +17,14 @@ session.commit()"
 
 sqlalchemy_searches_prune() {
   prints $'6 20001 filters pruned\n20001 filters pruned' run_sqlalchemy "
-show(with_trace('7f3a')); show(containing('100% connection'))"
+show(with_trace.order_by(Log.id)); show(newest_refused)"
 }
 
 test_alembic_keeps_blooms_tables_and_prunes_after_migrating() {
   use_python
   save_examples 'SQLAlchemy and Alembic' python
-  cp page/models.py .
+  cp page/*.py .
   alembic init migrations
-  sed -i 's|^sqlalchemy.url = .*|sqlalchemy.url = sqlite:///logs.db|' alembic.ini
   sed -i '/^if context.is_offline_mode/e cat page/migrations/env.py' migrations/env.py
   alembic revision --autogenerate -m logs
   alembic upgrade head
@@ -48,4 +50,10 @@ session.get(Log, 6).trace = '7f3a'"
   sqlalchemy_searches_prune
   alembic downgrade base
   prints 0 shell logs.db "SELECT count(*) FROM sqlite_master WHERE name LIKE 'logs%'"
+}
+
+test_sqlalchemy_gives_the_same_rows_with_a_skip_table() {
+  use_python
+  cp -R "$root"/tests/platform/frameworks/{sqlalchemy_rows,rows.json} .
+  python3 -W error -m unittest
 }

@@ -11,11 +11,22 @@ export LAST_SEARCH="SELECT json_extract(info, '\$.last_search') || CASE
 use_python() {
   local prefix
   prefix=$(flock "$build/conda.lock" "$root/tests/support/conda-package" "$build" python 3.13 \
-    pip django=6 sqlalchemy=2 alembic=1 sqlite-utils=3 datasette=0.65)
+    pip django=6 sqlalchemy=2 aiosqlite greenlet alembic=1 sqlite-utils=3 datasette=0.65)
   PATH=$prefix/bin:$PATH
   export PYTHONPATH=$PWD/site:$PWD
   python3 -m pip install --quiet --no-index --no-cache-dir --root-user-action ignore \
     --target site "$packages"/*.whl
+}
+
+# use_knex DIRECTORY: enters a project that has our archive installed, and knex above it.
+use_knex() {
+  use_node
+  ln -s "$(flock "$build/npm.lock" "$root/tests/support/npm-packages" "$build" frameworks \
+    better-sqlite3@13 knex@3 @types/node@24 typescript@7)" node_modules
+  mkdir -p "$1"
+  cd "$1" || return
+  echo '{}' >package.json
+  npm install --offline --no-audit --cache cache "$packages"/*.tgz
 }
 
 example() {
