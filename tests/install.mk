@@ -3,7 +3,7 @@
 RUN_PLATFORM_TESTS = BUILD='$(BUILD)' LIBRARY='$(LIBRARY)' ARCHIVE='$(DIST)/$(RELEASE).tar.gz' \
 	tests/platform/run
 
-.PHONY: packages-to-test test-install test-frameworks test-zig test-cluster
+.PHONY: packages-to-test test-install test-frameworks bench-frameworks test-zig test-cluster
 
 packages-to-test: $(LIBRARY) dist
 	@ext/deps install test embed wasm
@@ -15,6 +15,9 @@ test-install: packages-to-test ## test installing, the archive, the single file 
 
 test-frameworks: packages-to-test ## run sql/FRAMEWORKS.md in Django, Alembic, sqlite-utils, Datasette and knex
 	@$(RUN_PLATFORM_TESTS) frameworks $(ONLY)
+
+bench-frameworks: packages-to-test ## measure searches through Django, SQLAlchemy and knex; ONLY=django picks one
+	@BUILD='$(BUILD)' tests/platform/frameworks/bench/run $(ONLY)
 
 test-zig: have-headers ## build the packages for every platform, and run all but macOS; installs emulators
 	@ext/deps install packages zig
