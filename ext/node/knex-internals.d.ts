@@ -17,7 +17,6 @@ export interface Join {
   table: unknown;
   schema?: string;
   joinType: string;
-  clauses: { type: string }[];
 }
 
 export interface Builder {

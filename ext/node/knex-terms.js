@@ -66,7 +66,7 @@ function operatorOf(term) {
 class Terms {
   #compiler;
   #alias;
-  #ownsBareNames;
+  #isFirstTable;
   /** @type {Where[] | undefined} */
   #required;
 
@@ -78,26 +78,29 @@ class Terms {
   constructor(compiler, alias, isFirstTable) {
     this.#compiler = compiler;
     this.#alias = alias;
-    // A bare name that two tables have is an error, except after USING, where it is the first one's.
-    const clauses = (compiler.grouped.join ?? []).flatMap((join) => join.clauses);
-    this.#ownsBareNames = isFirstTable || !clauses.some((clause) => clause.type === 'onUsing');
+    this.#isFirstTable = isFirstTable;
   }
 
   /**
    * Returns the name of a column that may be our table's. The application's wrapIdentifier applies.
+   * A bare name that two tables have is an error, or after USING the first table's.
    * @param {unknown} identifier
    */
   #columnOf(identifier) {
     if (typeof identifier !== 'string') return undefined;
     const [, table, column] = /^(?:`([^`]+)`\.)?`([^`]+)`$/.exec(fold(this.#compiler.formatter.wrap(identifier))) ?? [];
-    return (table ? table === this.#alias : this.#ownsBareNames) ? column : undefined;
+    return table === undefined || table === this.#alias ? column : undefined;
   }
 
-  /** @param {string | null} column @param {string} operator */
+  /**
+   * Texts and patterns are searched for only in the first table, for the reason in _search.py.
+   * @param {string | null} column
+   * @param {string} operator
+   */
   #requiredValues(column, operator) {
     const applies = (/** @type {Where} */ term) =>
       operatorOf(term) === operator && !term.asColumn && !isSql(term.value) && this.#columnOf(term.column) === column;
-    if (column === null) return [];
+    if (column === null || !this.#isFirstTable) return [];
     this.#required ??= requiredTerms(this.#compiler);
     return this.#required.filter(applies).map((term) => term.value);
   }

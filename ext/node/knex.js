@@ -108,8 +108,9 @@ class Compiler extends SqliteCompiler {
     const [, table, alias = table] = /^`([^`?]+)`(?: as `([^`?]+)`)?$/.exec(fold(this.formatter.wrap(item))) ?? [];
     const skipTables = read.hiddenTables.has(`\`${table}\``) ? undefined : read.skipTables.get(table);
     if (!skipTables || !this.grouped.where) return item;
-
     const terms = new Terms(this, alias, isFirstTable);
+    if (terms.hasKey(['id', 'rowid'])) return item; // nothing beats a lookup by primary key
+
     for (const name of skipTables) {
       const definition = this.#definition(read, name, table);
       const hidden = definition && planSearch(read, definition, terms);

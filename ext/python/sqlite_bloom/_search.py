@@ -8,6 +8,9 @@ in FROM, under the same alias, and tells it which texts and JSON pattern to sear
 
 The skip table has the base table's rows, and each text or pattern follows from a term that WHERE
 joins by AND. So the search leaves out only rows that WHERE would reject.
+
+A text or pattern is searched for only in FROM's first table. SQLite takes every search for a rare
+one and starts a join there, which for a common text can cost a scan where the join needed none.
 """
 
 from __future__ import annotations

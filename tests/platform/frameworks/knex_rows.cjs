@@ -129,7 +129,7 @@ function testSearches() {
   });
 
   test('queries that cannot prune stay on the base table', async () => {
-    await same((k) => k('logs').where({ id: 7 }), false);
+    await same((k) => k('logs').where({ id: 7 }).whereLike('message', '%order%'), false);
     await same((k) => k('logs').whereLike('trace', '%t123%'), false);
     await same((k) => k('logs').whereLike('message', '%r 7%'), false);
     await same((k) => k('logs').whereNot({ trace: 't7' }), false);
@@ -150,7 +150,7 @@ function testSearches() {
   });
 
   test('a builder can be run again, cloned and printed', async () => {
-    const query = refused(knex).join('logs as p', 'p.id', 'logs.parent_id').whereLike('p.message', '%paid%');
+    const query = refused(knex).join('logs as p', 'p.id', 'logs.parent_id').where('p.trace', 't8');
     const before = query.toString();
     assert.deepEqual(await query, await query.clone());
     assert.equal(query.toString(), before);
@@ -161,20 +161,13 @@ function testSearches() {
     const hosts = (k) => k('hosts').select('hosts.id as host', 'logs.id');
     const on = ['logs', 'logs.host_id', 'hosts.id'];
     await same((k) => refused(k).leftJoin('hosts', 'hosts.id', 'host_id'), true);
-    await same((k) => hosts(k).join(...on).whereLike('logs.message', '%refused%'), true);
-    await same((k) => hosts(k).leftJoin(...on).whereLike('logs.message', '%refused%'), false);
+    await same((k) => hosts(k).join(...on).where('trace', 't7'), true);
+    await same((k) => hosts(k).join(...on).whereLike('logs.message', '%refused%'), false);
+    await same((k) => hosts(k).leftJoin(...on).where('trace', 't7'), false);
     await same((k) => hosts(k).join(...on).whereLike('hosts.message', '%refused%'), false);
     await same((k) => refused(k).rightJoin('hosts', 'hosts.id', 'host_id'), false);
     await same((k) => refused(k).joinRaw('full join hosts on hosts.id = host_id'), false);
-    await same((k) => k('logs').join('logs as p', 'p.id', 'logs.parent_id').whereLike('p.message', '%paid%'), true);
-  });
-
-  test("a column with no table's name is the joined table's, except after USING", async () => {
-    await knex.raw('CREATE TABLE tags(level INTEGER, word TEXT COLLATE RTRIM)');
-    await knex('tags').insert({ level: 1, word: `${(await knex('logs').where({ id: 9 }).first()).message}    ` });
-    await same((k) => k('tags').join('logs', 'logs.level', 'tags.level').whereLike('message', '%refused%'), true);
-    const tags = (k) => k.from(k('tags').select('word as message').as('t'));
-    await same((k) => tags(k).join('logs', (on) => on.using('message')).whereLike('message', '%order 9 %    '), false);
+    await same((k) => k('logs').join('logs as p', 'p.id', 'logs.parent_id').where('p.trace', 't8'), true);
   });
 
   test('subqueries, unions and WITH', async () => {

@@ -66,15 +66,18 @@ class _Read(ExitStack):
 _running: ContextVar[_Read | None] = ContextVar("sqlite_bloom_read", default=None)
 
 
-def _plan_search(read: _Read, definition: Definition, terms: Terms) -> dict[str, object] | None:
+def _plan_search(
+    read: _Read, definition: Definition, terms: Terms, is_joined: bool
+) -> dict[str, object] | None:
     """Return the values for a skip table's hidden columns, or None if it would not prune."""
+    by_key: dict[str, object] | None = {} if terms.has_key(definition.keys) else None
+    if is_joined:
+        return by_key
     texts = [t for t in terms.texts(definition.substrings) if len(t.encode()) >= _MIN_TEXT_BYTES]
     if texts and not has_builtin_like(read.db):
         texts = []
     arguments = search_arguments(terms.pattern(definition.json), texts)
-    if arguments and terms.are_all_required():
-        return arguments
-    return {} if terms.has_key(definition.keys) else None
+    return arguments if arguments and terms.are_all_required() else by_key
 
 
 class _Reading(compiler.SQLCompiler):
@@ -126,7 +129,9 @@ class SQLCompiler(_Reading):
         with self.connection.wrap_database_errors:
             for name in _skip_tables[table.table_name]:
                 definition = read.definition(name, table.table_name)
-                arguments = None if definition is None else _plan_search(read, definition, terms)
+                if definition is None:
+                    continue
+                arguments = _plan_search(read, definition, terms, isinstance(table, Join))
                 if arguments is not None and not terms.may_be_misread():
                     return name, arguments
         return None

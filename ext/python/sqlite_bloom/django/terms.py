@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import Any
 
 from django.core.exceptions import EmptyResultSet, FullResultSet
-from django.db.models import AutoField
 from django.db.models.expressions import Col
 from django.db.models.lookups import Exact, IExact, In, Lookup, PatternLookup
 from django.db.models.sql import Query
@@ -54,9 +53,11 @@ class Terms:
                 yield term
 
     def may_use_skip_table(self) -> bool:
-        """A quick test, before the database is asked what the skip table lists."""
-        fields = (term.lhs.target for term in self._where.leaves() if self._column_of(term))
-        return any(not isinstance(field, AutoField) for field in fields)
+        """A quick test, before the database is asked. Nothing beats a lookup by primary key."""
+        return any(map(self._column_of, self._where.leaves())) and not any(
+            isinstance(term, (Exact, In)) and self._column_of(term) and term.lhs.target.primary_key
+            for term in _required_terms(self._where)
+        )
 
     def _is_key_search(self, node: object, keys: frozenset[str]) -> bool:
         if isinstance(node, WhereNode):

@@ -10,11 +10,13 @@ nothing here looks at a value or at the database. _engine.py does that for each 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
-from sqlalchemy import Alias, Join, Select, String, Table
+from sqlalchemy import Alias, FromClause, Join, Select, String, Table
 from sqlalchemy.dialects.sqlite.base import SQLiteCompiler
+from sqlalchemy.sql.selectable import NamedFromClause
 
 from .._search import search_arguments
 from ._schema import SkipTable, skip_tables_of
@@ -23,6 +25,10 @@ from ._terms import Terms
 # The SQL function (pattern, escape, rank) that gives a LIKE pattern's longest text for rank 0.
 LIKE_TEXT = "bloom_like_text"
 _TEXTS_OF_A_LIKE = 2
+
+
+def _names(items: Iterable[FromClause]) -> set[str]:
+    return {item.name for item in items if isinstance(item, NamedFromClause)}
 
 
 class Compiler(SQLiteCompiler):
@@ -58,22 +64,29 @@ class Compiler(SQLiteCompiler):
         is_write = self.isinsert or self.isupdate or self.isdelete
         return getattr(self.statement, "is_select", False) and not is_write
 
+    def _joins(self) -> list[Join]:
+        return [item for item in self.stack[-1]["asfrom_froms"] if isinstance(item, Join)]
+
     def _is_outer_joined(self, alias: str) -> bool:
         """SQLite would search such a table once for each row, and without WHERE's terms."""
-        joins = (item for item in self.stack[-1]["asfrom_froms"] if isinstance(item, Join))
         return any(
-            join.full or alias in (getattr(item, "name", None) for item in join.right._from_objects)
-            for join in joins
-            if join.isouter or join.full
+            join.full or (join.isouter and alias in _names(join.right._from_objects))
+            for join in self._joins()
         )
+
+    def _is_first_table(self, alias: str) -> bool:
+        joined = _names(item for join in self._joins() for item in join.right._from_objects)
+        return _names(self.stack[-1]["asfrom_froms"]) - joined == {alias}
 
     def _choose_search(self, table: Table, alias: str, literal_binds: bool) -> str | None:
         select = self.stack[-1]["selectable"] if self._is_only_reading() else None
         if not isinstance(select, Select) or select._hints or self._is_outer_joined(alias):
             return None
         terms = Terms(select, alias, self.dialect)
-        for skip in skip_tables_of(table):
-            search = self._search(skip, terms, literal_binds)
+        for skip in () if terms.has_primary_key() else skip_tables_of(table):
+            is_first = self._is_first_table(alias)
+            arguments = self._arguments(skip, terms, literal_binds) if is_first else {}
+            search = self._search(skip, terms, arguments)
             if search and not terms.may_be_misread():
                 self.skip_tables.add(skip)
                 return search
@@ -100,10 +113,9 @@ class Compiler(SQLiteCompiler):
             return search_arguments(None, texts)
         return search_arguments(self.process(pattern, literal_binds=literal_binds), texts)
 
-    def _search(self, skip: SkipTable, terms: Terms, literal_binds: bool) -> str | None:
+    def _search(self, skip: SkipTable, terms: Terms, arguments: dict[str, str]) -> str | None:
         """Return the skip table as an item of FROM, or None if it would not prune."""
         name = self.preparer.quote(skip.name)
-        arguments = self._arguments(skip, terms, literal_binds)
         if arguments and (skip.definition.json is None or "bloom_pattern" in arguments):
             return f"{name}({', '.join(arguments.values())})"
         # With json(), a call must start with a pattern. A subquery need not, but has no rowid.

@@ -23,6 +23,7 @@ from sqlalchemy.sql.elements import AsBoolean
 
 from .._search import fold, may_be_misread, may_cancel_other_terms
 
+_EQUALITIES = {operators.eq, operators.in_op}
 # Each is a LIKE of the value, with or without a % at either end.
 _LIKES = {
     operators.like_op,
@@ -67,13 +68,22 @@ class Terms:
         is_ours = getattr(operand.table, "name", None) == self._alias and not operand.table.schema
         return fold(operand.name) if is_ours else None
 
+    def has_primary_key(self) -> bool:
+        """Return True if rows are looked up by their primary key, which nothing beats."""
+        return any(
+            self._column_of(operand) and operand.primary_key and len(operand.table.primary_key) == 1
+            for term in self._required
+            if isinstance(term, BinaryExpression) and term.operator in _EQUALITIES
+            for operand in (term.left, term.right)
+        )
+
     def _is_key_search(self, term: ClauseElement, keys: frozenset[str]) -> bool:
         if isinstance(term, BooleanClauseList):  # an OR
             sides = [_required_terms([side]) for side in term.clauses]
             return all(any(self._is_key_search(part, keys) for part in side) for side in sides)
         if not isinstance(term, BinaryExpression):
             return False
-        return term.operator in (operators.eq, operators.in_op) and any(
+        return term.operator in _EQUALITIES and any(
             self._column_of(key) in keys
             and self._column_of(value) is None
             and isinstance(value, (BindParameter, ColumnClause, ScalarSelect))

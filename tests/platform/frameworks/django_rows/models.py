@@ -1,3 +1,5 @@
+import uuid
+
 from django.db import models
 
 from sqlite_bloom.django import skip_table
@@ -37,5 +39,6 @@ class ProxyLog(Log):
 @skip_table("by_name")
 @skip_table("by_title")
 class Page(models.Model):
-    name = models.TextField(primary_key=True)
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    name = models.TextField()
     title = models.TextField()

@@ -87,7 +87,7 @@ class Searches(Rows):
 
     def test_statements_that_cannot_prune_stay_on_the_base_table(self):
         for condition in (
-            Log.id == 7,
+            (Log.id == 7) & Log.message.contains("order"),
             Log.trace > "t7",
             Log.trace.contains("t123"),
             Log.host_id == Log.level,
@@ -143,8 +143,10 @@ class Searches(Rows):
     def test_joins(self):
         self.same_rows(logs(REFUSED).join(Log.host).where(Host.id == 2), uses=True)
         self.same_rows(logs(REFUSED).outerjoin(Log.host), uses=True)
-        self.same_rows(select(Host, Log.id).join(Host.logs).where(REFUSED), uses=True)
-        self.same_rows(select(Host, Log.id).outerjoin(Host.logs).where(REFUSED), uses=False)
+        self.same_rows(select(Host, Log.id).join(Host.logs).where(REFUSED), uses=False)
+        self.same_rows(select(Host, Log.id).join(Host.logs).where(T7), uses=True)
+        self.same_rows(select(Host, Log.id).where(Host.id == Log.level, REFUSED), uses=False)
+        self.same_rows(select(Host, Log.id).outerjoin(Host.logs).where(T7), uses=False)
         self.same_rows(select(Host, Log.id).outerjoin(Host.logs.and_(REFUSED)), uses=False)
         self.same_rows(logs(REFUSED).join(Log.host, full=True), uses=False)
 
@@ -152,12 +154,14 @@ class Searches(Rows):
         parent = aliased(Log)
         pairs = select(Log.id, parent.id).join(parent, parent.id == Log.parent_id)
         self.same_rows(pairs.where(REFUSED), uses=True)
-        self.same_rows(pairs.where(parent.message.contains("paid")), uses=True)
+        self.same_rows(pairs.where(parent.trace == "t8"), uses=True)
+        self.same_rows(select(parent.id).where(parent.message.contains("paid")), uses=True)
         self.same_rows(pairs.where(parent.message.contains("paid"), REFUSED), uses=True)
         inner = Log.__table__.alias()
         outer = inner.alias()
         linked = outer.c.id == inner.c.parent_id
-        self.same_rows(select(outer.c.id).where(linked, inner.c.message.contains("paid")), True)
+        both = select(outer.c.id).select_from(inner.join(outer, linked))
+        self.same_rows(both.where(inner.c.message.contains("paid")), uses=True)
 
     def test_each_way_to_load_related_objects(self):
         def load(statement):
@@ -168,7 +172,7 @@ class Searches(Rows):
             self.same(load(select(Host).options(loader(Host.logs.and_(REFUSED)))))
         self.same(load(select(Host).options(with_loader_criteria(Log, REFUSED))), uses=True)
         joined = select(Host).join(Host.logs).options(contains_eager(Host.logs))
-        self.same(load(joined.where(REFUSED).order_by(Log.id)), uses=True)
+        self.same(load(joined.where(T7).order_by(Log.id)), uses=True)
         page = logs(REFUSED).options(joinedload(Log.host)).order_by(Log.id).limit(9)
         self.same(lambda s: [(log.id, log.host and log.host.id) for log in s.scalars(page)], True)
 
