@@ -11,7 +11,7 @@ static const struct {
 } modules[] = {{"bloom_index", bloom_register_index},
                {"bloom_skip", bloom_register_skip},
                {"bloom_set", bloom_register_set},
-               {BLOOM_FEED_MODULE, bloom_register_feed}};
+               {BLOOM_VALUE_MODULE, bloom_register_value_table}};
 
 /* SQLite unloads this library after a failure, so remove the modules that were already added. */
 int bloom_register_tables(sqlite3 *db) {

@@ -99,15 +99,7 @@ struct key_check {
 };
 
 static size_t first_key_from(const struct key_check *check, int64_t id) {
-  size_t low = 0;
-  for (size_t high = check->count; low < high;) {
-    size_t middle = low + (high - low) / 2;
-    if (check->keys[middle].id < id)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
+  return bloom_seek_id(check->keys, check->count, sizeof *check->keys, id);
 }
 
 static int want_keys_of_cell(struct key_check *check, const struct bloom_segment_reader *reader,

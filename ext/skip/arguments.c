@@ -34,7 +34,7 @@ static int read_table(struct bloom_definition *definition, struct bloom_shadow *
 }
 
 static struct bloom_definition *definition_of(void *table) {
-  return &bloom_skip_of(table)->source.definition;
+  return &bloom_skip_of(table)->tracker.definition;
 }
 
 static int refuse_skip_option(struct bloom_shadow *shadow, const char *rule, const char *value) {
@@ -65,60 +65,11 @@ static int read_refresh_mode(void *table, struct bloom_shadow *shadow, const cha
   return SQLITE_OK;
 }
 
-/* The name inside substrings(...), or NULL. */
-static const char *substrings_column(const char *argument) {
-  const char *name = bloom_next_token(bloom_next_token(argument));
-  bool is_call = bloom_token_is(argument, "substrings") && *bloom_next_token(argument) == '(' &&
-                 bloom_token_is_name(name) && *bloom_next_token(name) == ')' &&
-                 *bloom_next_token(bloom_next_token(name)) == '\0';
-  return is_call ? name : NULL;
-}
-
-static int compare_with_keys(const struct bloom_definition *definition, struct bloom_shadow *shadow,
-                             const char *name, const char *argument) {
-  for (int i = 0; i < definition->key_count; i++) {
-    if (sqlite3_stricmp(definition->listed[i], name) == 0)
-      return bloom_shadow_fail(shadow, SQLITE_ERROR, "%!.40s is listed twice", argument);
-  }
-  return SQLITE_OK;
-}
-
-/* A key column goes before the substrings column, whichever was given first. */
-static int list_column(struct bloom_definition *definition, struct bloom_shadow *shadow,
-                       const char *token, bool is_key) {
-  if (definition->listed_count == BLOOM_MAX_LISTED)
-    return bloom_shadow_fail(
-        shadow, SQLITE_ERROR,
-        "at most %d columns can be listed; put the rest in a second skip table", BLOOM_MAX_LISTED);
-  char *name;
-  int rc = copy_name(token, &name);
-  if (rc != SQLITE_OK)
-    return rc;
-  if (is_key)
-    rc = compare_with_keys(definition, shadow, name, token);
-  definition->listed[definition->listed_count++] = definition->listed[definition->key_count];
-  definition->listed[definition->key_count] = name;
-  definition->key_count += is_key;
-  return rc;
-}
-
 /* The first argument is the base table, and the others are columns. */
 static int read_table_or_column(void *table, struct bloom_shadow *shadow, const char *argument) {
   struct bloom_definition *definition = definition_of(table);
-  const char *substrings = substrings_column(argument);
-  if (!definition->table)
-    return read_table(definition, shadow, argument);
-  if (substrings && bloom_has_substrings(definition))
-    return bloom_shadow_fail(shadow, SQLITE_ERROR,
-                             "only one column can have substrings(); give %!.60s a skip table of "
-                             "its own, or list a generated column that joins the two",
-                             argument);
-  if (!substrings && (!bloom_token_is_name(argument) || *bloom_next_token(argument) != '\0'))
-    return bloom_shadow_fail(shadow, SQLITE_ERROR,
-                             "expected a column, substrings(column) or option=value, got %!.60s; "
-                             "for an expression, add a generated column and list that",
-                             argument);
-  return list_column(definition, shadow, substrings ? substrings : argument, !substrings);
+  return definition->table ? bloom_list_column(definition, shadow, argument)
+                           : read_table(definition, shadow, argument);
 }
 
 const struct bloom_options *bloom_skip_options(void) {
@@ -132,7 +83,7 @@ const struct bloom_options *bloom_skip_options(void) {
 }
 
 int bloom_definition_check(const struct bloom_definition *definition, struct bloom_shadow *shadow) {
-  if (definition->listed_count > 0 || (definition->table && definition->is_incomplete))
+  if (definition->listed_count > 0 || (definition->table && shadow->may_lack_tables))
     return SQLITE_OK;
   return bloom_shadow_fail(shadow, SQLITE_ERROR, "needs a table and a column, as in " USAGE);
 }

@@ -10,7 +10,7 @@
 
 static int refresh_everything(struct bloom_skip *skip, const struct bloom_skip_state *state) {
   int rc = bloom_refresh_all(&skip->zones, state);
-  return rc == SQLITE_OK ? bloom_names_write(&skip->source, true) : rc;
+  return rc == SQLITE_OK ? bloom_names_write(&skip->tracker, true) : rc;
 }
 
 /* False if a trigger or a function sent the command from inside another write. That write would go
@@ -22,20 +22,21 @@ static bool is_own_statement(const struct bloom_shadow *shadow) {
 
 /* Replaces what is left of format 2 in the schema, and keeps the summaries. `*is_edited` says that
  * SQLite has yet to read a change. */
-static int upgrade_schema(struct bloom_source *source, bool *is_edited) {
-  const struct bloom_schema_status *status = &source->status;
-  struct bloom_shadow *shadow = source->shadow;
-  int rc = bloom_source_update(source);
+static int upgrade_schema(struct bloom_tracker *tracker, bool *is_edited) {
+  const struct bloom_schema_status *status = bloom_status_of(tracker);
+  struct bloom_shadow *shadow = tracker->shadow;
+  int rc = bloom_tracker_update(tracker);
   if (rc != SQLITE_OK || status->unfit.text[0] || !is_own_statement(shadow))
     return rc;
-  if (status->has_format2_index)
-    rc = bloom_tracking_index_upgrade(source, is_edited);
+  if (status->tracking.is_format2)
+    rc = bloom_tracking_index_upgrade(tracker, is_edited);
   /* New triggers also change the schema's version, so other connections read the edited index. */
   if (rc == SQLITE_OK && (status->has_format2_triggers || *is_edited) &&
-      (rc = bloom_triggers_drop(source)) == SQLITE_OK)
-    rc = bloom_triggers_create(source, shadow->name);
+      (rc = bloom_triggers_drop(tracker)) == SQLITE_OK)
+    rc = bloom_triggers_create(tracker, shadow->name);
   if (rc == SQLITE_OK && status->has_format2_boundary && status->base.id == BLOOM_ID_COLUMN)
-    rc = bloom_shadow_execute(shadow, "ALTER TABLE \"%w\".\"%w_boundary\" ADD bloom_copy INTEGER CHECK (1)",
+    rc = bloom_shadow_execute(shadow,
+                              "ALTER TABLE \"%w\".\"%w_boundary\" ADD bloom_copy INTEGER CHECK (1)",
                               shadow->schema, shadow->name);
   return rc;
 }
@@ -44,8 +45,8 @@ static int upgrade_schema(struct bloom_source *source, bool *is_edited) {
  * it comes to know of the base table's new columns. Renaming checks every view, and a broken one is
  * not our error. */
 static int reload_schema_if_needed(struct bloom_skip *skip, bool is_edited) {
-  struct bloom_shadow *shadow = skip->source.shadow;
-  int rc = is_edited ? SQLITE_ERROR : bloom_declaration_check(&skip->declaration, &skip->source);
+  struct bloom_shadow *shadow = skip->tracker.shadow;
+  int rc = is_edited ? SQLITE_ERROR : bloom_declaration_check(&skip->declaration, &skip->tracker);
   if (rc == SQLITE_ERROR)
     rc = bloom_shadow_execute(shadow,
                               "ALTER TABLE \"%w\".\"%w_state\" RENAME COLUMN version TO version",
@@ -55,26 +56,25 @@ static int reload_schema_if_needed(struct bloom_skip *skip, bool is_edited) {
 
 /* The triggers come last: they must be the newest, and they name the tables. */
 int bloom_skip_build(struct bloom_skip *skip) {
-  struct bloom_source *source = &skip->source;
+  struct bloom_tracker *tracker = &skip->tracker;
   struct bloom_skip_state state;
   int rc = bloom_zones_reset(&skip->zones, &state);
   if (rc == SQLITE_OK)
-    rc = bloom_tracking_index_place(source);
+    rc = bloom_tracking_index_place(tracker);
   if (rc == SQLITE_OK)
     rc = refresh_everything(skip, &state);
   if (rc == SQLITE_OK)
-    rc = bloom_triggers_create(source, source->shadow->name);
-  source->is_current = false;
+    rc = bloom_triggers_create(tracker, tracker->shadow->name);
+  bloom_tracker_note_built(tracker);
   skip->zones.has_met_damage &= rc != SQLITE_OK;
-  source->is_being_created = false;
-  return rc == SQLITE_OK ? bloom_estimate_table(skip) : rc;
+  return rc == SQLITE_OK ? bloom_estimate_table(&skip->queries) : rc;
 }
 
 static int rebuild(struct bloom_skip *skip) {
-  struct bloom_shadow *shadow = skip->source.shadow;
-  const struct bloom_schema_status *status = &skip->source.status;
+  struct bloom_shadow *shadow = skip->tracker.shadow;
+  const struct bloom_schema_status *status = bloom_status_of(&skip->tracker);
   if (!status->base.name)
-    return bloom_declaration_check(&skip->declaration, &skip->source);
+    return bloom_declaration_check(&skip->declaration, &skip->tracker);
   if (status->unfit.text[0])
     return bloom_shadow_fail(shadow, SQLITE_ERROR, "%!.40s must be dropped and created again: %s",
                              shadow->name, status->unfit.text);
@@ -83,14 +83,10 @@ static int rebuild(struct bloom_skip *skip) {
                              "%!.40s cannot get its triggers back from inside another write; send "
                              "it 'refresh' in a statement of its own",
                              shadow->name);
-  int rc = bloom_scans_allowed(&skip->source);
+  int rc = bloom_scans_allowed(&skip->tracker);
   if (rc == SQLITE_OK)
     rc = bloom_zones_claim_names(&skip->zones);
-  if (rc != SQLITE_OK)
-    return rc;
-  rc = bloom_skip_build(skip);
-  shadow->has_written = true;
-  return rc;
+  return rc == SQLITE_OK ? bloom_skip_build(skip) : rc;
 }
 
 /* Reading the state first refuses a table of a newer format. */
@@ -114,7 +110,7 @@ static int run_refresh(struct bloom_skip *skip) {
 
 /* A problem is recorded, as its cause may be gone before the next search. */
 static int run_upkeep(struct bloom_skip *skip, struct bloom_upkeep_request *request) {
-  struct bloom_source *source = &skip->source;
+  struct bloom_tracker *tracker = &skip->tracker;
   struct bloom_skip_state state;
   if (request->only_records_damage)
     return bloom_state_record_fault(&skip->zones, BLOOM_MET_DAMAGE);
@@ -122,12 +118,12 @@ static int run_upkeep(struct bloom_skip *skip, struct bloom_upkeep_request *requ
   if (rc == SQLITE_OK && state.problem)
     return bloom_state_record_fault(&skip->zones,
                                     state.is_damaged ? BLOOM_MET_DAMAGE : BLOOM_MISSED_WRITES);
-  if (rc != SQLITE_OK || source->definition.is_manual)
+  if (rc != SQLITE_OK || tracker->definition.is_manual)
     return rc;
   rc = bloom_refresh_some(&skip->zones, &state, &request->upkeep);
-  if (rc == SQLITE_OK && skip->named_generation != source->status.generation)
-    rc = bloom_names_write(source, false);
-  skip->named_generation = source->status.generation;
+  if (rc == SQLITE_OK && skip->named_generation != bloom_status_of(tracker)->generation)
+    rc = bloom_names_write(tracker, false);
+  skip->named_generation = bloom_status_of(tracker)->generation;
   request->was_done = rc == SQLITE_OK;
   return rc;
 }
@@ -145,15 +141,15 @@ static int answer_upkeep(struct bloom_skip *skip, struct bloom_upkeep_request *r
     rc = skip->table.has_lock || bloom_forces_rollback(rc) ? rc : SQLITE_IOERR;
   }
   request->met_damage = rc == SQLITE_CORRUPT_VTAB;
-  skip->source.shadow->has_written = false;
+  write.has_journal = true;
   bool is_reported = rc == SQLITE_OK || bloom_forces_rollback(rc);
   return bloom_write_end(&write, is_reported ? rc : SQLITE_CONSTRAINT);
 }
 
 static int refuse_write(struct bloom_skip *skip) {
-  struct bloom_shadow *shadow = skip->source.shadow;
+  struct bloom_shadow *shadow = skip->tracker.shadow;
   return bloom_shadow_fail(shadow, SQLITE_ERROR, "%!.40s is read-only; write to %!.40s instead",
-                           shadow->name, bloom_base_name(&skip->source));
+                           shadow->name, bloom_base_name(&skip->tracker));
 }
 
 static bool has_base_values(const struct bloom_skip *skip, int argc, sqlite3_value **argv) {
@@ -181,7 +177,7 @@ static int find_command(struct bloom_skip *skip, sqlite3_value *name, command_ru
     if (sqlite3_stricmp((const char *)value.bytes, commands[i].name) == 0)
       return SQLITE_OK;
   }
-  return bloom_shadow_fail(skip->source.shadow, SQLITE_ERROR,
+  return bloom_shadow_fail(skip->tracker.shadow, SQLITE_ERROR,
                            "the commands are 'refresh' and 'rebuild', got %s",
                            bloom_show(name).text);
 }
@@ -189,10 +185,10 @@ static int find_command(struct bloom_skip *skip, sqlite3_value *name, command_ru
 /* argv is the old rowid, which only an INSERT lacks, then the new one and the columns. */
 int bloom_skip_update(sqlite3_vtab *base, int argc, sqlite3_value **argv, sqlite3_int64 *rowid) {
   struct bloom_skip *skip = bloom_skip_of(base);
-  *rowid = sqlite3_last_insert_rowid(skip->source.shadow->db); /* keeps last_insert_rowid */
+  *rowid = sqlite3_last_insert_rowid(skip->tracker.shadow->db); /* keeps last_insert_rowid */
   if (argc == 1 || sqlite3_value_type(argv[0]) != SQLITE_NULL || has_base_values(skip, argc, argv))
     return bloom_method_result(base, refuse_write(skip));
-  sqlite3_value *command = argv[2 + bloom_command_column(&skip->source.definition)];
+  sqlite3_value *command = argv[2 + bloom_command_column(&skip->tracker.definition)];
   struct bloom_upkeep_request *request = sqlite3_value_pointer(command, BLOOM_UPKEEP_POINTER);
   if (request)
     return answer_upkeep(skip, request);
@@ -207,7 +203,7 @@ int bloom_skip_update(sqlite3_vtab *base, int argc, sqlite3_value **argv, sqlite
   if (rc == SQLITE_OK || rc == SQLITE_CORRUPT_VTAB)
     rc = run(skip);
   if (rc == SQLITE_OK)
-    rc = upgrade_schema(&skip->source, &is_edited);
+    rc = upgrade_schema(&skip->tracker, &is_edited);
   if (rc == SQLITE_OK)
     rc = reload_schema_if_needed(skip, is_edited);
   return bloom_write_end(&write, rc);

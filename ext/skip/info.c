@@ -3,19 +3,11 @@
 #include "schema/scans.h"
 #include "skip.h"
 
-static void append_definition(const struct bloom_source *source, sqlite3_str *json) {
-  const struct bloom_definition *definition = &source->definition;
+static void append_definition(const struct bloom_tracker *tracker, sqlite3_str *json) {
+  const struct bloom_definition *definition = &tracker->definition;
   sqlite3_str_appendall(json, ",\"table\":");
-  bloom_json_string(json, bloom_base_name(source));
-  sqlite3_str_appendall(json, ",\"columns\":[");
-  for (int i = 0; i < definition->key_count; i++) {
-    sqlite3_str_appendall(json, i > 0 ? "," : "");
-    bloom_json_string(json, bloom_listed_name(source, i));
-  }
-  sqlite3_str_appendall(json, "],\"substrings\":");
-  bloom_json_string(json, bloom_has_substrings(definition)
-                              ? bloom_listed_name(source, definition->key_count)
-                              : NULL);
+  bloom_json_string(json, bloom_base_name(tracker));
+  bloom_describe_listed_columns(tracker, json);
   sqlite3_str_appendf(json, ",\"rows\":%lld,\"fp\":", (sqlite3_int64)definition->zone_rows);
   bloom_json_real(json, definition->fp);
   sqlite3_str_appendf(json, ",\"refresh\":\"%s\"", definition->is_manual ? "manual" : "auto");
@@ -24,9 +16,9 @@ static void append_definition(const struct bloom_source *source, sqlite3_str *js
 static int measure_summaries(struct bloom_zones *zones, const struct bloom_skip_state *state,
                              int64_t *bytes) {
   int rc = bloom_summaries_load(zones, state);
-  for (int i = 0; i < zones->summary_count && rc == SQLITE_OK; i++) {
+  for (int i = 0; i < zones->summaries.count && rc == SQLITE_OK; i++) {
     int64_t size = 0;
-    rc = zones->summaries[i]->kind->measure(zones->summaries[i], &size);
+    rc = zones->summaries.list[i]->kind->measure(zones->summaries.list[i], &size);
     *bytes += size;
   }
   return rc;
@@ -44,9 +36,9 @@ static int append_sizes(struct bloom_skip *skip, const struct bloom_skip_state *
   if (rc == SQLITE_OK && state->has_waiting && tail_start > INT64_MIN)
     rc = bloom_waiting_count(&skip->zones, (struct bloom_range){INT64_MIN, tail_start - 1},
                              INT64_MAX, &waiting_rows);
-  if (rc == SQLITE_OK && !skip->source.status.unfit.text[0] &&
-      (rc = bloom_scans_allowed(&skip->source)) == SQLITE_OK)
-    rc = bloom_count_rows(&skip->source, (struct bloom_range){tail_start, INT64_MAX}, INT64_MAX,
+  if (rc == SQLITE_OK && !bloom_status_of(&skip->tracker)->unfit.text[0] &&
+      (rc = bloom_scans_allowed(&skip->tracker)) == SQLITE_OK)
+    rc = bloom_count_rows(&skip->tracker, (struct bloom_range){tail_start, INT64_MAX}, INT64_MAX,
                           &tail_rows);
   sqlite3_str_appendf(json,
                       ",\"zones\":%lld,\"tail_rows\":%lld,\"waiting_rows\":%lld,\"bytes\":%lld",
@@ -60,8 +52,8 @@ static int append_last_search(struct bloom_skip *skip, const struct bloom_skip_s
   static const char *const methods[] = {[BLOOM_BY_SCAN] = "scan",
                                         [BLOOM_BY_FILTERS] = "filters",
                                         [BLOOM_BY_BASE_INDEX] = "index",
-                                        [BLOOM_BY_JOIN_INDEX] = "join index"};
-  struct bloom_last_search *last = &skip->last_search;
+                                        [BLOOM_BY_HASH_JOIN] = "join index"};
+  struct bloom_last_search *last = &skip->queries.last_search;
   int rc = state->zones > 0 && !state->is_damaged ? bloom_count_zones_read(last, &skip->zones)
                                                   : SQLITE_OK;
   sqlite3_str_appendf(
@@ -79,7 +71,7 @@ int bloom_skip_describe(struct bloom_table *table, sqlite3_str *json) {
   if (rc != SQLITE_OK)
     return rc;
   sqlite3_str_appendf(json, ",\"format\":%d", state.format);
-  append_definition(&skip->source, json);
+  append_definition(&skip->tracker, json);
   sqlite3_str_appendf(json, ",\"intact\":%s,\"problem\":", bloom_json_boolean(!state.problem));
   bloom_json_string(json, state.problem);
   rc = append_sizes(skip, &state, json);

@@ -8,67 +8,72 @@
 
 static int open_skip(struct bloom_table *table, bool create) {
   struct bloom_skip *skip = bloom_skip_of(table);
-  struct bloom_source *source = &skip->source;
-  bloom_source_open(source, &table->shadow);
-  source->is_being_created = create;
-  table->shadow.may_lack_tables = source->definition.is_incomplete =
-      table->option_error.text[0] != '\0';
-  static const char *const texts[] = {"bloom_text1", "bloom_text2", "bloom_text3", "bloom_text4"};
-  memcpy(source->definition.parameters, texts, sizeof texts);
-  source->definition.parameter_count = BLOOM_COUNT(texts);
-  int rc = bloom_definition_check(&source->definition, &table->shadow);
+  struct bloom_tracker *tracker = &skip->tracker;
+  bloom_tracker_open(tracker, &table->shadow, create);
+  skip->queries = (struct bloom_queries){tracker, &skip->declaration, .zones = &skip->zones};
+  table->shadow.may_lack_tables = table->option_error.text[0] != '\0';
+  int rc = bloom_definition_check(&tracker->definition, &table->shadow);
   if (rc == SQLITE_OK)
-    rc = bloom_zones_open(&skip->zones, source);
+    rc = bloom_zones_open(&skip->zones, tracker);
   if (rc == SQLITE_OK)
-    rc = bloom_source_update(source);
+    rc = bloom_tracker_update(tracker);
   if (rc == SQLITE_SCHEMA && !create)
-    return bloom_declare_for_old_schema(&skip->declaration, table, source);
-  if (rc == SQLITE_OK && create && source->status.unfit.text[0])
-    rc = bloom_shadow_fail(&table->shadow, SQLITE_ERROR, "%s", source->status.unfit.text);
+    return bloom_declare_for_old_schema(&skip->declaration, table, tracker);
+  if (rc == SQLITE_OK && create && bloom_status_of(tracker)->unfit.text[0])
+    rc =
+        bloom_shadow_fail(&table->shadow, SQLITE_ERROR, "%s", bloom_status_of(tracker)->unfit.text);
   if (rc == SQLITE_OK)
-    rc = bloom_declare_columns(&skip->declaration, table, source);
+    rc = bloom_declare_columns(&skip->declaration, table, tracker);
   if (rc == SQLITE_OK && create && (rc = bloom_zones_claim_names(&skip->zones)) == SQLITE_OK)
     rc = bloom_skip_build(skip);
-  source->is_being_created = false;
-  return rc == SQLITE_OK && !create ? bloom_estimate_table(skip) : rc;
+  return rc == SQLITE_OK && !create ? bloom_estimate_table(&skip->queries) : rc;
 }
 
 static void close_skip(struct bloom_table *table) {
   struct bloom_skip *skip = bloom_skip_of(table);
   bloom_zones_close(&skip->zones);
-  bloom_source_close(&skip->source);
-  sqlite3_free(skip->last_search.ranges);
+  bloom_tracker_close(&skip->tracker);
+  sqlite3_free(skip->queries.last_search.ranges);
 }
 
 static int drop_skip(struct bloom_table *table) {
-  struct bloom_source *source = &bloom_skip_of(table)->source;
-  int rc = bloom_source_update(source);
+  struct bloom_tracker *tracker = &bloom_skip_of(table)->tracker;
+  int rc = bloom_tracker_update(tracker);
   if (rc == SQLITE_OK)
-    rc = bloom_triggers_drop(source);
+    rc = bloom_triggers_drop(tracker);
   if (rc == SQLITE_OK)
-    rc = bloom_format1_move_witnesses(source->shadow, NULL);
-  return rc == SQLITE_OK ? bloom_tracking_index_drop(source) : rc;
+    rc = bloom_format1_move_witnesses(tracker->shadow, NULL);
+  return rc == SQLITE_OK ? bloom_tracking_index_drop(tracker) : rc;
 }
 
 /* The triggers name the skip table and its tables, so they are made again. Not if the table was
  * scanning because of them: new triggers would hide that writes were missed. */
 static int rename_skip(struct bloom_table *table, const char *name) {
-  struct bloom_source *source = &bloom_skip_of(table)->source;
-  int rc = bloom_source_update(source);
-  bool keeps_triggers = source->status.problem.text[0] == '\0';
+  struct bloom_tracker *tracker = &bloom_skip_of(table)->tracker;
+  int rc = bloom_tracker_update(tracker);
+  bool keeps_triggers = bloom_status_of(tracker)->problem.text[0] == '\0';
   if (rc == SQLITE_OK)
-    rc = bloom_triggers_claim_names(source->shadow, name);
+    rc = bloom_triggers_claim_names(tracker->shadow, name);
   if (rc == SQLITE_OK)
-    rc = bloom_triggers_drop(source);
+    rc = bloom_triggers_drop(tracker);
   if (rc == SQLITE_OK)
-    rc = bloom_format1_move_witnesses(source->shadow, name);
+    rc = bloom_format1_move_witnesses(tracker->shadow, name);
   if (rc == SQLITE_OK)
-    rc = bloom_shadow_rename(source->shadow, name);
-  return rc == SQLITE_OK && keeps_triggers ? bloom_triggers_create(source, name) : rc;
+    rc = bloom_shadow_rename(tracker->shadow, name);
+  return rc == SQLITE_OK && keeps_triggers ? bloom_triggers_create(tracker, name) : rc;
 }
 
 static int check_skip_integrity(struct bloom_table *table) {
   return bloom_zones_check_integrity(&bloom_skip_of(table)->zones);
+}
+
+static int plan_skip_query(sqlite3_vtab *base, sqlite3_index_info *info) {
+  int rc = bloom_plan_query(&bloom_skip_of(base)->queries, info);
+  return rc == SQLITE_CONSTRAINT ? rc : bloom_method_result(base, rc);
+}
+
+static int open_skip_cursor(sqlite3_vtab *base, sqlite3_vtab_cursor **opened) {
+  return bloom_skip_open(&bloom_skip_of(base)->queries, opened);
 }
 
 static int is_skip_shadow(const char *suffix) {
@@ -88,8 +93,8 @@ static const struct bloom_table_kind skip_kind = {
     .module =
         {
             BLOOM_SHARED_METHODS,
-            .methods.xBestIndex = bloom_skip_plan,
-            .methods.xOpen = bloom_skip_open,
+            .methods.xBestIndex = plan_skip_query,
+            .methods.xOpen = open_skip_cursor,
             .methods.xClose = bloom_skip_close,
             .methods.xFilter = bloom_skip_start,
             .methods.xNext = bloom_skip_next,

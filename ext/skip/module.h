@@ -2,7 +2,7 @@
 #ifndef BLOOM_SKIP_MODULE_H
 #define BLOOM_SKIP_MODULE_H
 
-#include "query/feed.h"
+#include "../vtab/value_table.h"
 
 BLOOM_LOCAL int bloom_register_skip(sqlite3 *db);
 

@@ -1,9 +1,22 @@
-/* The bloom_skip virtual table: what the files at the top of this folder share. README.md explains
- * the parts. */
+/* The bloom_skip virtual table, and what the files at the top of this folder share. README.md
+ * explains the parts. */
 #ifndef BLOOM_SKIP_SKIP_H
 #define BLOOM_SKIP_SKIP_H
 
 #include "query/query.h"
+
+struct bloom_skip {
+  struct bloom_table table;
+  struct bloom_tracker tracker;
+  struct bloom_declaration declaration;
+  struct bloom_zones zones;
+  struct bloom_queries queries;
+  unsigned named_generation; /* of the status whose names upkeep has stored */
+};
+
+static inline struct bloom_skip *bloom_skip_of(void *base) {
+  return base;
+}
 
 /* arguments.c */
 BLOOM_LOCAL const struct bloom_options *bloom_skip_options(void);

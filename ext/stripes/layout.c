@@ -1,6 +1,8 @@
 /* Lays out a group's directory and stripes, and packs and unpacks their bytes. */
 #include "layout.h"
 
+#include "../vtab/range.h"
+
 enum entry_offset { ENTRY_STATE = 8, ENTRY_HEADER = 9 };
 enum entry_state { ENTRY_NULL = 1, ENTRY_DELETED = 2 };
 
@@ -149,15 +151,7 @@ bool bloom_layout_parse(struct bloom_group *group, const uint8_t *directory, siz
 }
 
 unsigned bloom_layout_seek(const struct bloom_group *group, int64_t rowid) {
-  unsigned low = 0;
-  for (unsigned high = group->count; low < high;) {
-    unsigned middle = (low + high) / 2;
-    if (group->members[middle].rowid < rowid)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
+  return (unsigned)bloom_seek_id(group->members, group->count, sizeof *group->members, rowid);
 }
 
 struct bloom_member *bloom_layout_find(struct bloom_group *group, int64_t rowid) {

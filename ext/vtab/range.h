@@ -48,6 +48,20 @@ static inline int bloom_compare_ids(const void *a, const void *b) {
   return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
 }
 
+/* The place of the first item whose id is `id` or above, in a sorted array of structs that each
+ * start with an int64_t id. */
+static inline size_t bloom_seek_id(const void *items, size_t count, size_t item_size, int64_t id) {
+  size_t low = 0;
+  for (size_t high = count; low < high;) {
+    size_t middle = low + (high - low) / 2;
+    if (*(const int64_t *)(const void *)((const char *)items + middle * item_size) < id)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
 /* Characters, so that a plan can be a string of its terms. */
 enum bloom_bound { BLOOM_BOUND_EQUAL = '=', BLOOM_BOUND_LOWER = '>', BLOOM_BOUND_UPPER = '<' };
 

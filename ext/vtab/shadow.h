@@ -20,8 +20,10 @@ struct bloom_shadow {
   /* Set by each write. An error after it makes SQLite roll back, so clear it only where the tables
    * are in order and no row of the virtual table has changed. */
   bool has_written;
-  bool was_refused;     /* by an authorizer, so a kept statement may have a NULL compiled in */
-  bool may_lack_tables; /* so every set is treated as one that `may_be_absent` */
+  bool was_refused; /* by an authorizer, so a kept statement may have a NULL compiled in */
+  /* The table's arguments are a newer release's, so it is opened only to be dropped, and every set
+   * is treated as one that `may_be_absent`. */
+  bool may_lack_tables;
   struct bloom_message why;
 };
 

@@ -45,6 +45,14 @@ int bloom_statement_take_virtual(struct bloom_statements *statements, sqlite3_st
   return take_statement(statements, text, 0, statement);
 }
 
+int bloom_statement_take_indexed(struct bloom_statements *statements, sqlite3_str *text,
+                                 bool reads_virtual, sqlite3_stmt **statement) {
+  int rc = take_statement(statements, text, reads_virtual ? 0 : SQLITE_PREPARE_NO_VTAB, statement);
+  if (rc == SQLITE_ERROR)
+    statements->shadow->why.text[0] = '\0';
+  return rc == SQLITE_ERROR ? SQLITE_OK : rc;
+}
+
 int bloom_statement_first_hidden(sqlite3_stmt *statement) {
   for (int i = 0, count = sqlite3_column_count(statement); i < count; i++) {
     const char *name = sqlite3_column_name(statement, i);

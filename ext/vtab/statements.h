@@ -20,6 +20,10 @@ BLOOM_LOCAL int bloom_statement_take(struct bloom_statements *statements, sqlite
 /* The same for a statement that reads a virtual table, which the other refuses. */
 BLOOM_LOCAL int bloom_statement_take_virtual(struct bloom_statements *statements, sqlite3_str *text,
                                              sqlite3_stmt **statement);
+/* For a statement with INDEXED BY. It gives NULL and no error if SQLite refuses the index, as when
+ * this program lacks one of its collations. */
+BLOOM_LOCAL int bloom_statement_take_indexed(struct bloom_statements *statements, sqlite3_str *text,
+                                             bool reads_virtual, sqlite3_stmt **statement);
 BLOOM_LOCAL void bloom_statement_give_back(struct bloom_statements *statements,
                                            sqlite3_stmt *statement);
 BLOOM_LOCAL void bloom_statements_free(struct bloom_statements *statements);

@@ -147,7 +147,7 @@ int bloom_table_forget_lock(sqlite3_vtab *base) {
 int bloom_write_start(struct bloom_write *write, struct bloom_table *table,
                       struct bloom_tables *tables) {
   struct bloom_shadow *shadow = &table->shadow;
-  *write = (struct bloom_write){table, sqlite3_last_insert_rowid(shadow->db)};
+  *write = (struct bloom_write){table, sqlite3_last_insert_rowid(shadow->db), false};
   shadow->has_written = false;
   if (bloom_table_usable(table) != SQLITE_OK)
     return SQLITE_ERROR;
@@ -163,7 +163,7 @@ int bloom_write_start(struct bloom_write *write, struct bloom_table *table,
  * transaction commit half of one. */
 int bloom_write_end(const struct bloom_write *write, int rc) {
   struct bloom_shadow *shadow = &write->table->shadow;
-  if (rc != SQLITE_OK && shadow->has_written && !bloom_forces_rollback(rc))
+  if (rc != SQLITE_OK && shadow->has_written && !write->has_journal && !bloom_forces_rollback(rc))
     rc = bloom_shadow_fail(shadow, SQLITE_IOERR, "a write stopped midway and was rolled back: %s",
                            shadow->why.text);
   sqlite3_set_last_insert_rowid(shadow->db, write->last_insert_rowid);

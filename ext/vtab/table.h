@@ -103,6 +103,7 @@ static inline bool bloom_parser_was_interrupted(sqlite3 *db, int rc) {
 struct bloom_write {
   struct bloom_table *table;
   sqlite3_int64 last_insert_rowid; /* the user's, to put back */
+  bool has_journal; /* its statement does, so SQLite undoes all of it after any error */
 };
 
 /* The first table of `tables` must be one that every reader reads. Whatever this returns, end with

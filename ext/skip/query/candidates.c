@@ -25,8 +25,6 @@ void bloom_candidates_start(struct bloom_candidates *candidates,
 }
 
 void bloom_candidates_free(struct bloom_candidates *candidates) {
-  for (size_t i = 0; i < BLOOM_COUNT(candidates->clauses); i++)
-    sqlite3_free(candidates->clauses[i].keys);
   sqlite3_free(candidates->window.spans);
   sqlite3_free(candidates->other_window.spans);
   sqlite3_free(candidates->queue);
@@ -44,17 +42,17 @@ static int64_t rows_in_window(const struct bloom_window *window) {
 static int narrow_by_clause(struct bloom_candidates *candidates, int i, int64_t *rows_of_first) {
   struct bloom_window *window = &candidates->window;
   struct bloom_window *other = &candidates->other_window;
-  struct bloom_clause clause = candidates->clauses[i];
+  const struct bloom_clause *clause = candidates->clauses[i];
   struct bloom_range between = {window->spans[0].ids.first,
                                 window->spans[window->count - 1].ids.last};
   bloom_window_start(other, between, window->is_descending, window->max_spans);
-  int rc = clause.summary->kind->search(&clause, other);
+  int rc = clause->summary->kind->search(clause, other);
   if (rc != SQLITE_OK)
     return rc;
   bloom_window_finish(other);
   /* Outside `between` there is nothing to miss, so only an end that has moved ends the window. */
   if (bloom_range_is_empty(other->ids))
-    return bloom_shadow_damaged(candidates->zones->source->shadow, "its filters are out of order");
+    return bloom_shadow_damaged(candidates->zones->tracker->shadow, "its filters are out of order");
   other->ids.first = other->ids.first == between.first ? INT64_MIN : other->ids.first;
   other->ids.last = other->ids.last == between.last ? INT64_MAX : other->ids.last;
   if (rows_in_window(other) < *rows_of_first / 2) {
@@ -67,10 +65,10 @@ static int narrow_by_clause(struct bloom_candidates *candidates, int i, int64_t 
 
 static int search_summaries(struct bloom_candidates *candidates) {
   struct bloom_window *window = &candidates->window;
-  const struct bloom_clause *first = &candidates->clauses[0];
+  const struct bloom_clause *first = candidates->clauses[0];
   int rc = SQLITE_OK;
   for (int i = 0; i < candidates->clause_count && rc == SQLITE_OK; i++)
-    rc = bloom_summary_load(candidates->zones, &candidates->state, candidates->clauses[i].summary);
+    rc = bloom_summary_load(&candidates->state, candidates->clauses[i]->summary);
   if (rc == SQLITE_OK)
     rc = first->summary->kind->search(first, window);
   bloom_window_finish(window);
@@ -143,10 +141,10 @@ static int list_tail(struct bloom_candidates *candidates, int64_t start, bool *w
   *was_next = !bloom_range_is_empty(ids) && (candidates->is_descending || unlisted.first >= start);
   if (!*was_next)
     return SQLITE_OK;
-  struct bloom_source *source = candidates->zones->source;
+  struct bloom_tracker *tracker = candidates->zones->tracker;
   int64_t rows = 0;
   int rc = candidates->counts_tail
-               ? bloom_estimate_rows(source, ids, 2 * source->definition.zone_rows, &rows)
+               ? bloom_estimate_rows(tracker, ids, 2 * tracker->definition.zone_rows, &rows)
                : SQLITE_OK;
   mark_as_listed(candidates, ids);
   return rc == SQLITE_OK ? enqueue_span(candidates, (struct bloom_span){ids, (int32_t)rows, false})
@@ -157,8 +155,8 @@ static int list_tail(struct bloom_candidates *candidates, int64_t start, bool *w
 static size_t next_window_size(const struct bloom_candidates *candidates) {
   size_t size = candidates->max_spans * WINDOW_GROWTH;
   for (int i = 0; i < candidates->clause_count && candidates->max_spans == 0; i++) {
-    const struct bloom_clause *clause = &candidates->clauses[i];
-    size += clause->summary == candidates->zones->keys ? 2 * clause->count : 0;
+    const struct bloom_clause *clause = candidates->clauses[i];
+    size += clause->is_any_of ? 2 * clause->count : 0;
   }
   size += candidates->max_spans == 0 ? FIRST_WINDOW_SPANS : 0;
   return size < MAX_WINDOW_SPANS ? size : MAX_WINDOW_SPANS;
@@ -175,7 +173,7 @@ static int list_window(struct bloom_candidates *candidates, int64_t tail_start) 
   if (rc == SQLITE_OK && candidates->state.has_waiting)
     rc = add_waiting_rows(candidates);
   if (rc == SQLITE_OK && bloom_range_is_empty(window->ids))
-    rc = bloom_shadow_damaged(candidates->zones->source->shadow, "its filters are out of order");
+    rc = bloom_shadow_damaged(candidates->zones->tracker->shadow, "its filters are out of order");
   for (size_t i = 0; i < window->count && rc == SQLITE_OK; i++)
     rc = enqueue_span(candidates,
                       window->spans[candidates->is_descending ? window->count - 1 - i : i]);

@@ -12,7 +12,7 @@
 /* Starts zeroed, but for the zones. */
 struct bloom_candidates {
   struct bloom_zones *zones;
-  struct bloom_clause clauses[BLOOM_MAX_TERMS]; /* a row must pass all */
+  const struct bloom_clause *clauses[BLOOM_MAX_TERMS]; /* a row must pass all */
   int clause_count;
   struct bloom_range unlisted; /* the ids that no window has had yet */
   bool is_descending;

@@ -3,7 +3,7 @@
 
 enum {
   SCORE_OF_BOUND = 1,
-  SCORE_OF_WEAK_PARTS = 2, /* all of them together */
+  SCORE_OF_UNSELECTIVE_PARTS = 2, /* all of them together */
   SCORE_OF_RANGE = 3,
   SCORE_OF_LIST = 5,
   SCORE_OF_EQUALITY = 6,
@@ -18,7 +18,7 @@ struct index_match {
 static bool fits_part(const struct bloom_skip_term *term, const struct bloom_index_part *part) {
   return term->column == part->column && part->column != BLOOM_ID_COLUMN &&
          (term->collation == part->collation || term->test == BLOOM_TEST_IS_NULL) &&
-         term->test != BLOOM_TEST_CONTAINS && !bloom_tests_pattern(term->test);
+         term->test != BLOOM_TEST_ARGUMENT && !bloom_tests_pattern(term->test);
 }
 
 static int score_of_bounds(uint32_t bounds) {
@@ -26,8 +26,9 @@ static int score_of_bounds(uint32_t bounds) {
   return count > 1 ? SCORE_OF_RANGE : count * SCORE_OF_BOUND;
 }
 
-static int score_with_equality(int score, bool is_weak, bool is_list) {
-  return is_weak ? SCORE_OF_WEAK_PARTS : score + (is_list ? SCORE_OF_LIST : SCORE_OF_EQUALITY);
+static int score_with_equality(int score, bool is_unselective, bool is_list) {
+  return is_unselective ? SCORE_OF_UNSELECTIVE_PARTS
+                        : score + (is_list ? SCORE_OF_LIST : SCORE_OF_EQUALITY);
 }
 
 /* An index serves an equality on each of its first parts, and then bounds on one more. */
@@ -52,11 +53,12 @@ static struct index_match match_terms(const struct bloom_base_index *index,
     }
     bool is_list = plan->terms[equality].test == BLOOM_TEST_IN;
     match.choice.terms |= UINT32_C(1) << equality;
-    match.choice.score = score_with_equality(match.choice.score, part < index->weak_parts, is_list);
+    match.choice.score =
+        score_with_equality(match.choice.score, part < index->unselective_parts, is_list);
     match.choice.has_equality = true;
     match.fixed_parts += !is_list && match.fixed_parts == part;
   }
-  match.choice.is_weak = match.choice.score == SCORE_OF_WEAK_PARTS;
+  match.choice.is_unselective = match.choice.score == SCORE_OF_UNSELECTIVE_PARTS;
   if (index->is_unique && match.fixed_parts > 0 && match.fixed_parts == index->count - 1 &&
       index->parts[match.fixed_parts].column == BLOOM_ID_COLUMN)
     match.choice.score += SCORE_OF_ONE_ROW;
@@ -85,7 +87,7 @@ static bool gives_order(const struct bloom_base *base, struct index_match *match
     next_part += !match->choice.sorts_ties;
   }
   return !match->choice.sorts_ties ||
-         (next_part > match->fixed_parts && next_part > index->weak_parts);
+         (next_part > match->fixed_parts && next_part > index->unselective_parts);
 }
 
 static bool is_better_choice(struct bloom_index_choice a, struct bloom_index_choice b) {

@@ -12,8 +12,8 @@ struct bloom_index_choice {
   uint32_t terms;                       /* those that it serves */
   int score;                            /* higher for terms that are likely to match fewer rows */
   bool has_equality;
-  bool is_weak;    /* it serves only equalities on columns that have few values */
-  bool sorts_ties; /* it gives only the first columns of the order */
+  bool is_unselective; /* it serves only equalities on columns that have few values */
+  bool sorts_ties;     /* it gives only the first columns of the order */
 };
 
 /* Considers only the `usable` terms. With `in_order` the index must give the plan's order, and is

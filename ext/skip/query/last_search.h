@@ -10,7 +10,7 @@ enum bloom_search_method {
   BLOOM_BY_SCAN,
   BLOOM_BY_FILTERS,
   BLOOM_BY_BASE_INDEX,
-  BLOOM_BY_JOIN_INDEX
+  BLOOM_BY_HASH_JOIN
 };
 
 /* Starts zeroed. */

@@ -6,8 +6,8 @@
 #ifndef BLOOM_SKIP_QUERY_OLD_ROWS_H
 #define BLOOM_SKIP_QUERY_OLD_ROWS_H
 
-#include "../schema/source.h"
-#include "id_list.h"
+#include "../../vtab/id_list.h"
+#include "../schema/tracker.h"
 
 /* One for each skip table, shared by the cursors of such an INSERT. Starts zeroed. */
 struct bloom_old_rows {
@@ -16,7 +16,7 @@ struct bloom_old_rows {
 };
 
 /* For a cursor's first search. Sets `*is_held` if it must keep to these rows and release them. */
-BLOOM_LOCAL int bloom_old_rows_hold(struct bloom_old_rows *old, struct bloom_source *source,
+BLOOM_LOCAL int bloom_old_rows_hold(struct bloom_old_rows *old, struct bloom_tracker *tracker,
                                     bool *is_held);
 BLOOM_LOCAL void bloom_old_rows_release(struct bloom_old_rows *old);
 

@@ -1,7 +1,5 @@
-/* Writing and reading plans, and reading the values of their terms. */
+/* Writing and reading plans. */
 #include "plan.h"
-
-#include "../../host/newer_api.h"
 
 #include <stdlib.h>
 
@@ -13,14 +11,21 @@ char bloom_bound_of_test(char test) {
   return (char)(test == BLOOM_TEST_ABOVE || test == BLOOM_TEST_AT_LEAST ? BLOOM_BOUND_LOWER : 0);
 }
 
-bool bloom_term_prunes(const struct bloom_source *source, const struct bloom_skip_term *term) {
-  if (term->test == BLOOM_TEST_CONTAINS)
-    return true;
-  if (bloom_term_is_on_id(&source->status.base, term))
-    return bloom_bound_of_test(term->test) != 0;
-  if (bloom_tests_pattern(term->test))
-    return term->column == bloom_text_column(source);
-  return bloom_tests_equality(term->test) && bloom_key_slot(source, term->column) >= 0;
+void bloom_term_resolve(struct bloom_skip_term *term, const struct bloom_zones *zones) {
+  term->is_on_id =
+      term->test != BLOOM_TEST_ARGUMENT &&
+      bloom_base_column_or_id(bloom_base_of(zones->tracker), term->column) == BLOOM_ID_COLUMN;
+  term->summary = bloom_summary_for(&zones->summaries, term);
+}
+
+void bloom_plan_resolve(struct bloom_skip_plan *plan, const struct bloom_zones *zones) {
+  for (int i = 0; i < plan->count; i++)
+    bloom_term_resolve(&plan->terms[i], zones);
+  plan->is_by_id = plan->order_count > 0 &&
+                   bloom_base_column_or_id(bloom_base_of(zones->tracker), plan->order[0].column) ==
+                       BLOOM_ID_COLUMN;
+  plan->is_by_falling_id = plan->is_by_id && plan->order[0].is_descending;
+  plan->is_by_column = plan->order_count > 0 && !plan->is_by_id;
 }
 
 int bloom_plan_write(const struct bloom_skip_plan *plan, sqlite3_str *description,
@@ -57,33 +62,4 @@ void bloom_plan_read(const char *text, int count, struct bloom_skip_plan *plan) 
     plan->order[plan->order_count].column = (int)strtol(at, &at, 10);
     plan->order[plan->order_count].is_descending = *at++ == 'd';
   }
-}
-
-static int visit_value(const struct bloom_source *source, sqlite3_value *original,
-                       bloom_value_visitor *visit, void *data) {
-  struct bloom_value value;
-  bool needs_copy =
-      source->status.encoding != SQLITE_UTF8 && sqlite3_value_type(original) == SQLITE_TEXT;
-  sqlite3_value *copy = needs_copy ? sqlite3_value_dup(original) : NULL;
-  int rc = (copy || !needs_copy) && bloom_read_value(copy ? copy : original, &value)
-               ? visit(data, original, &value)
-               : SQLITE_NOMEM;
-  sqlite3_value_free(copy);
-  return rc;
-}
-
-int bloom_term_values(const struct bloom_source *source, const struct bloom_skip_term *term,
-                      sqlite3_value *argument, bloom_value_visitor *visit, void *data) {
-  int rc;
-  if (term->test == BLOOM_TEST_IS_NULL) {
-    rc = visit(data, argument, &(struct bloom_value){.type = BLOOM_NULL});
-  } else if (term->test == BLOOM_TEST_IN) {
-    sqlite3_value *member;
-    rc = bloom_newer()->vtab_in_first(argument, &member);
-    while (rc == SQLITE_OK && (rc = visit_value(source, member, visit, data)) == SQLITE_OK)
-      rc = bloom_newer()->vtab_in_next(argument, &member);
-  } else {
-    rc = visit_value(source, argument, visit, data);
-  }
-  return rc == SQLITE_DONE ? SQLITE_OK : rc;
 }

@@ -8,13 +8,14 @@
 #define FIRST_HOST_WITH_WHOLE_LISTS 3038000
 
 struct planner {
-  struct bloom_source *source;
+  struct bloom_tracker *tracker;
+  const struct bloom_zones *zones;
   int hidden_count;
   sqlite3_index_info *info;
   struct bloom_skip_plan plan;
 };
 
-/* The terms that are of use, before it is settled which of them to take. */
+/* The terms that are of use, before we choose which of them to take. */
 struct offered_terms {
   struct bloom_skip_plan plan;
   int constraints[BLOOM_MAX_TERMS];
@@ -35,12 +36,12 @@ static int use_argument(struct planner *planner, int column) {
     const struct sqlite3_index_constraint *constraint = &info->aConstraint[i];
     if (constraint->iColumn != column || constraint->op != SQLITE_INDEX_CONSTRAINT_EQ)
       continue;
-    if (column == bloom_command_column(&planner->source->definition))
-      return bloom_shadow_fail(planner->source->shadow, SQLITE_ERROR,
+    if (column == bloom_command_column(&planner->tracker->definition))
+      return bloom_shadow_fail(planner->tracker->shadow, SQLITE_ERROR,
                                "a call takes up to 4 texts; test any more with instr()");
     rc = SQLITE_CONSTRAINT;
     if (constraint->usable) {
-      use_term(planner, i, (struct bloom_skip_term){column, BLOOM_TEST_CONTAINS, 'B', false});
+      use_term(planner, i, (struct bloom_skip_term){column, BLOOM_TEST_ARGUMENT, .collation = 'B'});
       info->aConstraintUsage[i].omit = 1;
       return SQLITE_OK;
     }
@@ -100,7 +101,7 @@ static char test_of(int operation) {
  * may really be under its column's own, and gets the one that covers both. 0 if there is none. */
 static char collation_of_term(const struct planner *planner, int constraint,
                               const struct bloom_skip_term *term) {
-  const struct bloom_schema_status *status = &planner->source->status;
+  const struct bloom_schema_status *status = bloom_status_of(planner->tracker);
   char reported = bloom_collation_letter(sqlite3_vtab_collation(planner->info, constraint));
   char own = bloom_collation_letter(status->base.columns[term->column].collation);
   char covering = reported;
@@ -120,17 +121,18 @@ static int base_column_of(const struct planner *planner, int declared) {
 }
 
 static bool is_base_column(const struct planner *planner, int declared) {
-  return declared < 0 || (declared >= planner->hidden_count &&
-                          base_column_of(planner, declared) < planner->source->status.base.count);
+  return declared < 0 ||
+         (declared >= planner->hidden_count &&
+          base_column_of(planner, declared) < bloom_base_of(planner->tracker)->count);
 }
 
 /* Computing a column can raise an error on a row that the query would never ask it of. It cannot
  * where the column has been computed for every row, as it is for a summary or an index. */
-static bool is_safe_to_test(const struct bloom_source *source, int column) {
-  const struct bloom_base *base = &source->status.base;
+static bool is_safe_to_test(const struct bloom_tracker *tracker, int column) {
+  const struct bloom_base *base = bloom_base_of(tracker);
   bool is_safe = column == BLOOM_ID_COLUMN || !base->columns[column].is_virtual;
-  for (int i = 0; i < source->definition.listed_count; i++)
-    is_safe |= source->status.listed[i] == column;
+  for (int i = 0; i < tracker->definition.listed_count; i++)
+    is_safe |= bloom_status_of(tracker)->listed[i] == column;
   for (size_t i = 0; i < base->index_count && !is_safe; i++) {
     for (int part = 0; part < base->indexes[i].count; part++)
       is_safe |= base->indexes[i].parts[part].column == column;
@@ -140,21 +142,21 @@ static bool is_safe_to_test(const struct bloom_source *source, int column) {
 
 /* False for a constraint that is of no use. An IN on the id comes a value at a time. */
 static bool read_constraint(const struct planner *planner, int i, struct bloom_skip_term *term) {
-  const struct bloom_base *base = &planner->source->status.base;
   const struct sqlite3_index_constraint *constraint = &planner->info->aConstraint[i];
   *term = (struct bloom_skip_term){base_column_of(planner, constraint->iColumn),
-                                   test_of(constraint->op), 'B', false};
+                                   test_of(constraint->op), .collation = 'B'};
   if (!constraint->usable || !term->test || !is_base_column(planner, constraint->iColumn) ||
-      !is_safe_to_test(planner->source, term->column))
+      !is_safe_to_test(planner->tracker, term->column))
     return false;
-  bool is_on_id = bloom_term_is_on_id(base, term);
-  if (is_on_id && (term->column == BLOOM_ID_COLUMN || !bloom_bound_of_test(term->test)))
+  bloom_term_resolve(term, planner->zones);
+  if (term->is_on_id && (term->column == BLOOM_ID_COLUMN || !bloom_bound_of_test(term->test)))
     return bloom_bound_of_test(term->test) != 0;
   if (term->test == BLOOM_TEST_IS_NULL)
     return true;
   if (bloom_tests_pattern(term->test))
-    return is_sqlites_own(planner->source->shadow, term->test == BLOOM_TEST_LIKE ? "like" : "glob");
-  if (!is_on_id && bloom_host_is_from(FIRST_HOST_WITH_WHOLE_LISTS)) {
+    return is_sqlites_own(planner->tracker->shadow,
+                          term->test == BLOOM_TEST_LIKE ? "like" : "glob");
+  if (!term->is_on_id && bloom_host_is_from(FIRST_HOST_WITH_WHOLE_LISTS)) {
     if (term->test == BLOOM_TEST_EQUAL && bloom_newer()->vtab_in(planner->info, i, -1))
       term->test = BLOOM_TEST_IN;
     else
@@ -167,13 +169,20 @@ static bool read_constraint(const struct planner *planner, int i, struct bloom_s
 /* Those that prune come first, so that they are the last to be left out for want of room. */
 static void read_constraints(const struct planner *planner, struct offered_terms *offered) {
   int room = BLOOM_MAX_TERMS - planner->plan.count;
-  for (int that_prune = 1; that_prune >= 0; that_prune--) {
-    for (int i = 0; i < planner->info->nConstraint && offered->plan.count < room; i++) {
-      struct bloom_skip_term *term = &offered->plan.terms[offered->plan.count];
-      if (read_constraint(planner, i, term) &&
-          bloom_term_prunes(planner->source, term) == that_prune)
-        offered->constraints[offered->plan.count++] = i;
+  for (int i = 0, pruning = 0; i < planner->info->nConstraint; i++) {
+    struct bloom_skip_term term;
+    if (!read_constraint(planner, i, &term))
+      continue;
+    int place = bloom_term_prunes(&term) ? pruning++ : offered->plan.count;
+    if (place >= room)
+      continue;
+    offered->plan.count += offered->plan.count < room;
+    for (int later = offered->plan.count - 1; later > place; later--) {
+      offered->plan.terms[later] = offered->plan.terms[later - 1];
+      offered->constraints[later] = offered->constraints[later - 1];
     }
+    offered->plan.terms[place] = term;
+    offered->constraints[place] = i;
   }
 }
 
@@ -189,18 +198,17 @@ static bool is_worth_passing_down(const struct bloom_base *base, const struct bl
 /* With one id to seek, any other term would only cost time. */
 static void use_constraints(struct planner *planner, const struct offered_terms *offered,
                             struct bloom_index_choice index) {
-  const struct bloom_base *base = &planner->source->status.base;
+  const struct bloom_base *base = bloom_base_of(planner->tracker);
   const struct bloom_skip_term *terms = offered->plan.terms;
   bool has_id = false;
   bool has_key = index.has_equality;
   for (int i = 0; i < offered->plan.count; i++) {
-    if (bloom_tests_equality(terms[i].test) && bloom_term_prunes(planner->source, &terms[i]))
-      *(bloom_term_is_on_id(base, &terms[i]) ? &has_id : &has_key) = true;
+    if (bloom_tests_equality(terms[i].test) && bloom_term_prunes(&terms[i]))
+      *(terms[i].is_on_id ? &has_id : &has_key) = true;
   }
   for (int i = 0; i < offered->plan.count; i++) {
-    bool is_served = bloom_term_prunes(planner->source, &terms[i]) || (index.terms >> i & 1);
-    if (has_id ? bloom_term_is_on_id(base, &terms[i])
-               : is_served || is_worth_passing_down(base, &terms[i], has_key))
+    bool is_served = bloom_term_prunes(&terms[i]) || (index.terms >> i & 1);
+    if (has_id ? terms[i].is_on_id : is_served || is_worth_passing_down(base, &terms[i], has_key))
       use_term(planner, offered->constraints[i], terms[i]);
   }
 }
@@ -208,7 +216,7 @@ static void use_constraints(struct planner *planner, const struct offered_terms 
 /* Leaves no order if SQLite's is not one of columns of the base table. Ids are unique, so any terms
  * after the id change nothing. */
 static void read_order(const struct planner *planner, struct bloom_skip_plan *plan) {
-  const struct bloom_base *base = &planner->source->status.base;
+  const struct bloom_base *base = bloom_base_of(planner->tracker);
   for (int i = 0; i < planner->info->nOrderBy; i++) {
     const struct sqlite3_index_orderby *term = &planner->info->aOrderBy[i];
     int column = base_column_of(planner, term->iColumn);
@@ -223,20 +231,21 @@ static void read_order(const struct planner *planner, struct bloom_skip_plan *pl
 }
 
 /* An order is taken only if it needs little sorting: SQLite can sort as well, and knows the LIMIT.
- * Like SQLite, this prefers an index that narrows the search more to one that gives the order. A
- * weak one may not narrow it, which the search finds out from its terms. */
+ * Like SQLite, this prefers an index that narrows the search more to one that gives the order. An
+ * unselective one may or may not narrow it, so the search gets its terms as well and finds out. */
 static void use_terms_and_order(struct planner *planner) {
-  const struct bloom_base *base = &planner->source->status.base;
+  const struct bloom_base *base = bloom_base_of(planner->tracker);
   struct offered_terms offered = {.plan.count = 0};
   read_constraints(planner, &offered);
   read_order(planner, &offered.plan);
+  bloom_plan_resolve(&offered.plan, planner->zones);
   struct bloom_index_choice index = bloom_choose_index(base, &offered.plan, BLOOM_ALL_TERMS, false);
-  bool takes_order = bloom_plan_is_by_id(base, &offered.plan);
-  if (bloom_plan_is_by_column(base, &offered.plan)) {
+  bool takes_order = offered.plan.is_by_id;
+  if (offered.plan.is_by_column) {
     struct bloom_index_choice ordered =
         bloom_choose_index(base, &offered.plan, BLOOM_ALL_TERMS, true);
-    takes_order = ordered.index && (ordered.score >= index.score || index.is_weak);
-    ordered.terms |= index.is_weak ? index.terms : 0;
+    takes_order = ordered.index && (ordered.score >= index.score || index.is_unselective);
+    ordered.terms |= index.is_unselective ? index.terms : 0;
     index = takes_order ? ordered : index;
   }
   use_constraints(planner, &offered, index);
@@ -248,7 +257,7 @@ static void use_terms_and_order(struct planner *planner) {
 /* True if the query uses a hidden column that this plan has no argument for. It may just select it.
  * But SQLite can also plan each side of an OR apart, without the call's arguments. */
 static bool lacks_arguments(const struct planner *planner) {
-  int command = bloom_command_column(&planner->source->definition);
+  int command = bloom_command_column(&planner->tracker->definition);
   uint64_t lacking =
       planner->plan.columns_used & ((1U << planner->hidden_count) - 1 - (1U << command));
   for (int i = 0; i < planner->plan.count; i++) {
@@ -258,23 +267,23 @@ static bool lacks_arguments(const struct planner *planner) {
   return lacking != 0;
 }
 
-int bloom_skip_plan(sqlite3_vtab *base, sqlite3_index_info *info) {
-  struct bloom_skip *skip = bloom_skip_of(base);
-  struct planner planner = {&skip->source, skip->declaration.hidden_count, info,
-                            .plan.columns_used = info->colUsed};
+int bloom_plan_query(struct bloom_queries *queries, sqlite3_index_info *info) {
+  struct planner planner = {queries->tracker, queries->zones, queries->declaration->hidden_count,
+                            info, .plan.columns_used = info->colUsed};
   int rc = SQLITE_OK;
   for (int column = 0; column < planner.hidden_count && rc == SQLITE_OK; column++)
     rc = use_argument(&planner, column);
-  if (rc == SQLITE_OK && bloom_should_estimate_for_plan(skip))
-    rc = bloom_estimate_table(skip);
+  if (rc == SQLITE_OK && bloom_should_estimate_for_plan(queries))
+    rc = bloom_estimate_table(queries);
   if (rc != SQLITE_OK)
-    return rc == SQLITE_CONSTRAINT ? rc : bloom_method_result(base, rc);
+    return rc;
   bool is_lacking = lacks_arguments(&planner);
   /* If the declaration is not current, the cursor will say what is wrong. */
-  if (bloom_declaration_is_current(&skip->declaration, &skip->source))
+  if (bloom_declaration_is_current(queries->declaration, queries->tracker))
     use_terms_and_order(&planner);
-  bloom_estimate_plan(skip, &planner.plan, info);
+  bloom_plan_resolve(&planner.plan, queries->zones);
+  bloom_estimate_plan(queries, &planner.plan, info);
   if (is_lacking) /* so that such a side never wins over a plan that has the arguments */
     info->estimatedCost *= 1e20;
-  return bloom_plan_write(&planner.plan, bloom_describe_plan(skip, &planner.plan), info);
+  return bloom_plan_write(&planner.plan, bloom_describe_plan(queries, &planner.plan), info);
 }

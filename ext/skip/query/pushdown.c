@@ -9,8 +9,8 @@
 #define DEPTH_OF_ANY_STATEMENT 7
 
 /* In a template, c is the column, k its collation in this term, o the operator, v the value and f
- * the feed. */
-#define PLAIN_COMPARISON " AND c o v k"
+ * the table-valued function that gives a list. */
+#define BARE_COMPARISON " AND c o v k"
 #define ALSO_AS_NUMBER " AND (c o v k OR c o CAST(v AS NUMERIC))"
 #define ALSO_NUMBERS " AND (c o v k OR c < '' k)"
 #define ALSO_BLOBS " AND (c o v k OR c >= X'')"
@@ -58,8 +58,8 @@ static bool may_be_made_up(const struct condition_maker *maker, sqlite3_value *o
          !sqlite3_value_frombind(original);
 }
 
-static unsigned doubts_about_text_bound(const struct condition_maker *maker,
-                                        sqlite3_value *original, bool has_no_affinity) {
+static unsigned risks_of_text_bound(const struct condition_maker *maker, sqlite3_value *original,
+                                    bool has_no_affinity) {
   bool is_made_up = may_be_made_up(maker, original);
   if (bloom_bound_of_test(maker->term->test) == BLOOM_BOUND_LOWER)
     return is_made_up && maker->affinity != BLOOM_TEXT_AFFINITY ? BLOOM_MAY_MATCH_NUMBERS : 0;
@@ -69,12 +69,12 @@ static unsigned doubts_about_text_bound(const struct condition_maker *maker,
               : BLOOM_MAY_MATCH_NUMERIC_TEXT);
 }
 
-static const char *template_for_doubts(unsigned doubts) {
-  if (doubts & BLOOM_MAY_MATCH_NUMERIC_TEXT)
+static const char *template_for_risks(unsigned risks) {
+  if (risks & BLOOM_MAY_MATCH_NUMERIC_TEXT)
     return ALSO_NUMERIC_TEXT;
-  if (doubts & BLOOM_MAY_MATCH_BLOBS)
+  if (risks & BLOOM_MAY_MATCH_BLOBS)
     return ALSO_BLOBS;
-  return doubts & BLOOM_MAY_MATCH_NUMBERS ? ALSO_NUMBERS : PLAIN_COMPARISON;
+  return risks & BLOOM_MAY_MATCH_NUMBERS ? ALSO_NUMBERS : BARE_COMPARISON;
 }
 
 /* A numeric column makes every comparison numeric. With any other, a number may be compared as it
@@ -82,7 +82,7 @@ static const char *template_for_doubts(unsigned doubts) {
  * other side, which a literal or a parameter of text does not have. */
 static const char *choose_template(const struct condition_maker *maker, sqlite3_value *original,
                                    const struct bloom_value *value) {
-  unsigned *doubts = &maker->condition->doubts;
+  unsigned *risks = &maker->condition->risks;
   bool is_text = value->type == BLOOM_TEXT;
   bool is_equality = bloom_tests_equality(maker->term->test);
   bool is_number = bloom_may_be_number(value);
@@ -91,18 +91,18 @@ static const char *choose_template(const struct condition_maker *maker, sqlite3_
   if (bloom_tests_pattern(maker->term->test))
     return " AND c o v";
   if (maker->affinity != BLOOM_NUMERIC_AFFINITY && is_number && !has_no_affinity) {
-    *doubts = BLOOM_MAY_COMPARE_AS_NUMBER;
+    *risks = BLOOM_MAY_COMPARE_AS_NUMBER;
     return is_equality || (maker->affinity == BLOOM_NO_AFFINITY && !is_text) ? ALSO_AS_NUMBER
                                                                              : NULL;
   }
   if (is_equality || !is_text || (is_number && maker->affinity == BLOOM_NUMERIC_AFFINITY))
-    return PLAIN_COMPARISON;
+    return BARE_COMPARISON;
   /* The upper bound that SQLite derives from a LIKE has its last byte raised, so it may not be
    * well-formed text. */
   if (may_be_made_up(maker, original) && !is_ascii_text(value))
     return NULL;
-  *doubts = doubts_about_text_bound(maker, original, has_no_affinity);
-  return template_for_doubts(*doubts);
+  *risks = risks_of_text_bound(maker, original, has_no_affinity);
+  return template_for_risks(*risks);
 }
 
 static int take_comparison(void *data, sqlite3_value *original, const struct bloom_value *value) {
@@ -117,18 +117,18 @@ static int take_comparison(void *data, sqlite3_value *original, const struct blo
  */
 static int take_member(void *data, sqlite3_value *original, const struct bloom_value *value) {
   const struct condition_maker *maker = data;
-  struct bloom_feed *list = &maker->condition->list;
-  bool is_doubtful = value->type != BLOOM_TEXT && maker->affinity != BLOOM_NUMERIC_AFFINITY &&
-                     bloom_may_be_number(value);
+  struct bloom_value_list *list = &maker->condition->list;
+  bool is_risky = value->type != BLOOM_TEXT && maker->affinity != BLOOM_NUMERIC_AFFINITY &&
+                  bloom_may_be_number(value);
   if (value->type == BLOOM_TEXT ? !maker->takes_texts || !can_be_bound(value)
-                                : is_doubtful && maker->affinity == BLOOM_TEXT_AFFINITY) {
+                                : is_risky && maker->affinity == BLOOM_TEXT_AFFINITY) {
     maker->condition->template = NULL;
-    maker->condition->doubts = 0;
+    maker->condition->risks = 0;
     return SQLITE_DONE;
   }
-  if (is_doubtful) {
+  if (is_risky) {
     maker->condition->template = NULL;
-    maker->condition->doubts = BLOOM_MAY_COMPARE_AS_NUMBER;
+    maker->condition->risks = BLOOM_MAY_COMPARE_AS_NUMBER;
   }
   sqlite3_value **values =
       bloom_reserve(list->values, list->count + 1, &list->capacity, sizeof(sqlite3_value *));
@@ -142,9 +142,10 @@ static int take_member(void *data, sqlite3_value *original, const struct bloom_v
 /* An IN may have a collation that SQLite does not report, so its texts are not passed down. The
  * exception is where nothing but an index can find them: the base table then does the same. */
 static bool only_an_index_serves(const struct bloom_pushdown *pushdown, int term) {
-  const struct bloom_source *source = pushdown->source;
-  return !bloom_term_prunes(source, &pushdown->plan->terms[term]) &&
-         (bloom_choose_index(&source->status.base, pushdown->plan, BLOOM_ALL_TERMS, false).terms >>
+  const struct bloom_tracker *tracker = pushdown->tracker;
+  return !bloom_term_prunes(&pushdown->plan->terms[term]) &&
+         (bloom_choose_index(bloom_base_of(tracker), pushdown->plan, BLOOM_ALL_TERMS, false)
+                  .terms >>
               term &
           1);
 }
@@ -153,7 +154,7 @@ static int make_condition(struct bloom_pushdown *pushdown, int i, sqlite3_value 
   const struct bloom_skip_term *term = &pushdown->plan->terms[i];
   struct bloom_condition *condition = &pushdown->conditions[i];
   struct condition_maker maker = {
-      condition, term, pushdown->source->status.base.columns[term->column].affinity, false};
+      condition, term, bloom_base_of(pushdown->tracker)->columns[term->column].affinity, false};
   int rc = SQLITE_OK;
   if (term->test == BLOOM_TEST_IS_NULL) {
     condition->template = " AND c IS NULL";
@@ -161,19 +162,19 @@ static int make_condition(struct bloom_pushdown *pushdown, int i, sqlite3_value 
     condition->template = IN_LIST;
     maker.takes_texts = only_an_index_serves(pushdown, i);
     pushdown->lists |= UINT32_C(1) << i;
-    rc = bloom_term_values(pushdown->source, term, argument, take_member, &maker);
+    rc = bloom_term_values(pushdown->tracker, term, argument, take_member, &maker);
   } else {
-    rc = bloom_term_values(pushdown->source, term, argument, take_comparison, &maker);
+    rc = bloom_term_values(pushdown->tracker, term, argument, take_comparison, &maker);
   }
-  if (condition->template && condition->doubts == 0)
-    pushdown->plain |= UINT32_C(1) << i;
+  if (condition->template && condition->risks == 0)
+    pushdown->indexable |= UINT32_C(1) << i;
   return rc;
 }
 
 /* The terms that do not fit in the connection's limits are not passed down. SQLite tests every term
  * again in any case. */
 int bloom_pushdown_start(struct bloom_pushdown *pushdown, sqlite3_value **argv, uint32_t ignored) {
-  sqlite3 *db = pushdown->source->shadow->db;
+  sqlite3 *db = pushdown->tracker->shadow->db;
   int max_depth = sqlite3_limit(db, SQLITE_LIMIT_EXPR_DEPTH, -1);
   int max_parameter = sqlite3_limit(db, SQLITE_LIMIT_VARIABLE_NUMBER, -1);
   int room = max_depth > 0 ? max_depth - DEPTH_OF_ANY_STATEMENT : BLOOM_MAX_TERMS;
@@ -182,7 +183,7 @@ int bloom_pushdown_start(struct bloom_pushdown *pushdown, sqlite3_value **argv, 
     if ((ignored >> i & 1) || parameter_of_term(i) > max_parameter)
       continue;
     rc = make_condition(pushdown, i, argv[i]);
-    room -= pushdown->conditions[i].template || pushdown->conditions[i].doubts;
+    room -= pushdown->conditions[i].template || pushdown->conditions[i].risks;
   }
   return rc;
 }
@@ -196,13 +197,13 @@ void bloom_pushdown_clear(struct bloom_pushdown *pushdown) {
     sqlite3_free(condition->list.values);
     *condition = (struct bloom_condition){0};
   }
-  pushdown->plain = pushdown->lists = 0;
+  pushdown->indexable = pushdown->lists = 0;
 }
 
-void bloom_pushdown_make_plain(struct bloom_pushdown *pushdown, int term) {
-  pushdown->conditions[term].template = pushdown->lists >> term & 1 ? IN_LIST : PLAIN_COMPARISON;
-  pushdown->conditions[term].doubts = 0;
-  pushdown->plain |= UINT32_C(1) << term;
+void bloom_pushdown_make_indexable(struct bloom_pushdown *pushdown, int term) {
+  pushdown->conditions[term].template = pushdown->lists >> term & 1 ? IN_LIST : BARE_COMPARISON;
+  pushdown->conditions[term].risks = 0;
+  pushdown->indexable |= UINT32_C(1) << term;
 }
 
 static const char *operator_of(char test) {
@@ -228,7 +229,7 @@ static void append_condition(const struct bloom_pushdown *pushdown, int i, sqlit
     at += literal;
     if (*at == 'c')
       sqlite3_str_appendf(sql, "t.\"%w\"",
-                          pushdown->source->status.base.columns[term->column].name);
+                          bloom_base_of(pushdown->tracker)->columns[term->column].name);
     else if (*at == 'k')
       sqlite3_str_appendall(sql, bloom_collate_clause(term->collation));
     else if (*at == 'o')
@@ -236,7 +237,7 @@ static void append_condition(const struct bloom_pushdown *pushdown, int i, sqlit
     else if (*at == 'v')
       sqlite3_str_appendf(sql, "?%d", parameter_of_term(i));
     else if (*at == 'f')
-      sqlite3_str_appendall(sql, BLOOM_FEED_TABLE);
+      sqlite3_str_appendall(sql, BLOOM_VALUE_TABLE);
     else
       break;
   }
@@ -258,7 +259,7 @@ int bloom_pushdown_bind(struct bloom_pushdown *pushdown, uint32_t terms, sqlite3
     if ((terms >> i & 1) == 0 || !condition->template)
       continue;
     if (pushdown->lists >> i & 1)
-      rc = bloom_bind_feed(statement, parameter_of_term(i), &condition->list);
+      rc = bloom_bind_value_list(statement, parameter_of_term(i), &condition->list);
     else if (condition->value && sqlite3_value_type(condition->value) == SQLITE_FLOAT)
       rc = sqlite3_bind_double(statement, parameter_of_term(i),
                                sqlite3_value_double(condition->value));

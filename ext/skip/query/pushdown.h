@@ -6,19 +6,19 @@
 #ifndef BLOOM_SKIP_QUERY_PUSHDOWN_H
 #define BLOOM_SKIP_QUERY_PUSHDOWN_H
 
-#include "feed.h"
+#include "../../vtab/value_table.h"
 #include "index_choice.h"
 
 /* The parameters of every statement on the base table, which it calls t. */
 enum {
   BLOOM_FIRST_ID_PARAMETER = 1,
   BLOOM_LAST_ID_PARAMETER,
-  BLOOM_FEED_PARAMETER,
+  BLOOM_ID_LIST_PARAMETER,
   BLOOM_TERM_PARAMETERS
 };
 
-/* The ways in which a term may match rows that the plain comparison `column op value` does not. */
-enum bloom_doubt {
+/* The ways in which a term may match rows that the bare comparison `column op value` does not. */
+enum bloom_affinity_risk {
   BLOOM_MAY_MATCH_NUMBERS = 1,      /* though it is a lower bound of text */
   BLOOM_MAY_MATCH_BLOBS = 2,        /* though it is an upper bound of text */
   BLOOM_MAY_MATCH_NUMERIC_TEXT = 4, /* likewise: such text may be read as a number first */
@@ -26,18 +26,19 @@ enum bloom_doubt {
 };
 
 struct bloom_condition {
-  const char *template;   /* NULL if the term has no condition */
-  sqlite3_value *value;   /* a copy */
-  struct bloom_feed list; /* for IN, in place of the value */
-  unsigned doubts;
+  const char *template;         /* NULL if the term has no condition */
+  sqlite3_value *value;         /* a copy */
+  struct bloom_value_list list; /* for IN, in place of the value */
+  unsigned risks;
 };
 
-/* Starts zeroed, but for the source and the plan. */
+/* Starts zeroed, but for the tracker and the plan. */
 struct bloom_pushdown {
-  struct bloom_source *source;
+  struct bloom_tracker *tracker;
   const struct bloom_skip_plan *plan;
   struct bloom_condition conditions[BLOOM_MAX_TERMS];
-  uint32_t plain; /* the terms whose conditions are plain comparisons, which an index can serve */
+  uint32_t
+      indexable;  /* the terms whose conditions are bare comparisons, which an index can serve */
   uint32_t lists; /* those that are IN, which are costly to set up each time a statement runs */
 };
 
@@ -46,8 +47,8 @@ BLOOM_LOCAL int bloom_pushdown_start(struct bloom_pushdown *pushdown, sqlite3_va
                                      uint32_t ignored);
 BLOOM_LOCAL void bloom_pushdown_clear(struct bloom_pushdown *pushdown);
 
-/* Makes a condition the plain comparison, once its doubts are known not to apply. */
-BLOOM_LOCAL void bloom_pushdown_make_plain(struct bloom_pushdown *pushdown, int term);
+/* Makes a condition the bare comparison, once its risks are known not to apply. */
+BLOOM_LOCAL void bloom_pushdown_make_indexable(struct bloom_pushdown *pushdown, int term);
 
 /* Appends " AND ..." for each of these terms that has a condition, and binds their values. */
 BLOOM_LOCAL void bloom_pushdown_append(const struct bloom_pushdown *pushdown, uint32_t terms,

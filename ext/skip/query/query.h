@@ -1,4 +1,5 @@
-/* A skip table as SQLite sees it, and the methods with which SQLite reads it. */
+/* The methods with which SQLite reads a skip table. A query goes one way through this folder:
+ * planner, plan, cursor, search, readers, rows. */
 #ifndef BLOOM_SKIP_QUERY_QUERY_H
 #define BLOOM_SKIP_QUERY_QUERY_H
 
@@ -14,27 +15,22 @@ struct bloom_table_estimate {
   struct bloom_message problem; /* why the table scans, or "" */
 };
 
-struct bloom_skip {
-  struct bloom_table table;
-  struct bloom_source source;
-  struct bloom_declaration declaration;
-  struct bloom_zones zones;
+/* What the queries on one skip table share. Starts zeroed, but for the pointers. */
+struct bloom_queries {
+  struct bloom_tracker *tracker;
+  struct bloom_declaration *declaration;
+  struct bloom_zones *zones;
   struct bloom_table_estimate estimate;
   struct bloom_last_search last_search;
   struct bloom_old_rows old_rows;
   unsigned logged_generation; /* of the status whose problem is in SQLite's error log */
-  unsigned named_generation;  /* of the status whose names upkeep has stored */
 };
 
-static inline struct bloom_skip *bloom_skip_of(void *base) {
-  return base;
-}
-
 /* planner.c */
-BLOOM_LOCAL int bloom_skip_plan(sqlite3_vtab *base, sqlite3_index_info *info);
+BLOOM_LOCAL int bloom_plan_query(struct bloom_queries *queries, sqlite3_index_info *info);
 
 /* cursor.c */
-BLOOM_LOCAL int bloom_skip_open(sqlite3_vtab *base, sqlite3_vtab_cursor **opened);
+BLOOM_LOCAL int bloom_skip_open(struct bloom_queries *queries, sqlite3_vtab_cursor **opened);
 BLOOM_LOCAL int bloom_skip_close(sqlite3_vtab_cursor *base);
 BLOOM_LOCAL int bloom_skip_start(sqlite3_vtab_cursor *base, int offset, const char *plan_text,
                                  int argc, sqlite3_value **argv);

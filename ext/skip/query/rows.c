@@ -17,8 +17,8 @@ enum {
 };
 
 static void append_result_columns(struct bloom_rows *rows, sqlite3_str *sql) {
-  const struct bloom_source *source = rows->pushdown.source;
-  const struct bloom_base *base = &source->status.base;
+  const struct bloom_tracker *tracker = rows->pushdown.tracker;
+  const struct bloom_base *base = bloom_base_of(tracker);
   uint64_t used = rows->pushdown.plan->columns_used;
   int place = 1;
   for (int column = 0; column < rows->column_count; column++) {
@@ -29,15 +29,21 @@ static void append_result_columns(struct bloom_rows *rows, sqlite3_str *sql) {
     rows->columns[column].place = place++;
     sqlite3_str_appendf(sql, ", t.\"%w\"", base->columns[column].name);
   }
-  rows->text_place = place;
-  if (rows->texts.count > 0)
-    sqlite3_str_appendf(sql, ", t.\"%w\"", base->columns[bloom_text_column(source)].name);
+  /* A test may change a value's encoding, so it gets a copy of its own. */
+  memset(rows->test_places, 0, sizeof rows->test_places);
+  for (int i = 0; i < rows->tested_count; i++) {
+    const struct bloom_summary *summary = rows->tested[i]->summary;
+    if (rows->test_places[summary->number] > 0)
+      continue;
+    rows->test_places[summary->number] = place++;
+    sqlite3_str_appendf(sql, ", t.\"%w\"", bloom_listed_name(tracker, summary->first_listed));
+  }
 }
 
 /* Nothing reads these. They show if an authorizer hides one, so that the statement is not kept. */
 static void append_indexed_columns(const struct bloom_rows *rows, sqlite3_str *sql) {
   const struct bloom_skip_plan *plan = rows->pushdown.plan;
-  const struct bloom_base *base = &rows->pushdown.source->status.base;
+  const struct bloom_base *base = bloom_base_of(rows->pushdown.tracker);
   for (int i = 0; i < plan->count; i++) {
     if (rows->index.terms >> i & 1)
       sqlite3_str_appendf(sql, ", t.\"%w\"", bloom_base_column_name(base, plan->terms[i].column));
@@ -46,15 +52,15 @@ static void append_indexed_columns(const struct bloom_rows *rows, sqlite3_str *s
 
 static void append_order(const struct bloom_rows *rows, sqlite3_str *sql) {
   const struct bloom_skip_plan *plan = rows->pushdown.plan;
-  const struct bloom_base *base = &rows->pushdown.source->status.base;
+  const struct bloom_base *base = bloom_base_of(rows->pushdown.tracker);
   for (int i = 0; i < plan->order_count; i++)
     sqlite3_str_appendf(sql, "%s t.\"%w\"%s", i == 0 ? " ORDER BY" : ",",
                         bloom_base_column_name(base, plan->order[i].column),
                         plan->order[i].is_descending ? " DESC" : "");
 }
 
-static bool is_fed(enum bloom_reading reading) {
-  return reading == BLOOM_READ_FED || reading == BLOOM_READ_FED_SORTED;
+static bool reads_id_list(enum bloom_reading reading) {
+  return reading == BLOOM_READ_IDS || reading == BLOOM_READ_SORTED_IDS;
 }
 
 static bool is_by_index(enum bloom_reading reading) {
@@ -70,21 +76,21 @@ static uint32_t terms_of_reading(const struct bloom_rows *rows, enum bloom_readi
 
 static void append_tables(const struct bloom_rows *rows, enum bloom_reading reading,
                           sqlite3_str *sql) {
-  const struct bloom_source *source = rows->pushdown.source;
+  const struct bloom_tracker *tracker = rows->pushdown.tracker;
   sqlite3_str_appendf(sql, " FROM %s\"%w\".\"%w\" t",
-                      is_fed(reading) ? BLOOM_FEED_TABLE "(?3) v CROSS JOIN " : "",
-                      source->shadow->schema, source->status.base.name);
+                      reads_id_list(reading) ? BLOOM_VALUE_TABLE "(?3) v CROSS JOIN " : "",
+                      tracker->shadow->schema, bloom_base_of(tracker)->name);
   if (is_by_index(reading))
     sqlite3_str_appendf(sql, " INDEXED BY \"%w\"", rows->index.index->name);
   else if (reading != BLOOM_READ_ALL)
     sqlite3_str_appendall(sql, " NOT INDEXED");
-  sqlite3_str_appendf(sql, is_fed(reading) ? " WHERE t.\"%w\" = v.value" : " WHERE 1",
-                      source->status.base.id_name);
+  sqlite3_str_appendf(sql, reads_id_list(reading) ? " WHERE t.\"%w\" = v.value" : " WHERE 1",
+                      bloom_base_of(tracker)->id_name);
 }
 
 static void append_conditions(const struct bloom_rows *rows, uint32_t id_bounds, uint32_t terms,
                               sqlite3_str *sql) {
-  const char *id = rows->pushdown.source->status.base.id_name;
+  const char *id = bloom_base_of(rows->pushdown.tracker)->id_name;
   if (id_bounds & HAS_FIRST_ID)
     sqlite3_str_appendf(sql, " AND t.\"%w\" >= ?1", id);
   if (id_bounds & HAS_LAST_ID)
@@ -97,8 +103,8 @@ static void append_conditions(const struct bloom_rows *rows, uint32_t id_bounds,
 static void append_sample_test(const struct bloom_rows *rows, const char *negation,
                                uint32_t id_bounds, sqlite3_str *sql) {
   sqlite3_str_appendf(sql, "CASE WHEN %s(t.\"%w\" %% %d * %d & %d) < %d THEN 1 WHEN 1", negation,
-                      rows->pushdown.source->status.base.id_name, SAMPLE_MASK, SAMPLE_MULTIPLIER,
-                      SAMPLE_MASK, SAMPLE_LIMIT);
+                      bloom_base_of(rows->pushdown.tracker)->id_name, SAMPLE_MASK,
+                      SAMPLE_MULTIPLIER, SAMPLE_MASK, SAMPLE_LIMIT);
   append_conditions(rows, id_bounds, ~(rows->pushdown.lists | rows->index.terms), sql);
   sqlite3_str_appendall(sql, " THEN 1 END");
 }
@@ -109,11 +115,10 @@ bool bloom_is_sample(int64_t id) {
 
 static int prepare_reading(struct bloom_rows *rows, enum bloom_reading reading,
                            uint32_t id_bounds) {
-  struct bloom_source *source = rows->pushdown.source;
-  bool is_by_id = bloom_plan_is_by_id(&source->status.base, rows->pushdown.plan);
+  struct bloom_tracker *tracker = rows->pushdown.tracker;
   uint32_t terms = terms_of_reading(rows, reading);
   sqlite3_str *sql = sqlite3_str_new(NULL);
-  sqlite3_str_appendf(sql, "SELECT t.\"%w\"", source->status.base.id_name);
+  sqlite3_str_appendf(sql, "SELECT t.\"%w\"", bloom_base_of(tracker)->id_name);
   if (reading == BLOOM_READ_INDEX)
     append_indexed_columns(rows, sql);
   else
@@ -129,14 +134,18 @@ static int prepare_reading(struct bloom_rows *rows, enum bloom_reading reading,
     append_tables(rows, reading, sql);
     append_conditions(rows, id_bounds, terms, sql);
   }
-  if (reading == BLOOM_READ_RANGE ? is_by_id
-                                  : reading != BLOOM_READ_FED && reading != BLOOM_READ_INDEX)
+  if (reading == BLOOM_READ_RANGE ? rows->pushdown.plan->is_by_id
+                                  : reading != BLOOM_READ_IDS && reading != BLOOM_READ_INDEX)
     append_order(rows, sql);
-  bool has_feed = is_fed(reading) || (terms & rows->pushdown.lists & rows->pushdown.plain) != 0;
-  int rc = (has_feed ? bloom_statement_take_virtual
-                     : bloom_statement_take)(&source->statements, sql, &rows->statements[reading]);
-  if (rc == SQLITE_OK)
-    sqlite3_stmt_status(rows->statements[reading], SQLITE_STMTSTATUS_VM_STEP, 1);
+  bool has_value_list =
+      reads_id_list(reading) || (terms & rows->pushdown.lists & rows->pushdown.indexable) != 0;
+  sqlite3_stmt **statement = &rows->statements[reading];
+  int rc = is_by_index(reading)
+               ? bloom_statement_take_indexed(&tracker->statements, sql, has_value_list, statement)
+               : (has_value_list ? bloom_statement_take_virtual
+                                 : bloom_statement_take)(&tracker->statements, sql, statement);
+  if (*statement)
+    sqlite3_stmt_status(*statement, SQLITE_STMTSTATUS_VM_STEP, 1);
   return rc;
 }
 
@@ -160,44 +169,47 @@ static struct bloom_statement_shape shape_of_reading(const struct bloom_rows *ro
 }
 
 int bloom_rows_open(struct bloom_rows *rows, enum bloom_reading reading, sqlite3_stmt **statement) {
-  struct bloom_source *source = rows->pushdown.source;
+  struct bloom_tracker *tracker = rows->pushdown.tracker;
   struct bloom_statement_shape shape = shape_of_reading(rows, reading);
   int rc = SQLITE_OK;
   if (!rows->columns) {
-    rows->columns = bloom_allocate_zeros((size_t)source->status.base.count * sizeof *rows->columns);
+    rows->columns =
+        bloom_allocate_zeros((size_t)bloom_base_of(tracker)->count * sizeof *rows->columns);
     if (!rows->columns)
       return SQLITE_NOMEM;
-    rows->column_count = source->status.base.count;
+    rows->column_count = bloom_base_of(tracker)->count;
   }
   if (!rows->statements[reading] || memcmp(&shape, &rows->shapes[reading], sizeof shape) != 0) {
-    bloom_statement_give_back(&source->statements, rows->statements[reading]);
+    bloom_statement_give_back(&tracker->statements, rows->statements[reading]);
     rows->shapes[reading] = shape;
     rc = prepare_reading(rows, reading, shape.id_bounds);
   }
   *statement = rows->statements[reading];
-  return rc == SQLITE_OK
+  return *statement
              ? bloom_pushdown_bind(&rows->pushdown, terms_of_reading(rows, reading), *statement)
              : rc;
 }
 
 /* We are called inside a statement, so we hold the mutex that a column's value needs. */
-int bloom_rows_test_texts(const struct bloom_rows *rows, sqlite3_stmt *statement, bool *has_all) {
-  *has_all = true;
-  return rows->texts.count == 0
-             ? SQLITE_OK
-             : bloom_search_texts_find(&rows->texts,
-                                       sqlite3_column_value(statement, rows->text_place), has_all);
+int bloom_rows_test(const struct bloom_rows *rows, sqlite3_stmt *statement, bool *passes) {
+  int rc = SQLITE_OK;
+  *passes = true;
+  for (int i = 0; i < rows->tested_count && *passes && rc == SQLITE_OK; i++) {
+    const struct bloom_summary *summary = rows->tested[i]->summary;
+    rc = summary->kind->test_row(
+        rows->tested[i], sqlite3_column_value(statement, rows->test_places[summary->number]),
+        passes);
+  }
+  return rc;
 }
 
 int bloom_rows_step(const struct bloom_rows *rows, sqlite3_stmt *statement) {
-  for (;;) {
-    bool has_all;
-    int rc = bloom_statement_step(rows->pushdown.source->shadow, statement);
-    if (rc != SQLITE_ROW || (rc = bloom_rows_test_texts(rows, statement, &has_all)) != SQLITE_OK)
+  for (bool passes = false; !passes;) {
+    int rc = bloom_statement_step(rows->pushdown.tracker->shadow, statement);
+    if (rc != SQLITE_ROW || (rc = bloom_rows_test(rows, statement, &passes)) != SQLITE_OK)
       return rc;
-    if (has_all)
-      return SQLITE_ROW;
   }
+  return SQLITE_ROW;
 }
 
 /* sqlite3_result_value allocates for every text, and sqlite3_result_text uses its buffer again. */
@@ -214,20 +226,20 @@ static void give_stored_value(sqlite3_context *context, sqlite3_value *value, bo
 /* The value keeps its subtype, which is how SQLite's JSON functions know JSON from text. */
 static int give_computed_value(struct bloom_rows *rows, int64_t id, int column,
                                sqlite3_context *context) {
-  struct bloom_source *source = rows->pushdown.source;
-  const struct bloom_base *base = &source->status.base;
+  struct bloom_tracker *tracker = rows->pushdown.tracker;
+  const struct bloom_base *base = bloom_base_of(tracker);
   sqlite3_stmt **computer = &rows->columns[column].computer;
   if (!*computer) {
     sqlite3_str *sql = sqlite3_str_new(NULL);
     sqlite3_str_appendf(sql, "SELECT t.\"%w\" FROM \"%w\".\"%w\" t WHERE t.\"%w\" = ?",
-                        base->columns[column].name, source->shadow->schema, base->name,
+                        base->columns[column].name, tracker->shadow->schema, base->name,
                         base->id_name);
-    int rc = bloom_statement_take(&source->statements, sql, computer);
+    int rc = bloom_statement_take(&tracker->statements, sql, computer);
     if (rc != SQLITE_OK)
       return rc;
   }
   sqlite3_bind_int64(*computer, 1, id);
-  int rc = bloom_statement_step(source->shadow, *computer);
+  int rc = bloom_statement_step(tracker->shadow, *computer);
   if (rc == SQLITE_ROW)
     sqlite3_result_value(context, sqlite3_column_value(*computer, 0));
   sqlite3_reset(*computer);
@@ -237,16 +249,16 @@ static int give_computed_value(struct bloom_rows *rows, int64_t id, int column,
 /* An UPDATE asks for every column, on its way to being refused. */
 int bloom_rows_give_column(struct bloom_rows *rows, sqlite3_stmt *statement, int column,
                            sqlite3_context *context) {
-  struct bloom_source *source = rows->pushdown.source;
+  struct bloom_tracker *tracker = rows->pushdown.tracker;
   int place = column < rows->column_count ? rows->columns[column].place : 0;
   if (place > 0)
     give_stored_value(context, sqlite3_column_value(statement, place),
-                      source->status.encoding == SQLITE_UTF8);
+                      bloom_status_of(tracker)->encoding == SQLITE_UTF8);
   if (place > 0 || sqlite3_vtab_nochange(context))
     return SQLITE_OK;
-  if (column < rows->column_count && column < source->status.base.count)
+  if (column < rows->column_count && column < bloom_base_of(tracker)->count)
     return give_computed_value(rows, sqlite3_column_int64(statement, 0), column, context);
-  return bloom_shadow_fail(source->shadow, SQLITE_ERROR, "its table changed during the query");
+  return bloom_shadow_fail(tracker->shadow, SQLITE_ERROR, "its table changed during the query");
 }
 
 int64_t bloom_rows_reset(struct bloom_rows *rows) {
@@ -258,17 +270,19 @@ int64_t bloom_rows_reset(struct bloom_rows *rows) {
     steps += (unsigned)sqlite3_stmt_status(rows->statements[i], SQLITE_STMTSTATUS_VM_STEP, 1);
   }
   bloom_pushdown_clear(&rows->pushdown);
-  bloom_search_texts_clear(&rows->texts);
+  for (int i = 0; i < rows->pushdown.plan->count; i++)
+    bloom_clause_clear(&rows->clauses[i]);
+  rows->tested_count = 0;
   return steps;
 }
 
 void bloom_rows_release(struct bloom_rows *rows) {
   for (int i = 0; i < BLOOM_READINGS; i++) {
-    bloom_statement_give_back(&rows->pushdown.source->statements, rows->statements[i]);
+    bloom_statement_give_back(&rows->pushdown.tracker->statements, rows->statements[i]);
     rows->statements[i] = NULL;
   }
   while (rows->column_count > 0)
-    bloom_statement_give_back(&rows->pushdown.source->statements,
+    bloom_statement_give_back(&rows->pushdown.tracker->statements,
                               rows->columns[--rows->column_count].computer);
   sqlite3_free(rows->columns);
   rows->columns = NULL;

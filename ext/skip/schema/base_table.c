@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 /* An equality on a column with fewer values than this does little to narrow a search. */
-#define WEAK_PART_VALUES 32
+#define MIN_SELECTIVE_VALUES 32
 
 struct base_reader {
   struct bloom_base *base;
@@ -160,10 +160,10 @@ static int take_statistics(void *data, const char *const *fields) {
       continue;
     char *at;
     long long rows = strtoll(fields[1], &at, 10);
-    index->weak_parts = 0;
-    for (long long left; index->weak_parts < index->count && (left = strtoll(at, &at, 10)) > 1 &&
-                         left > rows / WEAK_PART_VALUES;)
-      index->weak_parts++;
+    index->unselective_parts = 0;
+    for (long long left; index->unselective_parts < index->count &&
+                         (left = strtoll(at, &at, 10)) > 1 && left > rows / MIN_SELECTIVE_VALUES;)
+      index->unselective_parts++;
   }
   return SQLITE_OK;
 }

@@ -25,7 +25,7 @@ struct bloom_base_index {
   char *name;
   bool is_unique;
   int count;
-  int weak_parts; /* by ANALYZE, one value for each of so many first parts leaves many rows */
+  int unselective_parts; /* by ANALYZE, so many first parts together have only a few values */
   struct bloom_index_part {
     int column;
     bool is_descending;

@@ -72,12 +72,12 @@ static int declare_or_stand_in(struct declarer declarer, const struct bloom_base
 }
 
 int bloom_declare_columns(struct bloom_declaration *declaration, struct bloom_table *table,
-                          struct bloom_source *source) {
-  struct declarer declarer = {declaration, table, &source->definition};
-  if (source->status.base.name)
-    return declare_or_stand_in(declarer, &source->status.base, source->is_being_created);
+                          struct bloom_tracker *tracker) {
+  struct declarer declarer = {declaration, table, &tracker->definition};
+  if (tracker->status.base.name)
+    return declare_or_stand_in(declarer, &tracker->status.base, tracker->is_being_created);
   struct bloom_base stored = {0};
-  int rc = bloom_names_columns(&source->status.stored, &stored);
+  int rc = bloom_names_columns(&tracker->status.stored, &stored);
   if (rc == SQLITE_OK)
     rc = declare_or_stand_in(declarer, &stored, false);
   bloom_base_free(&stored);
@@ -89,11 +89,11 @@ int bloom_declare_columns(struct bloom_declaration *declaration, struct bloom_ta
  * serve as well, except that SQLite then fails to reload the schema if a trigger brought it here.
  */
 int bloom_declare_for_old_schema(struct bloom_declaration *declaration, struct bloom_table *table,
-                                 struct bloom_source *source) {
+                                 struct bloom_tracker *tracker) {
   struct bloom_base guess = {0};
   sqlite3_stmt *statement = NULL;
   char *sql = sqlite3_mprintf("SELECT * FROM \"%w\".\"%w\"", table->shadow.schema,
-                              source->definition.table);
+                              tracker->definition.table);
   int rc =
       sql ? sqlite3_prepare_v3(table->shadow.db, sql, -1, SQLITE_PREPARE_NO_VTAB, &statement, NULL)
           : SQLITE_NOMEM;
@@ -104,7 +104,7 @@ int bloom_declare_for_old_schema(struct bloom_declaration *declaration, struct b
   sqlite3_finalize(statement);
   sqlite3_free(sql);
   if (rc != SQLITE_NOMEM)
-    rc = declare_stand_ins((struct declarer){declaration, table, &source->definition}, &guess);
+    rc = declare_stand_ins((struct declarer){declaration, table, &tracker->definition}, &guess);
   bloom_base_free(&guess);
   return rc;
 }
@@ -138,10 +138,10 @@ static int confirm_declaration(struct bloom_declaration *declaration, struct blo
   return rc;
 }
 
-int bloom_declaration_check(struct bloom_declaration *declaration, struct bloom_source *source) {
-  struct bloom_shadow *shadow = source->shadow;
-  const struct bloom_schema_status *status = &source->status;
-  bool is_current = bloom_declaration_is_current(declaration, source);
+int bloom_declaration_check(struct bloom_declaration *declaration, struct bloom_tracker *tracker) {
+  struct bloom_shadow *shadow = tracker->shadow;
+  const struct bloom_schema_status *status = &tracker->status;
+  bool is_current = bloom_declaration_is_current(declaration, tracker);
   int rc = is_current && !declaration->is_confirmed ? confirm_declaration(declaration, shadow)
                                                     : SQLITE_OK;
   if (rc != SQLITE_OK || (is_current && declaration->is_confirmed))
@@ -150,7 +150,7 @@ int bloom_declaration_check(struct bloom_declaration *declaration, struct bloom_
     return bloom_shadow_fail(shadow, SQLITE_ERROR,
                              "%!.40s cannot find its table %!.40s; if that is gone or has a new "
                              "name, drop %!.40s and create it again",
-                             shadow->name, bloom_base_name(source), shadow->name);
+                             shadow->name, bloom_base_name(tracker), shadow->name);
   if (!status->base.id_name)
     return bloom_shadow_fail(shadow, SQLITE_ERROR, "%!.40s must be dropped: %s", shadow->name,
                              status->unfit.text);

@@ -4,7 +4,7 @@
 #define BLOOM_SKIP_SCHEMA_DECLARATION_H
 
 #include "../../vtab/table.h"
-#include "source.h"
+#include "tracker.h"
 
 /* The hidden columns come first, so that each has a bit of its own in a plan's colUsed. They are:
  *
@@ -38,20 +38,20 @@ BLOOM_LOCAL uint64_t bloom_columns_signature(const struct bloom_base *base);
 /* Declares the base table's columns, or the stored ones while it is gone. Unless the table is being
  * created, it falls back to stand-ins: a table that does not open could not be dropped. */
 BLOOM_LOCAL int bloom_declare_columns(struct bloom_declaration *declaration,
-                                      struct bloom_table *table, struct bloom_source *source);
+                                      struct bloom_table *table, struct bloom_tracker *tracker);
 /* For when the connection's copy of the schema is out of date, so that it cannot be queried. */
 BLOOM_LOCAL int bloom_declare_for_old_schema(struct bloom_declaration *declaration,
                                              struct bloom_table *table,
-                                             struct bloom_source *source);
+                                             struct bloom_tracker *tracker);
 
 /* True if a column's number on the skip table is known to mean the same on the base table. */
 static inline bool bloom_declaration_is_current(const struct bloom_declaration *declaration,
-                                                const struct bloom_source *source) {
-  return source->status.base.id_name && declaration->signature == source->status.signature;
+                                                const struct bloom_tracker *tracker) {
+  return tracker->status.base.id_name && declaration->signature == tracker->status.signature;
 }
 
 /* An error, which says what to do, unless the base table can be queried with these columns. */
 BLOOM_LOCAL int bloom_declaration_check(struct bloom_declaration *declaration,
-                                        struct bloom_source *source);
+                                        struct bloom_tracker *tracker);
 
 #endif

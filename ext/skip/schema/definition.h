@@ -10,18 +10,15 @@
 /* The names are as they were when the table was created. Starts zeroed. */
 struct bloom_definition {
   char *table;
-  char *listed[BLOOM_MAX_LISTED]; /* the key columns, and then the substrings column */
-  int listed_count, key_count;
+  char *listed[BLOOM_MAX_LISTED];  /* sorted by their kind of summary */
+  uint8_t kinds[BLOOM_MAX_LISTED]; /* which only summaries/ can interpret */
+  int listed_count;
+  int first_long; /* the listed columns from here on have long values, whose size can end a zone */
   const char *parameters[BLOOM_MAX_PARAMETERS]; /* the names of what a call takes */
   int parameter_count;
   int64_t zone_rows;
   double fp;
   bool is_manual;
-  bool is_incomplete; /* a newer release's arguments may list more, so it can only be dropped */
 };
-
-static inline bool bloom_has_substrings(const struct bloom_definition *definition) {
-  return definition->listed_count > definition->key_count;
-}
 
 #endif

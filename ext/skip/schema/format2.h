@@ -3,7 +3,7 @@
 #ifndef BLOOM_SKIP_SCHEMA_FORMAT2_H
 #define BLOOM_SKIP_SCHEMA_FORMAT2_H
 
-#include "source.h"
+#include "tracker.h"
 
 #define BLOOM_FORMAT2_HOLDS_NO_ROWS " WHERE 0"
 
@@ -12,11 +12,12 @@ static inline bool bloom_format2_is_trigger(const char *sql) {
 }
 
 /* Appends what follows the base table's name in the trigger for inserts or for updates. */
-BLOOM_LOCAL void bloom_format2_append_recording(sqlite3_str *sql, const struct bloom_source *source,
+BLOOM_LOCAL void bloom_format2_append_recording(sqlite3_str *sql,
+                                                const struct bloom_tracker *tracker,
                                                 const char *name, bool is_update);
 
 /* Gives the tracking index the new text, if it has format 2's and the connection lets us. */
-BLOOM_LOCAL int bloom_format2_replace_index(struct bloom_source *source, const char *sql,
+BLOOM_LOCAL int bloom_format2_replace_index(struct bloom_tracker *tracker, const char *sql,
                                             bool *is_edited);
 
 #endif

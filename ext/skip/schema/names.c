@@ -7,13 +7,13 @@
 
 enum { NAMES_READ, NAMES_WRITE };
 
-void bloom_names_open(struct bloom_source *source) {
+void bloom_names_open(struct bloom_tracker *tracker) {
   static const struct bloom_query queries[] = {
       [NAMES_READ] = {"SELECT id, version, data FROM {state} WHERE id IN (1, 2)", 2},
       [NAMES_WRITE] = {"REPLACE INTO {state} VALUES (2, ?, ?)", 0}};
   static const struct bloom_shadow_table no_tables[1];
   static const struct bloom_schema schema = {no_tables, 0, queries, BLOOM_COUNT(queries), false};
-  bloom_tables_open(&source->names_row, source->shadow, &schema, "");
+  bloom_tables_open(&tracker->names_row, tracker->shadow, &schema, "");
 }
 
 /* Gives the name at `*at` and moves past it, or gives NULL at the end. */
@@ -26,7 +26,7 @@ static const char *next_stored_name(const char **at, const char *end) {
 }
 
 static int take_names(void *data, const struct bloom_record *record) {
-  struct bloom_source *source = data;
+  struct bloom_tracker *tracker = data;
   int64_t row = record->integers[0];
   size_t start = row == 1 ? FORMAT_1_NAMES_AT : 0;
   int64_t format = record->integers[1];
@@ -43,21 +43,21 @@ static int take_names(void *data, const struct bloom_record *record) {
   names.end = names.block + (size - start);
   names.index = next_stored_name(&names.columns, names.end);
   const char *last = names.table = next_stored_name(&names.columns, names.end);
-  for (int i = 0; i < source->definition.listed_count; i++)
+  for (int i = 0; i < tracker->definition.listed_count; i++)
     last = names.listed[i] = next_stored_name(&names.columns, names.end);
   if (last)
-    source->status.stored = names;
+    tracker->status.stored = names;
   else
     sqlite3_free(names.block);
   return SQLITE_DONE;
 }
 
-int bloom_names_read(struct bloom_source *source) {
-  sqlite3_free(source->status.stored.block);
-  source->status.stored = (struct bloom_stored_names){0};
-  if (source->is_being_created)
+int bloom_names_read(struct bloom_tracker *tracker) {
+  sqlite3_free(tracker->status.stored.block);
+  tracker->status.stored = (struct bloom_stored_names){0};
+  if (tracker->is_being_created)
     return SQLITE_OK;
-  int rc = bloom_tables_read(&source->names_row, NAMES_READ, NULL, take_names, source);
+  int rc = bloom_tables_read(&tracker->names_row, NAMES_READ, NULL, take_names, tracker);
   return rc == SQLITE_CORRUPT_VTAB || rc == SQLITE_ERROR ? SQLITE_OK : rc;
 }
 
@@ -65,13 +65,13 @@ static void append_stored_name(sqlite3_str *text, const char *name) {
   sqlite3_str_append(text, name, (int)strlen(name) + 1);
 }
 
-int bloom_names_write(struct bloom_source *source, bool always) {
-  struct bloom_schema_status *status = &source->status;
+int bloom_names_write(struct bloom_tracker *tracker, bool always) {
+  struct bloom_schema_status *status = &tracker->status;
   sqlite3_str *text = sqlite3_str_new(NULL);
-  append_stored_name(text, status->tracking_index);
+  append_stored_name(text, status->tracking.name);
   append_stored_name(text, status->base.name);
-  for (int i = 0; i < source->definition.listed_count; i++)
-    append_stored_name(text, bloom_listed_name(source, i));
+  for (int i = 0; i < tracker->definition.listed_count; i++)
+    append_stored_name(text, bloom_listed_name(tracker, i));
   for (int i = 0; i < status->base.count; i++) {
     append_stored_name(text, status->base.columns[i].name);
     append_stored_name(text, status->base.columns[i].type);
@@ -86,7 +86,7 @@ int bloom_names_write(struct bloom_source *source, bool always) {
   bloom_store64(bytes + size, checksum);
   struct bloom_parameters row = {1, {BLOOM_SKIP_FORMAT}, bytes, size + NAMES_CHECKSUM_SIZE};
   int rc = always || checksum != status->stored.checksum
-               ? bloom_tables_write(&source->names_row, NAMES_WRITE, &row)
+               ? bloom_tables_write(&tracker->names_row, NAMES_WRITE, &row)
                : SQLITE_OK;
   status->stored.checksum = checksum;
   sqlite3_free(bytes);

@@ -5,130 +5,132 @@
 #define MAX_ESTIMATED_ROWS (INT64_C(1) << 20)
 
 /* Ends a SELECT with its table and its range of ids, and then with `ending`. */
-static int take_range_scan(struct bloom_source *source, sqlite3_str *sql, const char *ending,
+static int take_range_scan(struct bloom_tracker *tracker, sqlite3_str *sql, const char *ending,
                            struct bloom_range ids, sqlite3_stmt **statement) {
-  const struct bloom_base *base = &source->status.base;
+  const struct bloom_base *base = &tracker->status.base;
   sqlite3_str_appendf(sql, " FROM \"%w\".\"%w\" t NOT INDEXED WHERE t.\"%w\" BETWEEN ?1 AND ?2%s",
-                      source->shadow->schema, base->name, base->id_name, ending);
-  int rc = bloom_statement_take(&source->statements, sql, statement);
+                      tracker->shadow->schema, base->name, base->id_name, ending);
+  int rc = bloom_statement_take(&tracker->statements, sql, statement);
   if (rc == SQLITE_OK)
     bloom_bind_range(*statement, ids);
   return rc;
 }
 
 /* Reads the first value, if there is a row, and gives the statement back. */
-static int read_one_integer(struct bloom_source *source, sqlite3_stmt *statement, int64_t *value) {
-  int rc = bloom_statement_step(source->shadow, statement);
+static int read_one_integer(struct bloom_tracker *tracker, sqlite3_stmt *statement,
+                            int64_t *value) {
+  int rc = bloom_statement_step(tracker->shadow, statement);
   if (rc == SQLITE_ROW)
     *value = sqlite3_column_int64(statement, 0);
-  bloom_statement_give_back(&source->statements, statement);
+  bloom_statement_give_back(&tracker->statements, statement);
   return rc == SQLITE_ROW || rc == SQLITE_DONE ? SQLITE_OK : rc;
 }
 
-static sqlite3_str *select_id(const struct bloom_source *source) {
+static sqlite3_str *select_id(const struct bloom_tracker *tracker) {
   sqlite3_str *sql = sqlite3_str_new(NULL);
-  sqlite3_str_appendf(sql, "SELECT t.\"%w\"", source->status.base.id_name);
+  sqlite3_str_appendf(sql, "SELECT t.\"%w\"", tracker->status.base.id_name);
   return sql;
 }
 
-int bloom_listed_scan(struct bloom_source *source, struct bloom_range ids, sqlite3_stmt **scan) {
-  BLOOM_ASSERT(source->status.unfit.text[0] == '\0');
-  sqlite3_str *sql = select_id(source);
-  for (int i = 0; i < source->definition.listed_count; i++)
-    sqlite3_str_appendf(sql, ", t.\"%w\"", bloom_listed_name(source, i));
-  return take_range_scan(source, sql, " ORDER BY 1", ids, scan);
+int bloom_listed_scan(struct bloom_tracker *tracker, struct bloom_range ids, sqlite3_stmt **scan) {
+  BLOOM_ASSERT(tracker->status.unfit.text[0] == '\0');
+  sqlite3_str *sql = select_id(tracker);
+  for (int i = 0; i < tracker->definition.listed_count; i++)
+    sqlite3_str_appendf(sql, ", t.\"%w\"", bloom_listed_name(tracker, i));
+  return take_range_scan(tracker, sql, " ORDER BY 1", ids, scan);
 }
 
-int bloom_id_scan(struct bloom_source *source, sqlite3_stmt **scan) {
-  return take_range_scan(source, select_id(source), " ORDER BY 1", BLOOM_ALL_ROWIDS, scan);
+int bloom_id_scan(struct bloom_tracker *tracker, sqlite3_stmt **scan) {
+  return take_range_scan(tracker, select_id(tracker), " ORDER BY 1", BLOOM_ALL_ROWIDS, scan);
 }
 
 /* A hidden id reads as NULL, which an id never is. */
-static int id_is_hidden(struct bloom_source *source, bool *is_hidden) {
-  const struct bloom_base *base = &source->status.base;
+static int id_is_hidden(struct bloom_tracker *tracker, bool *is_hidden) {
+  const struct bloom_base *base = &tracker->status.base;
   return bloom_ask_schema(
-      source->shadow, bloom_note_row, is_hidden,
+      tracker->shadow, bloom_note_row, is_hidden,
       "SELECT 1 FROM (SELECT t.\"%w\" AS id FROM \"%w\".\"%w\" t LIMIT 1) WHERE id IS NULL",
-      base->id_name, source->shadow->schema, base->name);
+      base->id_name, tracker->shadow->schema, base->name);
 }
 
 /* The scan is run on no rows, because a kept statement meets a new authorizer only when it runs.
  * Under PRAGMA short_column_names = OFF every column looks hidden, so the id is then asked for. */
-int bloom_scans_allowed(struct bloom_source *source) {
+int bloom_scans_allowed(struct bloom_tracker *tracker) {
   sqlite3_stmt *scan;
-  int rc = bloom_listed_scan(source, (struct bloom_range){1, 0}, &scan);
-  if (rc == SQLITE_OK && (rc = bloom_statement_step(source->shadow, scan)) == SQLITE_DONE)
+  int rc = bloom_listed_scan(tracker, (struct bloom_range){1, 0}, &scan);
+  if (rc == SQLITE_OK && (rc = bloom_statement_step(tracker->shadow, scan)) == SQLITE_DONE)
     rc = SQLITE_OK;
   int first_hidden = rc == SQLITE_OK ? bloom_statement_first_hidden(scan) : -1;
   bool is_hidden = first_hidden > 0;
-  bloom_statement_give_back(&source->statements, scan);
+  bloom_statement_give_back(&tracker->statements, scan);
   if (first_hidden == 0)
-    rc = id_is_hidden(source, &is_hidden);
-  return is_hidden ? bloom_shadow_fail(source->shadow, SQLITE_AUTH,
+    rc = id_is_hidden(tracker, &is_hidden);
+  return is_hidden ? bloom_shadow_fail(tracker->shadow, SQLITE_AUTH,
                                        "the authorizer hides a listed column of %!.40s, or its id",
-                                       source->status.base.name)
+                                       tracker->status.base.name)
                    : rc;
 }
 
 /* Skipping rows takes a third of the time of counting them, and most counts reach their limit. */
-static int has_rows(struct bloom_source *source, struct bloom_range ids, int64_t rows, bool *has) {
-  const struct bloom_base *base = &source->status.base;
+static int has_rows(struct bloom_tracker *tracker, struct bloom_range ids, int64_t rows,
+                    bool *has) {
+  const struct bloom_base *base = &tracker->status.base;
   sqlite3_stmt *statement;
-  sqlite3_str *sql = select_id(source);
+  sqlite3_str *sql = select_id(tracker);
   sqlite3_str_appendf(
       sql, " FROM \"%w\".\"%w\" t NOT INDEXED WHERE t.\"%w\" >= ?1 ORDER BY 1 LIMIT 1 OFFSET ?2",
-      source->shadow->schema, base->name, base->id_name);
-  int rc = bloom_statement_take(&source->statements, sql, &statement);
+      tracker->shadow->schema, base->name, base->id_name);
+  int rc = bloom_statement_take(&tracker->statements, sql, &statement);
   if (rc != SQLITE_OK)
     return rc;
   sqlite3_bind_int64(statement, 1, ids.first);
   sqlite3_bind_int64(statement, 2, rows - 1);
-  rc = bloom_statement_step(source->shadow, statement);
+  rc = bloom_statement_step(tracker->shadow, statement);
   *has = rc == SQLITE_ROW && sqlite3_column_int64(statement, 0) <= ids.last;
-  bloom_statement_give_back(&source->statements, statement);
+  bloom_statement_give_back(&tracker->statements, statement);
   return rc == SQLITE_ROW || rc == SQLITE_DONE ? SQLITE_OK : rc;
 }
 
 /* The id is selected so that the statement is not kept if an authorizer hides it. */
-int bloom_count_rows(struct bloom_source *source, struct bloom_range ids, int64_t limit,
+int bloom_count_rows(struct bloom_tracker *tracker, struct bloom_range ids, int64_t limit,
                      int64_t *count) {
   BLOOM_ASSERT(limit > 0);
   bool has_room = (uint64_t)ids.last - (uint64_t)ids.first >= (uint64_t)limit - 1;
   bool is_full = false;
-  int rc = has_room ? has_rows(source, ids, limit, &is_full) : SQLITE_OK;
+  int rc = has_room ? has_rows(tracker, ids, limit, &is_full) : SQLITE_OK;
   *count = is_full ? limit : 0;
   if (rc != SQLITE_OK || is_full)
     return rc;
   sqlite3_stmt *statement;
   sqlite3_str *sql = sqlite3_str_new(NULL);
-  sqlite3_str_appendf(sql, "SELECT count(*), t.\"%w\"", source->status.base.id_name);
-  rc = take_range_scan(source, sql, "", ids, &statement);
-  return rc == SQLITE_OK ? read_one_integer(source, statement, count) : rc;
+  sqlite3_str_appendf(sql, "SELECT count(*), t.\"%w\"", tracker->status.base.id_name);
+  rc = take_range_scan(tracker, sql, "", ids, &statement);
+  return rc == SQLITE_OK ? read_one_integer(tracker, statement, count) : rc;
 }
 
-static int read_end_id(struct bloom_source *source, const char *order, int64_t *id) {
+static int read_end_id(struct bloom_tracker *tracker, const char *order, int64_t *id) {
   sqlite3_stmt *statement;
-  int rc = take_range_scan(source, select_id(source), order, BLOOM_ALL_ROWIDS, &statement);
-  return rc == SQLITE_OK ? read_one_integer(source, statement, id) : rc;
+  int rc = take_range_scan(tracker, select_id(tracker), order, BLOOM_ALL_ROWIDS, &statement);
+  return rc == SQLITE_OK ? read_one_integer(tracker, statement, id) : rc;
 }
 
-int bloom_existing_ids(struct bloom_source *source, struct bloom_range *ids) {
+int bloom_existing_ids(struct bloom_tracker *tracker, struct bloom_range *ids) {
   *ids = BLOOM_NO_ROWIDS;
-  int rc = read_end_id(source, " ORDER BY 1", &ids->first);
-  return rc == SQLITE_OK ? read_end_id(source, " ORDER BY 1 DESC", &ids->last) : rc;
+  int rc = read_end_id(tracker, " ORDER BY 1", &ids->first);
+  return rc == SQLITE_OK ? read_end_id(tracker, " ORDER BY 1 DESC", &ids->last) : rc;
 }
 
-int bloom_estimate_rows(struct bloom_source *source, struct bloom_range ids, int64_t counted,
+int bloom_estimate_rows(struct bloom_tracker *tracker, struct bloom_range ids, int64_t counted,
                         int64_t *rows) {
   struct bloom_range existing;
   *rows = 0;
-  int rc = bloom_existing_ids(source, &existing);
+  int rc = bloom_existing_ids(tracker, &existing);
   ids = bloom_range_overlap(ids, existing);
   if (rc != SQLITE_OK || bloom_range_is_empty(ids))
     return rc;
   uint64_t span = (uint64_t)ids.last - (uint64_t)ids.first;
   if (span >= (uint64_t)counted)
-    rc = bloom_count_rows(source, ids, counted, rows);
+    rc = bloom_count_rows(tracker, ids, counted, rows);
   if (span < (uint64_t)counted || *rows == counted)
     *rows = span < MAX_ESTIMATED_ROWS ? (int64_t)span + 1 : MAX_ESTIMATED_ROWS;
   return rc;

@@ -13,10 +13,10 @@ static bool text_ends_with(const char *text, const char *ending) {
   return length > strlen(ending) && sqlite3_stricmp(text + length - strlen(ending), ending) == 0;
 }
 
-const struct bloom_object *bloom_tracking_index_find(const struct bloom_source *source,
+const struct bloom_object *bloom_tracking_index_find(const struct bloom_tracker *tracker,
                                                      const struct bloom_objects *objects) {
   const struct bloom_object *index =
-      bloom_objects_find(objects, source->status.tracking_index, false);
+      bloom_objects_find(objects, tracker->status.tracking.name, false);
   return index && index->type == BLOOM_INDEX &&
                  (text_ends_with(index->sql, HOLDS_NO_ROWS) ||
                   text_ends_with(index->sql, BLOOM_FORMAT2_HOLDS_NO_ROWS))
@@ -41,21 +41,22 @@ static int read_tracked_columns(const struct bloom_base *base, const char *sql, 
 }
 
 /* A new skip table takes over an earlier one's index only if it is on the same columns. */
-void bloom_tracking_index_follow(struct bloom_source *source, const struct bloom_objects *objects,
-                                 const struct bloom_object *index) {
-  struct bloom_schema_status *status = &source->status;
+void bloom_tracking_index_follow(struct bloom_tracker *tracker, const struct bloom_objects *objects,
+                                 const struct bloom_object *index, int *listed) {
+  struct bloom_schema_status *status = &tracker->status;
   int columns[BLOOM_MAX_LISTED + 1];
-  size_t size = (size_t)source->definition.listed_count * sizeof *columns;
-  status->has_tracking_index = source->definition.is_incomplete;
-  if (read_tracked_columns(&status->base, index->sql, columns) != source->definition.listed_count ||
-      (source->is_being_created && memcmp(columns, status->listed, size) != 0))
+  size_t size = (size_t)tracker->definition.listed_count * sizeof *columns;
+  status->tracking.exists = tracker->shadow->may_lack_tables;
+  if (read_tracked_columns(&status->base, index->sql, columns) !=
+          tracker->definition.listed_count ||
+      (tracker->is_being_created && memcmp(columns, listed, size) != 0))
     return;
-  memcpy(status->listed, columns, size);
-  status->has_tracking_index = true;
-  status->has_format2_index = !text_ends_with(index->sql, HOLDS_NO_ROWS);
+  memcpy(listed, columns, size);
+  status->tracking.exists = true;
+  status->tracking.is_format2 = !text_ends_with(index->sql, HOLDS_NO_ROWS);
   for (const struct bloom_object *it = index; it < objects->list + objects->count; it++)
-    status->has_rowid_sentinel |=
-        it->type == BLOOM_INDEX && bloom_is_own_name(source->shadow, it->table, "boundary");
+    status->tracking.has_rowid_sentinel |=
+        it->type == BLOOM_INDEX && bloom_is_own_name(tracker->shadow, it->table, "boundary");
 }
 
 /* SQLite cannot rename an index, or drop one while a statement runs. So the usual name may still
@@ -82,12 +83,12 @@ static int choose_index_name(struct bloom_shadow *shadow, const char *suffix, ch
  * A generated column stands in `0 AND column`. SQLite follows renames in that but compiles it as 0,
  * so a DELETE needs none of the column's functions. And an expression in an index stops
  * sqlite3_blob_write on every column, so also on the inputs of the generated one. */
-static char *tracking_index_sql(const struct bloom_source *source, const char *schema) {
-  const struct bloom_schema_status *status = &source->status;
+static char *tracking_index_sql(const struct bloom_tracker *tracker, const char *schema) {
+  const struct bloom_schema_status *status = &tracker->status;
   sqlite3_str *sql = sqlite3_str_new(NULL);
   sqlite3_str_appendf(sql, schema ? "CREATE INDEX \"%w\"." : "CREATE INDEX ", schema);
-  sqlite3_str_appendf(sql, "\"%w\" ON \"%w\"(", status->tracking_index, status->base.name);
-  for (int i = 0; i < source->definition.listed_count; i++) {
+  sqlite3_str_appendf(sql, "\"%w\" ON \"%w\"(", status->tracking.name, status->base.name);
+  for (int i = 0; i < tracker->definition.listed_count; i++) {
     const struct bloom_column *column = &status->base.columns[status->listed[i]];
     sqlite3_str_appendf(sql, "%s%s\"%w\" COLLATE BINARY", i ? ", " : "",
                         column->is_generated ? "0 AND " : "", column->name);
@@ -96,19 +97,20 @@ static char *tracking_index_sql(const struct bloom_source *source, const char *s
   return sqlite3_str_finish(sql);
 }
 
-static int create_tracking_index(struct bloom_source *source) {
-  int rc = choose_index_name(source->shadow, BLOOM_TRACKING_SUFFIX, &source->status.tracking_index);
+static int create_tracking_index(struct bloom_tracker *tracker) {
+  int rc =
+      choose_index_name(tracker->shadow, BLOOM_TRACKING_SUFFIX, &tracker->status.tracking.name);
   if (rc != SQLITE_OK)
     return rc;
-  char *sql = tracking_index_sql(source, source->shadow->schema);
-  rc = sql ? bloom_shadow_execute(source->shadow, "%s", sql) : SQLITE_NOMEM;
+  char *sql = tracking_index_sql(tracker, tracker->shadow->schema);
+  rc = sql ? bloom_shadow_execute(tracker->shadow, "%s", sql) : SQLITE_NOMEM;
   sqlite3_free(sql);
   return rc;
 }
 
-int bloom_tracking_index_upgrade(struct bloom_source *source, bool *is_edited) {
-  char *sql = tracking_index_sql(source, NULL);
-  int rc = sql ? bloom_format2_replace_index(source, sql, is_edited) : SQLITE_NOMEM;
+int bloom_tracking_index_upgrade(struct bloom_tracker *tracker, bool *is_edited) {
+  char *sql = tracking_index_sql(tracker, NULL);
+  int rc = sql ? bloom_format2_replace_index(tracker, sql, is_edited) : SQLITE_NOMEM;
   sqlite3_free(sql);
   return rc;
 }
@@ -124,17 +126,17 @@ static int create_rowid_sentinel(struct bloom_shadow *shadow) {
   return rc;
 }
 
-int bloom_tracking_index_place(struct bloom_source *source) {
-  const struct bloom_schema_status *status = &source->status;
-  int rc = status->has_tracking_index ? SQLITE_OK : create_tracking_index(source);
-  if (rc == SQLITE_OK && status->base.id == BLOOM_ID_COLUMN && !status->has_rowid_sentinel)
-    rc = create_rowid_sentinel(source->shadow);
+int bloom_tracking_index_place(struct bloom_tracker *tracker) {
+  const struct bloom_schema_status *status = &tracker->status;
+  int rc = status->tracking.exists ? SQLITE_OK : create_tracking_index(tracker);
+  if (rc == SQLITE_OK && status->base.id == BLOOM_ID_COLUMN && !status->tracking.has_rowid_sentinel)
+    rc = create_rowid_sentinel(tracker->shadow);
   return rc;
 }
 
-int bloom_tracking_index_drop(struct bloom_source *source) {
-  if (!source->status.has_tracking_index)
+int bloom_tracking_index_drop(struct bloom_tracker *tracker) {
+  if (!tracker->status.tracking.exists)
     return SQLITE_OK;
-  return bloom_shadow_execute(source->shadow, "DROP INDEX \"%w\".\"%w\"", source->shadow->schema,
-                              source->status.tracking_index);
+  return bloom_shadow_execute(tracker->shadow, "DROP INDEX \"%w\".\"%w\"", tracker->shadow->schema,
+                              tracker->status.tracking.name);
 }

@@ -13,22 +13,22 @@
 #ifndef BLOOM_SKIP_SCHEMA_TRACKING_INDEX_H
 #define BLOOM_SKIP_SCHEMA_TRACKING_INDEX_H
 
-#include "source.h"
+#include "tracker.h"
 
 #define BLOOM_TRACKING_SUFFIX "_columns"
 
 /* The tracking index among the objects, or NULL. */
 BLOOM_LOCAL const struct bloom_object *
-bloom_tracking_index_find(const struct bloom_source *source, const struct bloom_objects *objects);
+bloom_tracking_index_find(const struct bloom_tracker *tracker, const struct bloom_objects *objects);
 
-/* Sets the status's listed columns and its two flags from an index that is on the base table. */
-BLOOM_LOCAL void bloom_tracking_index_follow(struct bloom_source *source,
+/* Sets `listed` and the status of the tracking index from an index that is on the base table. */
+BLOOM_LOCAL void bloom_tracking_index_follow(struct bloom_tracker *tracker,
                                              const struct bloom_objects *objects,
-                                             const struct bloom_object *index);
+                                             const struct bloom_object *index, int *listed);
 
 /* Creates what the status says is missing. */
-BLOOM_LOCAL int bloom_tracking_index_place(struct bloom_source *source);
-BLOOM_LOCAL int bloom_tracking_index_upgrade(struct bloom_source *source, bool *is_edited);
-BLOOM_LOCAL int bloom_tracking_index_drop(struct bloom_source *source);
+BLOOM_LOCAL int bloom_tracking_index_place(struct bloom_tracker *tracker);
+BLOOM_LOCAL int bloom_tracking_index_upgrade(struct bloom_tracker *tracker, bool *is_edited);
+BLOOM_LOCAL int bloom_tracking_index_drop(struct bloom_tracker *tracker);
 
 #endif

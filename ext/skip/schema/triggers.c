@@ -19,12 +19,12 @@ static const char *const trigger_suffixes[TRIGGER_COUNT] = {"after_insert", "aft
 /* An expression that is true if an UPDATE left the row's id and listed values as they were. 1 and
  * 1.0 are equal, but read as different text, so a column that can hold both is also compared by
  * type. A CASE stays shallow however many columns there are. */
-static void append_unchanged_test(sqlite3_str *sql, const struct bloom_source *source) {
-  const struct bloom_base *base = &source->status.base;
+static void append_unchanged_test(sqlite3_str *sql, const struct bloom_tracker *tracker) {
+  const struct bloom_base *base = &tracker->status.base;
   sqlite3_str_appendf(sql, "CASE WHEN new.\"%w\" IS NOT old.\"%w\" THEN 0", base->id_name,
                       base->id_name);
-  for (int i = 0; i < source->definition.listed_count; i++) {
-    const struct bloom_column *column = &base->columns[source->status.listed[i]];
+  for (int i = 0; i < tracker->definition.listed_count; i++) {
+    const struct bloom_column *column = &base->columns[tracker->status.listed[i]];
     sqlite3_str_appendf(sql, " WHEN new.\"%w\" IS NOT old.\"%w\" COLLATE BINARY THEN 0",
                         column->name, column->name);
     if (column->affinity != BLOOM_TEXT_AFFINITY)
@@ -41,13 +41,13 @@ static void append_unchanged_test(sqlite3_str *sql, const struct bloom_source *s
  *
  * The RAISE is never reached. It makes SQLite keep a statement journal, without which a statement
  * that fails before this trigger runs would keep its change. */
-static void append_recording(sqlite3_str *sql, const struct bloom_source *source, const char *name,
-                             bool is_update) {
-  const struct bloom_base *base = &source->status.base;
+static void append_recording(sqlite3_str *sql, const struct bloom_tracker *tracker,
+                             const char *name, bool is_update) {
+  const struct bloom_base *base = &tracker->status.base;
   sqlite3_str_appendall(sql, " WHEN CASE");
   if (is_update) {
     sqlite3_str_appendall(sql, " WHEN ");
-    append_unchanged_test(sql, source);
+    append_unchanged_test(sql, tracker);
     sqlite3_str_appendall(sql, " THEN 0");
   }
   sqlite3_str_appendf(
@@ -55,9 +55,9 @@ static void append_recording(sqlite3_str *sql, const struct bloom_source *source
       " WHEN (SELECT CASE new.\"%w\" < bloom_start WHEN char(%lld, %Q" ASKS_FOR_UPKEEP "\"%w\"",
       base->id_name, (sqlite3_int64)BLOOM_MARK, name, base->id_name);
   for (int i = 0; i < BLOOM_CALL_ARGUMENTS - BLOOM_CALL_TEXTS; i++) {
-    int listed = source->definition.key_count + i;
-    if (listed < source->definition.listed_count)
-      sqlite3_str_appendf(sql, ", new.\"%w\"", bloom_listed_name(source, listed));
+    int listed = tracker->definition.first_long + i;
+    if (listed < tracker->definition.listed_count)
+      sqlite3_str_appendf(sql, ", new.\"%w\"", bloom_listed_name(tracker, listed));
     else
       sqlite3_str_appendall(sql, ", 1");
   }
@@ -74,15 +74,15 @@ static void append_recording(sqlite3_str *sql, const struct bloom_source *source
 
 /* Without a schema, this is the text that SQLite stores. UPDATE OF would not do for the second
  * trigger: it misses SET rowid, and the inputs of a generated column. */
-static char *trigger_sql(const struct bloom_source *source, const char *schema, const char *name,
+static char *trigger_sql(const struct bloom_tracker *tracker, const char *schema, const char *name,
                          int trigger, bool is_format2) {
   sqlite3_str *sql = sqlite3_str_new(NULL);
   sqlite3_str_appendf(sql, schema ? "CREATE TRIGGER \"%w\"." : "CREATE TRIGGER ", schema);
   sqlite3_str_appendf(sql, "\"%w_%s\" AFTER ", name, trigger_suffixes[trigger]);
   if (trigger == INSERT_TRIGGER || trigger == UPDATE_TRIGGER) {
     sqlite3_str_appendf(sql, "%s ON \"%w\"", trigger == INSERT_TRIGGER ? "INSERT" : "UPDATE",
-                        source->status.base.name);
-    (is_format2 ? bloom_format2_append_recording : append_recording)(sql, source, name,
+                        tracker->status.base.name);
+    (is_format2 ? bloom_format2_append_recording : append_recording)(sql, tracker, name,
                                                                      trigger == UPDATE_TRIGGER);
   } else {
     sqlite3_str_appendf(sql, "%s ON \"%w_%s\" BEGIN UPDATE \"%w_boundary\" " REPORTS_EDIT "; END",
@@ -92,11 +92,11 @@ static char *trigger_sql(const struct bloom_source *source, const char *schema, 
   return sqlite3_str_finish(sql);
 }
 
-int bloom_triggers_create(struct bloom_source *source, const char *name) {
+int bloom_triggers_create(struct bloom_tracker *tracker, const char *name) {
   int rc = SQLITE_OK;
   for (int i = 0; i < TRIGGER_COUNT && rc == SQLITE_OK; i++) {
-    char *sql = trigger_sql(source, source->shadow->schema, name, i, false);
-    rc = sql ? bloom_shadow_execute(source->shadow, "%s", sql) : SQLITE_NOMEM;
+    char *sql = trigger_sql(tracker, tracker->shadow->schema, name, i, false);
+    rc = sql ? bloom_shadow_execute(tracker->shadow, "%s", sql) : SQLITE_NOMEM;
     sqlite3_free(sql);
   }
   return rc;
@@ -135,8 +135,8 @@ int bloom_triggers_claim_names(struct bloom_shadow *shadow, const char *name) {
   return rc;
 }
 
-int bloom_triggers_drop(struct bloom_source *source) {
-  struct bloom_shadow *shadow = source->shadow;
+int bloom_triggers_drop(struct bloom_tracker *tracker) {
+  struct bloom_shadow *shadow = tracker->shadow;
   int rc = SQLITE_OK;
   for (int i = 0; i < TRIGGER_COUNT && rc == SQLITE_OK; i++) {
     enum bloom_name_owner owner;
@@ -158,42 +158,42 @@ static bool trigger_head_has(const char *sql, const char *word) {
   return false;
 }
 
-static bool is_base_trigger(const struct bloom_source *source, const struct bloom_object *object) {
+static bool is_base_trigger(const struct bloom_tracker *tracker,
+                            const struct bloom_object *object) {
   return object->type == BLOOM_TRIGGER &&
-         sqlite3_stricmp(object->table, source->status.base.name) == 0;
+         sqlite3_stricmp(object->table, tracker->status.base.name) == 0;
 }
 
-bool bloom_base_has_insert_trigger(const struct bloom_source *source,
+bool bloom_base_has_insert_trigger(const struct bloom_tracker *tracker,
                                    const struct bloom_objects *objects) {
   for (size_t i = 0; i < objects->count; i++) {
-    if (is_base_trigger(source, &objects->list[i]) &&
+    if (is_base_trigger(tracker, &objects->list[i]) &&
         trigger_head_has(objects->list[i].sql, "INSERT"))
       return true;
   }
   return false;
 }
 
-static const struct bloom_object *newer_trigger(const struct bloom_source *source,
+static const struct bloom_object *newer_trigger(const struct bloom_tracker *tracker,
                                                 const struct bloom_objects *objects,
                                                 const struct bloom_object *ours) {
   for (const struct bloom_object *it = ours; it < objects->list + objects->count; it++) {
-    if (is_base_trigger(source, it) && !bloom_is_skip_trigger(it->sql) &&
+    if (is_base_trigger(tracker, it) && !bloom_is_skip_trigger(it->sql) &&
         trigger_head_has(it->sql, "AFTER") && !trigger_head_has(it->sql, "DELETE"))
       return it;
   }
   return NULL;
 }
 
-int bloom_triggers_check(struct bloom_source *source, const struct bloom_objects *objects) {
-  struct bloom_message *problem = &source->status.problem;
+int bloom_triggers_check(const struct bloom_tracker *tracker, const struct bloom_objects *objects,
+                         bool *are_format2, struct bloom_message *problem) {
   const struct bloom_object *found[TRIGGER_COUNT] = {NULL};
   for (size_t i = 0; i < objects->count; i++)
-    source->status.has_format2_triggers |=
-        bloom_is_own_name(source->shadow, objects->list[i].name, trigger_suffixes[0]) &&
+    *are_format2 |=
+        bloom_is_own_name(tracker->shadow, objects->list[i].name, trigger_suffixes[0]) &&
         bloom_format2_is_trigger(objects->list[i].sql);
   for (int i = 0; i < TRIGGER_COUNT; i++) {
-    char *sql =
-        trigger_sql(source, NULL, source->shadow->name, i, source->status.has_format2_triggers);
+    char *sql = trigger_sql(tracker, NULL, tracker->shadow->name, i, *are_format2);
     if (!sql)
       return SQLITE_NOMEM;
     for (size_t j = 0; j < objects->count; j++)
@@ -204,7 +204,7 @@ int bloom_triggers_check(struct bloom_source *source, const struct bloom_objects
       return SQLITE_OK;
     }
   }
-  const struct bloom_object *newer = newer_trigger(source, objects, found[INSERT_TRIGGER]);
+  const struct bloom_object *newer = newer_trigger(tracker, objects, found[INSERT_TRIGGER]);
   if (found[INSERT_TRIGGER] > found[UPDATE_TRIGGER] || found[UPDATE_TRIGGER] > found[WAITING_GUARD])
     *problem = (struct bloom_message){"its triggers were dropped and put back"};
   else if (newer)

@@ -12,7 +12,7 @@
 #ifndef BLOOM_SKIP_SCHEMA_TRIGGERS_H
 #define BLOOM_SKIP_SCHEMA_TRIGGERS_H
 
-#include "source.h"
+#include "tracker.h"
 
 /* The triggers ask for upkeep by calling char() with these arguments; upkeep.c says why. */
 enum bloom_call_argument {
@@ -37,17 +37,18 @@ enum bloom_boundary_fault {
 };
 
 /* These need a base table that is fit. `name` is the skip table's. */
-BLOOM_LOCAL int bloom_triggers_create(struct bloom_source *source, const char *name);
-/* Sets `status.problem` unless the triggers are unchanged, in their order, and the newest. */
-BLOOM_LOCAL int bloom_triggers_check(struct bloom_source *source,
-                                     const struct bloom_objects *objects);
+BLOOM_LOCAL int bloom_triggers_create(struct bloom_tracker *tracker, const char *name);
+/* Sets `*problem` unless the triggers are unchanged, in their order, and the newest. */
+BLOOM_LOCAL int bloom_triggers_check(const struct bloom_tracker *tracker,
+                                     const struct bloom_objects *objects, bool *are_format2,
+                                     struct bloom_message *problem);
 
 /* An error if a trigger of the user's has a name that a skip table of this name needs. */
 BLOOM_LOCAL int bloom_triggers_claim_names(struct bloom_shadow *shadow, const char *name);
 /* Drops those that are there, of any format, but never a user's trigger of the same name. */
-BLOOM_LOCAL int bloom_triggers_drop(struct bloom_source *source);
+BLOOM_LOCAL int bloom_triggers_drop(struct bloom_tracker *tracker);
 
-BLOOM_LOCAL bool bloom_base_has_insert_trigger(const struct bloom_source *source,
+BLOOM_LOCAL bool bloom_base_has_insert_trigger(const struct bloom_tracker *tracker,
                                                const struct bloom_objects *objects);
 
 /* True for the text of any skip table's trigger. Those never stop each other. */

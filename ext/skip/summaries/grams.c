@@ -81,9 +81,9 @@ static enum gram_reading reading_by_character(const uint8_t *text, size_t size) 
 }
 
 void bloom_grams_of_text(struct bloom_grams *grams, const uint8_t *text, size_t size,
-                         bool by_character, size_t limit) {
+                         bool by_character) {
   add_literal_run(grams, text, size, by_character ? reading_by_character(text, size) : SAME_BYTES,
-                  limit);
+                  BLOOM_MAX_GRAMS);
 }
 
 /* Moves past a GLOB's [set], in which a ] that comes first is a member. */

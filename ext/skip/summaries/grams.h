@@ -61,10 +61,10 @@ struct bloom_grams {
   size_t count;
 };
 
-/* Adds at most `limit` grams of a text. `by_character` says that SQLite decodes both sides before
+/* Adds the grams of a text. `by_character` says that SQLite decodes both sides before
  * it compares them. */
 BLOOM_LOCAL void bloom_grams_of_text(struct bloom_grams *grams, const uint8_t *text, size_t size,
-                                     bool by_character, size_t limit);
+                                     bool by_character);
 
 /* Adds those of the literal runs of a pattern for LIKE with no ESCAPE, or for GLOB. */
 BLOOM_LOCAL void bloom_grams_of_pattern(struct bloom_grams *grams, const char *pattern,

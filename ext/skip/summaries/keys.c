@@ -1,9 +1,16 @@
 /* The summary of the key columns, which is a store of segments. */
-#include "keys.h"
-
 #include "../../host/array.h"
 #include "../../segments/segments.h"
-#include "summary.h"
+#include "kinds.h"
+
+#include <stdlib.h>
+
+/* Each value of a list costs about as much as reading this many rows, so a list that is too long
+ * for the table is left to a scan. A short one is always searched for, and memory bounds the
+ * longest. */
+#define ROWS_FOR_EACH_VALUE 64
+#define SHORT_LIST 64U
+#define LONGEST_LIST ((size_t)1 << 18)
 
 /* The integrity check looks for this many keys at a time. */
 #define KEYS_CHECKED_AT_ONCE ((size_t)1 << 17)
@@ -23,14 +30,18 @@ static struct bloom_segments *segments_of(const struct bloom_summary *summary) {
   return ((const struct key_summary *)summary)->store;
 }
 
+static bool open_keys(struct bloom_summary *summary) {
+  ((struct key_summary *)summary)->store = bloom_segments_open(summary->tracker->shadow);
+  return segments_of(summary) != NULL;
+}
+
 static void close_keys(struct bloom_summary *summary) {
   bloom_segments_close(segments_of(summary));
-  sqlite3_free(summary);
 }
 
 static int reset_keys(struct bloom_summary *summary) {
-  const struct bloom_definition *definition = &summary->source->definition;
-  return bloom_segments_reset(segments_of(summary), definition->key_count, definition->zone_rows,
+  const struct bloom_definition *definition = &summary->tracker->definition;
+  return bloom_segments_reset(segments_of(summary), summary->listed_count, definition->zone_rows,
                               definition->fp);
 }
 
@@ -56,7 +67,7 @@ static bool read_row_keys(sqlite3_stmt *row, int count, struct bloom_key *keys) 
 static int add_keys_of_row(struct bloom_summary *summary, sqlite3_stmt *row, int64_t id,
                            bool is_late) {
   struct bloom_key keys[BLOOM_MAX_LISTED];
-  int count = summary->source->definition.key_count;
+  int count = summary->listed_count;
   return read_row_keys(row, count, keys)
              ? bloom_segments_add(segments_of(summary), id, keys, count, is_late)
              : SQLITE_NOMEM;
@@ -93,6 +104,51 @@ static void release_keys(struct bloom_summary *summary, int64_t rewritten_throug
   bloom_segments_release(segments_of(summary), rewritten_through);
 }
 
+struct key_collector {
+  struct bloom_clause *clause;
+  int slot;
+  bool is_list;
+  int64_t rows;
+};
+
+/* Each value also reads the share `fp` of the table for nothing. */
+static bool is_too_long(const struct key_collector *collector) {
+  size_t count = collector->clause->count;
+  return count >= SHORT_LIST &&
+         (count >= LONGEST_LIST || (int64_t)count * ROWS_FOR_EACH_VALUE > collector->rows ||
+          (double)count * collector->clause->summary->tracker->definition.fp >= 1);
+}
+
+static int collect_key(void *data, sqlite3_value *original, const struct bloom_value *value) {
+  (void)original;
+  const struct key_collector *collector = data;
+  if (value->type == BLOOM_NULL && collector->is_list)
+    return SQLITE_OK;
+  collector->clause->prunes = !is_too_long(collector);
+  struct bloom_key key = bloom_column_key(value, collector->slot);
+  return collector->clause->prunes ? bloom_clause_add(collector->clause, &key, 1) : SQLITE_DONE;
+}
+
+static int compare_key_hashes(const void *a, const void *b) {
+  uint64_t first = ((const struct bloom_key *)a)->hash;
+  uint64_t second = ((const struct bloom_key *)b)->hash;
+  return (first > second) - (first < second);
+}
+
+static int make_key_clause(struct bloom_clause *clause, const struct bloom_skip_term *term,
+                           sqlite3_value *argument, int64_t rows) {
+  const struct bloom_tracker *tracker = clause->summary->tracker;
+  struct key_collector collector = {clause, 0, term->test == BLOOM_TEST_IN, rows};
+  while (collector.slot + 1 < clause->summary->listed_count &&
+         bloom_status_of(tracker)->listed[collector.slot] != term->column)
+    collector.slot++;
+  clause->prunes = clause->is_any_of = true;
+  int rc = bloom_term_values(tracker, term, argument, collect_key, &collector);
+  if (clause->prunes && clause->count > 1)
+    qsort(clause->keys, clause->count, sizeof *clause->keys, compare_key_hashes);
+  return rc;
+}
+
 static int search_keys(const struct bloom_clause *clause, struct bloom_window *window) {
   return bloom_segments_search(segments_of(clause->summary), clause->keys, clause->count, window);
 }
@@ -127,7 +183,7 @@ static int check_zone_keys(struct bloom_summary *summary, const struct bloom_zon
 static int check_row_keys(struct bloom_summary *summary, sqlite3_stmt *row) {
   struct key_summary *keys = (struct key_summary *)summary;
   struct bloom_key row_keys[BLOOM_MAX_LISTED];
-  int count = summary->source->definition.key_count;
+  int count = summary->listed_count;
   int64_t id = bloom_row_id(row);
   bool may_be_retired = bloom_range_has(keys->unrewritten, id);
   struct bloom_expected_key *expected =
@@ -148,8 +204,14 @@ static void end_key_check(struct bloom_summary *summary) {
   keys->expected_count = keys->expected_capacity = 0;
 }
 
-struct bloom_summary *bloom_key_summary_open(struct bloom_source *source) {
+const struct bloom_summary_kind *bloom_keys_kind(void) {
+  static const char tests[] = {BLOOM_TEST_EQUAL, BLOOM_TEST_IS, BLOOM_TEST_IS_NULL, BLOOM_TEST_IN,
+                               0};
   static const struct bloom_summary_kind kind = {
+      .tests = tests,
+      .size = sizeof(struct key_summary),
+      .is_shadow = bloom_segments_is_suffix,
+      .open = open_keys,
       .close = close_keys,
       .reset = reset_keys,
       .load = load_keys,
@@ -161,6 +223,7 @@ struct bloom_summary *bloom_key_summary_open(struct bloom_source *source) {
       .is_wasteful = keys_are_wasteful,
       .start_rewrite = start_key_rewrite,
       .release = release_keys,
+      .make_clause = make_key_clause,
       .search = search_keys,
       .search_cost = key_search_cost,
       .measure = measure_keys,
@@ -169,16 +232,5 @@ struct bloom_summary *bloom_key_summary_open(struct bloom_source *source) {
       .check_row = check_row_keys,
       .end_check = end_key_check,
   };
-  struct key_summary *keys = sqlite3_malloc64(sizeof *keys);
-  struct bloom_segments *store = keys ? bloom_segments_open(source->shadow) : NULL;
-  if (!store) {
-    sqlite3_free(keys);
-    return NULL;
-  }
-  *keys = (struct key_summary){{&kind, source}, .store = store};
-  return &keys->summary;
-}
-
-bool bloom_key_summary_is_shadow(const char *suffix) {
-  return bloom_segments_is_suffix(suffix);
+  return &kind;
 }

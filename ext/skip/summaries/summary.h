@@ -1,5 +1,5 @@
-/* A summary tells a search which rows it need not read. There are two kinds, one of keys and one of
- * substrings, and this interface hides which is which from refreshing and from searching.
+/* A summary tells a search which rows it need not read. A table has one for each kind of listed
+ * column, and this interface hides the kinds from the other folders. summaries.c lists them.
  *
  * An operation that returns an int returns a result code, with its reason in the shadow. Each use
  * starts with `load` or `reset`, and one that changes anything ends with `save`. */
@@ -7,7 +7,7 @@
 #define BLOOM_SKIP_SUMMARIES_SUMMARY_H
 
 #include "../../vtab/window.h"
-#include "../schema/source.h"
+#include "term.h"
 
 /* The rows that had ids from `first` to `last` when it was built. A zone that was not found has no
  * rows. */
@@ -24,27 +24,41 @@ struct bloom_zone_finder {
 
 /* What a summary keeps in the skip table's state. */
 struct bloom_summary_state {
-  uint64_t stamp; /* a checksum of its store */
-  uint64_t extra;
+  uint64_t stamp;  /* a checksum of its store */
+  uint64_t detail; /* whatever else the kind must remember */
 };
 
-/* What a row's summary must pass for the row to match one term. */
+/* What one term asks of a summary. Starts zeroed. */
 struct bloom_clause {
   struct bloom_summary *summary;
-  struct bloom_key *keys; /* any one of these keys, sorted by hash, or all of these grams */
+  bool prunes;            /* so the summary can be searched for it */
+  bool is_any_of;         /* a row needs any one of the keys, and otherwise all of them */
+  struct bloom_key *keys; /* sorted by hash if any will do */
   size_t count, capacity;
+  void *matcher; /* for test_row; NULL where SQLite tests the term itself */
 };
 
 /* The first member of each kind's own struct. */
 struct bloom_summary {
   const struct bloom_summary_kind *kind;
-  struct bloom_source *source;
+  struct bloom_tracker *tracker;
+  struct bloom_zone_finder zones;
+  int number;                     /* its place in the table's list */
+  int first_listed, listed_count; /* its listed columns */
 };
 
 /* A `row` is a statement from bloom_listed_scan, standing on the row. */
 struct bloom_summary_kind {
-  void (*close)(struct bloom_summary *summary);
-  int (*reset)(struct bloom_summary *summary); /* creates or empties its tables */
+  const char *keyword; /* as in keyword(column); NULL for the columns that are listed by name */
+  const char *const *parameters; /* what a call can give it, ending in NULL */
+  bool has_parameters_in_every_table;
+  const char *tests; /* the other terms that it takes, as a string of enum bloom_test */
+  size_t size;       /* of its struct, which starts zeroed */
+  bool (*is_shadow)(const char *suffix);
+
+  bool (*open)(struct bloom_summary *summary);  /* touches no table; false if memory ran out */
+  void (*close)(struct bloom_summary *summary); /* also after that */
+  int (*reset)(struct bloom_summary *summary);  /* creates or empties its tables */
   int (*load)(struct bloom_summary *summary, struct bloom_summary_state state);
   /* With `is_bounded`, merging may be left for the next save. */
   int (*save)(struct bloom_summary *summary, bool is_bounded, struct bloom_summary_state *state);
@@ -63,6 +77,12 @@ struct bloom_summary_kind {
   int (*start_rewrite)(struct bloom_summary *summary);
   void (*release)(struct bloom_summary *summary, int64_t rewritten_through);
 
+  /* Fills in a clause, which has its summary and no keys. The table has about `rows` rows. */
+  int (*make_clause)(struct bloom_clause *clause, const struct bloom_skip_term *term,
+                     sqlite3_value *argument, int64_t rows);
+  /* For a clause with a matcher: the exact test, which may convert the value to UTF-8 text. */
+  int (*test_row)(const struct bloom_clause *clause, sqlite3_value *value, bool *matches);
+  void (*free_matcher)(void *matcher);
   /* Adds to the window every row that may pass the clause. */
   int (*search)(const struct bloom_clause *clause, struct bloom_window *window);
   /* About how many nanoseconds a search of the whole table takes for a clause that is rare. */
@@ -79,16 +99,24 @@ struct bloom_summary_kind {
   void (*end_check)(struct bloom_summary *summary); /* also after an error */
 };
 
-/* These touch no table. NULL when memory ran out. */
-BLOOM_LOCAL struct bloom_summary *bloom_key_summary_open(struct bloom_source *source);
-BLOOM_LOCAL struct bloom_summary *bloom_text_summary_open(struct bloom_source *source,
-                                                          struct bloom_zone_finder zones);
-BLOOM_LOCAL bool bloom_key_summary_is_shadow(const char *suffix);
-BLOOM_LOCAL bool bloom_text_summary_is_shadow(const char *suffix);
+/* SQLITE_OK or SQLITE_NOMEM. */
+BLOOM_LOCAL int bloom_clause_add(struct bloom_clause *clause, const struct bloom_key *keys,
+                                 size_t count);
+
+static inline int bloom_find_zone(const struct bloom_summary *summary, int64_t id,
+                                  struct bloom_zone *zone) {
+  return summary->zones.find(summary->zones.zones, id, zone);
+}
+
+/* The row's value in the summary's `i`th column. */
+static inline sqlite3_value *bloom_summary_value(const struct bloom_summary *summary,
+                                                 sqlite3_stmt *row, int i) {
+  return sqlite3_column_value(row, 1 + summary->first_listed + i);
+}
 
 static inline int bloom_summary_lacks_row(const struct bloom_summary *summary, int64_t id) {
-  return bloom_shadow_damaged(summary->source->shadow, "row %lld of %!.40s is not in its filters",
-                              (sqlite3_int64)id, summary->source->status.base.name);
+  return bloom_shadow_damaged(summary->tracker->shadow, "row %lld of %!.40s is not in its filters",
+                              (sqlite3_int64)id, bloom_base_name(summary->tracker));
 }
 
 /* We are called inside a statement, so we hold the mutex that a column's value needs. */

@@ -12,17 +12,17 @@ struct zone_build {
 
 static int note_summarized(struct bloom_refresher *refresher, struct bloom_range ids,
                            bool were_waiting) {
-  struct bloom_source *source = refresher->zones->source;
+  struct bloom_tracker *tracker = refresher->zones->tracker;
   int rc = SQLITE_OK;
-  if (!refresher->has_asked_for_log && !source->is_being_created) {
+  if (!refresher->has_asked_for_log && !tracker->is_being_created) {
     bool can_nest = false;
-    if ((rc = bloom_source_can_nest_writes(source, &can_nest)) == SQLITE_OK && can_nest)
-      rc = bloom_write_log_find(source->shadow, &source->log);
-    refresher->log = can_nest ? source->log : NULL;
+    if ((rc = bloom_tracker_can_nest_writes(tracker, &can_nest)) == SQLITE_OK && can_nest)
+      rc = bloom_write_log_find(tracker->shadow, &tracker->log);
+    refresher->log = can_nest ? tracker->log : NULL;
     refresher->has_asked_for_log = true;
   }
   return rc == SQLITE_OK && refresher->log
-             ? bloom_write_log_note_summarized(refresher->log, source->shadow, ids, were_waiting)
+             ? bloom_write_log_note_summarized(refresher->log, tracker->shadow, ids, were_waiting)
              : rc;
 }
 
@@ -49,7 +49,7 @@ static int supersede_zones(struct zone_build *build, int64_t last) {
          old.last <= last)
     rc = old.first >= build->from
              ? bloom_zone_drop(refresher->zones, &refresher->state, &old)
-             : bloom_shadow_damaged(refresher->zones->source->shadow, "two zones overlap");
+             : bloom_shadow_damaged(refresher->zones->tracker->shadow, "two zones overlap");
   if (rc != SQLITE_OK || old.rows == 0 || old.first > last)
     return rc;
   return bloom_recount_zone(refresher, &old, last + 1);
@@ -58,7 +58,7 @@ static int supersede_zones(struct zone_build *build, int64_t last) {
 int bloom_recount_zone(struct bloom_refresher *refresher, const struct bloom_zone *old,
                        int64_t first) {
   struct bloom_zone zone = {first, old->last, 0, 0};
-  int rc = bloom_count_rows(refresher->zones->source, (struct bloom_range){first, old->last},
+  int rc = bloom_count_rows(refresher->zones->tracker, (struct bloom_range){first, old->last},
                             old->rows, &zone.rows);
   if (rc != SQLITE_OK || (zone.rows == old->rows && first == old->first))
     return rc;
@@ -86,7 +86,7 @@ static int finish_zone(struct zone_build *build, const struct bloom_zone *zone) 
 /* Reads rows until the zone is full. SQLITE_DONE if the scan ended first. */
 static int fill_zone(const struct zone_build *build, sqlite3_stmt *scan,
                      struct bloom_zone_limits limits, struct bloom_zone *zone) {
-  struct bloom_shadow *shadow = build->refresher->zones->source->shadow;
+  struct bloom_shadow *shadow = build->refresher->zones->tracker->shadow;
   int rc = SQLITE_OK;
   while (rc == SQLITE_OK && zone->rows < limits.rows && zone->text_bytes < limits.text_bytes) {
     if ((rc = bloom_statement_step(shadow, scan)) != SQLITE_ROW)
@@ -106,13 +106,13 @@ int bloom_build_zones(struct bloom_refresher *refresher, struct bloom_range ids,
                       struct bloom_range *done) {
   struct bloom_zones *zones = refresher->zones;
   struct zone_build build = {refresher, .from = ids.first};
-  for (int i = 0; i < zones->summary_count; i++) {
-    if (!is_for_late_rows || !zones->summaries[i]->kind->add_late_row)
-      build.summaries[build.summary_count++] = zones->summaries[i];
+  for (int i = 0; i < zones->summaries.count; i++) {
+    if (!is_for_late_rows || !zones->summaries.list[i]->kind->add_late_row)
+      build.summaries[build.summary_count++] = zones->summaries.list[i];
   }
   sqlite3_stmt *scan;
   bool is_at_end = false;
-  int rc = bloom_listed_scan(zones->source, ids, &scan);
+  int rc = bloom_listed_scan(zones->tracker, ids, &scan);
   for (int64_t made = 0; rc == SQLITE_OK && !is_at_end && made < limits.zones; made++) {
     struct bloom_zone zone = {0};
     rc = fill_zone(&build, scan, limits, &zone);
@@ -120,7 +120,7 @@ int bloom_build_zones(struct bloom_refresher *refresher, struct bloom_range ids,
     if (rc == SQLITE_OK || is_at_end)
       rc = zone.rows > 0 ? finish_zone(&build, &zone) : SQLITE_OK;
   }
-  bloom_statement_give_back(&zones->source->statements, scan);
+  bloom_statement_give_back(&zones->tracker->statements, scan);
   if (rc == SQLITE_OK && is_at_end)
     rc = supersede_zones(&build, ids.last);
   if (rc != SQLITE_OK)
@@ -144,12 +144,12 @@ static int take_late_row(void *data, const struct bloom_record *record) {
   struct bloom_range id = {record->integers[0], record->integers[0]};
   sqlite3_reset(late->scan);
   bloom_bind_range(late->scan, id);
-  int rc = bloom_statement_step(zones->source->shadow, late->scan);
+  int rc = bloom_statement_step(zones->tracker->shadow, late->scan);
   if (rc != SQLITE_ROW)
     return rc == SQLITE_DONE ? SQLITE_OK : rc;
   rc = SQLITE_OK;
-  for (int i = 0; i < zones->summary_count && rc == SQLITE_OK; i++) {
-    struct bloom_summary *summary = zones->summaries[i];
+  for (int i = 0; i < zones->summaries.count && rc == SQLITE_OK; i++) {
+    struct bloom_summary *summary = zones->summaries.list[i];
     rc = summary->kind->add_late_row ? summary->kind->add_late_row(summary, late->scan) : SQLITE_OK;
   }
   return rc;
@@ -159,18 +159,18 @@ int bloom_take_late_rows(struct bloom_refresher *refresher, struct bloom_range i
   struct bloom_zones *zones = refresher->zones;
   struct late_rows late = {refresher, NULL};
   refresher->has_changed = true;
-  int rc = bloom_listed_scan(zones->source, ids, &late.scan);
+  int rc = bloom_listed_scan(zones->tracker, ids, &late.scan);
   if (rc == SQLITE_OK)
     rc = bloom_waiting_read(zones, ids, false, take_late_row, &late);
-  bloom_statement_give_back(&zones->source->statements, late.scan);
+  bloom_statement_give_back(&zones->tracker->statements, late.scan);
   return rc == SQLITE_OK ? stop_waiting(refresher, ids) : rc;
 }
 
 int bloom_keep_only(struct bloom_refresher *refresher, struct bloom_range ids) {
   int rc = SQLITE_OK;
   refresher->has_changed = true;
-  for (int i = 0; i < refresher->zones->summary_count && rc == SQLITE_OK; i++) {
-    struct bloom_summary *summary = refresher->zones->summaries[i];
+  for (int i = 0; i < refresher->zones->summaries.count && rc == SQLITE_OK; i++) {
+    struct bloom_summary *summary = refresher->zones->summaries.list[i];
     rc = summary->kind->keep_only ? summary->kind->keep_only(summary, ids) : SQLITE_OK;
   }
   return rc;
@@ -195,8 +195,8 @@ void bloom_advance_rewrite(struct bloom_refresher *refresher, int64_t id) {
   bool is_finished = id >= state->rewrite_end;
   state->rewrite_from = is_finished ? INT64_MIN : id;
   state->rewrite_end = is_finished ? INT64_MIN : state->rewrite_end;
-  for (int i = 0; i < refresher->zones->summary_count && (is_finished || id > INT64_MIN); i++) {
-    struct bloom_summary *summary = refresher->zones->summaries[i];
+  for (int i = 0; i < refresher->zones->summaries.count && (is_finished || id > INT64_MIN); i++) {
+    struct bloom_summary *summary = refresher->zones->summaries.list[i];
     if (summary->kind->release)
       summary->kind->release(summary, is_finished ? INT64_MAX : id - 1);
   }

@@ -23,25 +23,25 @@ static int verify_row(struct zones_check *check, sqlite3_stmt *scan) {
     rc = bloom_waiting_read(zones, (struct bloom_range){id, INT64_MAX}, false, take_first_id,
                             &check->next_waiting);
   }
-  for (int i = 0; i < zones->summary_count && rc == SQLITE_OK && id != check->next_waiting; i++)
-    rc = zones->summaries[i]->kind->check_row(zones->summaries[i], scan);
+  for (int i = 0; i < zones->summaries.count && rc == SQLITE_OK && id != check->next_waiting; i++)
+    rc = zones->summaries.list[i]->kind->check_row(zones->summaries.list[i], scan);
   return rc;
 }
 
 static int verify_rows(struct zones_check *check, struct bloom_range ids) {
-  struct bloom_source *source = check->zones->source;
+  struct bloom_tracker *tracker = check->zones->tracker;
   sqlite3_stmt *scan;
-  int rc = bloom_listed_scan(source, ids, &scan);
-  while (rc == SQLITE_OK && (rc = bloom_statement_step(source->shadow, scan)) == SQLITE_ROW)
+  int rc = bloom_listed_scan(tracker, ids, &scan);
+  while (rc == SQLITE_OK && (rc = bloom_statement_step(tracker->shadow, scan)) == SQLITE_ROW)
     rc = verify_row(check, scan);
-  bloom_statement_give_back(&source->statements, scan);
+  bloom_statement_give_back(&tracker->statements, scan);
   return rc == SQLITE_DONE ? SQLITE_OK : rc;
 }
 
 static int name_zone(struct bloom_zones *zones, const struct bloom_zone *zone) {
   int rc = SQLITE_OK;
-  for (int i = 0; i < zones->summary_count && rc == SQLITE_OK; i++)
-    rc = zones->summaries[i]->kind->check_zone(zones->summaries[i], zone);
+  for (int i = 0; i < zones->summaries.count && rc == SQLITE_OK; i++)
+    rc = zones->summaries.list[i]->kind->check_zone(zones->summaries.list[i], zone);
   return rc;
 }
 
@@ -53,7 +53,7 @@ static int verify_zones(struct zones_check *check) {
   int rc;
   while ((rc = bloom_zone_from(zones, first, &zone)) == SQLITE_OK && zone.rows > 0) {
     if (zone.first < first || zone.last >= left.tail_start)
-      return bloom_shadow_damaged(zones->source->shadow, "a zone overlaps another, or the tail");
+      return bloom_shadow_damaged(zones->tracker->shadow, "a zone overlaps another, or the tail");
     if ((rc = name_zone(zones, &zone)) != SQLITE_OK ||
         (rc = verify_rows(check, (struct bloom_range){first, zone.last})) != SQLITE_OK)
       return rc;
@@ -67,29 +67,29 @@ static int verify_zones(struct zones_check *check) {
   if (rc == SQLITE_OK)
     rc = name_zone(zones, &zone);
   if (rc == SQLITE_OK && (left.zones != 0 || left.rows != 0 || left.text_bytes != 0))
-    return bloom_shadow_damaged(zones->source->shadow, "its zones are not those of its state");
+    return bloom_shadow_damaged(zones->tracker->shadow, "its zones are not those of its state");
   return rc;
 }
 
 int bloom_zones_check_integrity(struct bloom_zones *zones) {
-  struct bloom_shadow *shadow = zones->source->shadow;
+  struct bloom_shadow *shadow = zones->tracker->shadow;
   struct zones_check check = {zones, .next_waiting = INT64_MIN};
   int rc = bloom_state_read(zones, &check.state);
   if (rc == SQLITE_OK && check.state.problem)
     return bloom_shadow_fail(shadow, check.state.is_damaged ? SQLITE_CORRUPT_VTAB : SQLITE_NOTICE,
                              "%!.40s " BLOOM_SCANS_AS, shadow->name, check.state.problem);
   if (rc == SQLITE_OK)
-    rc = bloom_scans_allowed(zones->source);
+    rc = bloom_scans_allowed(zones->tracker);
   struct bloom_range unrewritten =
       bloom_range_beyond((struct bloom_range){check.state.rewrite_from, INT64_MAX},
                          (struct bloom_range){check.state.rewrite_end, INT64_MAX}, true);
   if (rc == SQLITE_OK)
     rc = bloom_summaries_load(zones, &check.state);
-  for (int i = 0; i < zones->summary_count && rc == SQLITE_OK; i++)
-    rc = zones->summaries[i]->kind->start_check(zones->summaries[i], unrewritten);
+  for (int i = 0; i < zones->summaries.count && rc == SQLITE_OK; i++)
+    rc = zones->summaries.list[i]->kind->start_check(zones->summaries.list[i], unrewritten);
   if (rc == SQLITE_OK)
     rc = verify_zones(&check);
-  for (int i = 0; i < zones->summary_count; i++)
-    zones->summaries[i]->kind->end_check(zones->summaries[i]);
+  for (int i = 0; i < zones->summaries.count; i++)
+    zones->summaries.list[i]->kind->end_check(zones->summaries.list[i]);
   return bloom_zones_note_result(zones, rc);
 }

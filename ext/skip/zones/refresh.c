@@ -35,7 +35,7 @@ static const struct refresh_limits limits_of_command = {BLOOM_UNLIMITED,  BLOOM_
                                                         INT64_C(1) << 20, BLOOM_UNLIMITED};
 
 static int64_t zone_rows_of(const struct bloom_refresher *refresher) {
-  return refresher->zones->source->definition.zone_rows;
+  return refresher->zones->tracker->definition.zone_rows;
 }
 
 static int drop_zone(struct bloom_refresher *refresher, const struct bloom_zone *zone) {
@@ -43,15 +43,16 @@ static int drop_zone(struct bloom_refresher *refresher, const struct bloom_zone 
   return bloom_zone_drop(refresher->zones, &refresher->state, zone);
 }
 
-/* The top of the table */
+/* Reopening the last zones, after their rows are deleted or while they are small */
 
 /* Once the top rows are deleted, SQLite gives their ids to new rows. Those would all be waiting
  * rows, so the zones that have lost their last row go back to the tail. */
-static int return_deleted_top(struct bloom_refresher *refresher, int64_t max_zones, bool *is_done) {
+static int reopen_deleted_zones(struct bloom_refresher *refresher, int64_t max_zones,
+                                bool *is_done) {
   struct bloom_skip_state *state = &refresher->state;
   struct bloom_range existing;
   struct bloom_zone top;
-  int rc = bloom_existing_ids(refresher->zones->source, &existing);
+  int rc = bloom_existing_ids(refresher->zones->tracker, &existing);
   int64_t start = state->tail_start;
   *is_done = true;
   if (rc != SQLITE_OK || start == INT64_MIN || existing.last >= start - 1)
@@ -84,8 +85,8 @@ static int make_tail_zones(struct bloom_refresher *refresher, int64_t max_zones)
 /* Waiting rows */
 
 static bool rebuilds_zones_for_late_rows(const struct bloom_zones *zones) {
-  for (int i = 0; i < zones->summary_count; i++) {
-    if (!zones->summaries[i]->kind->add_late_row)
+  for (int i = 0; i < zones->summaries.count; i++) {
+    if (!zones->summaries.list[i]->kind->add_late_row)
       return true;
   }
   return false;
@@ -111,9 +112,9 @@ static int rebuild_zone_of(struct bloom_refresher *refresher, int64_t id) {
   struct bloom_range ids = {below.rows > 0 ? below.last + 1 : INT64_MIN,
                             zone.rows > 0 ? zone.last : refresher->state.tail_start - 1};
   if (rc == SQLITE_OK && ids.last >= refresher->state.tail_start)
-    return bloom_shadow_damaged(refresher->zones->source->shadow, "a zone lies in its tail");
+    return bloom_shadow_damaged(refresher->zones->tracker->shadow, "a zone lies in its tail");
   if (rc == SQLITE_OK)
-    rc = bloom_count_rows(refresher->zones->source, ids, doubled, &rows);
+    rc = bloom_count_rows(refresher->zones->tracker, ids, doubled, &rows);
   struct bloom_zone_limits limits = {rows < doubled ? doubled : doubled / 2, 2 * BLOOM_ZONE_TEXT,
                                      1};
   return rc == SQLITE_OK ? bloom_build_zones(refresher, ids, limits, true, &ids) : rc;
@@ -160,7 +161,7 @@ static int drop_expired_zones(struct bloom_refresher *refresher, int64_t max_zon
   struct bloom_range existing;
   struct bloom_zone zone;
   int64_t dropped = 0;
-  int rc = bloom_existing_ids(refresher->zones->source, &existing);
+  int rc = bloom_existing_ids(refresher->zones->tracker, &existing);
   while (rc == SQLITE_OK && dropped < max_zones &&
          (rc = bloom_zone_from(refresher->zones, INT64_MIN, &zone)) == SQLITE_OK && zone.rows > 0 &&
          zone.last < existing.first) {
@@ -199,8 +200,8 @@ static bool needs_rewrite(const struct bloom_refresher *refresher) {
   const struct bloom_skip_state *state = &refresher->state;
   int64_t full_zones = state->rows / zone_rows_of(refresher) + state->text_bytes / BLOOM_ZONE_TEXT;
   bool is_due = state->zones > full_zones + full_zones / 2 + 3;
-  for (int i = 0; i < refresher->zones->summary_count; i++) {
-    const struct bloom_summary *summary = refresher->zones->summaries[i];
+  for (int i = 0; i < refresher->zones->summaries.count; i++) {
+    const struct bloom_summary *summary = refresher->zones->summaries.list[i];
     is_due |= summary->kind->is_wasteful && summary->kind->is_wasteful(summary, state->rows);
   }
   return is_due && state->tail_start > INT64_MIN;
@@ -214,8 +215,8 @@ static int start_rewrite(struct bloom_refresher *refresher) {
   int rc = SQLITE_OK;
   refresher->state.rewrite_from = INT64_MIN;
   refresher->state.rewrite_end = refresher->state.tail_start;
-  for (int i = 0; i < refresher->zones->summary_count && rc == SQLITE_OK; i++) {
-    struct bloom_summary *summary = refresher->zones->summaries[i];
+  for (int i = 0; i < refresher->zones->summaries.count && rc == SQLITE_OK; i++) {
+    struct bloom_summary *summary = refresher->zones->summaries.list[i];
     rc = summary->kind->start_rewrite ? summary->kind->start_rewrite(summary) : SQLITE_OK;
   }
   return rc;
@@ -247,12 +248,10 @@ static int rewrite_zones(struct bloom_refresher *refresher, struct refresh_limit
 
 /* A whole refresh */
 
-/* A store clears has_written where its own rows are as before, which ours need not be. */
 static int end_refresh(struct bloom_refresher *refresher, bool is_bounded, int rc) {
-  if (rc == SQLITE_OK && refresher->has_changed)
-    rc = bloom_state_write(refresher->zones, &refresher->state, is_bounded);
-  refresher->zones->source->shadow->has_written |= refresher->has_changed;
-  return rc;
+  return rc == SQLITE_OK && refresher->has_changed
+             ? bloom_state_write(refresher->zones, &refresher->state, is_bounded)
+             : rc;
 }
 
 /* When a good share of the rows is waiting, building everything again is the quicker way. */
@@ -271,9 +270,9 @@ int bloom_refresh_all(struct bloom_zones *zones, const struct bloom_skip_state *
   struct bloom_refresher refresher = {zones, *state, .log = NULL};
   int64_t tail_rows = 0;
   bool is_done;
-  int rc = bloom_scans_allowed(zones->source);
+  int rc = bloom_scans_allowed(zones->tracker);
   if (rc == SQLITE_OK)
-    rc = return_deleted_top(&refresher, BLOOM_UNLIMITED, &is_done);
+    rc = reopen_deleted_zones(&refresher, BLOOM_UNLIMITED, &is_done);
   if (rc == SQLITE_OK)
     rc = drop_expired_zones(&refresher, BLOOM_UNLIMITED);
   if (rc == SQLITE_OK)
@@ -283,7 +282,7 @@ int bloom_refresh_all(struct bloom_zones *zones, const struct bloom_skip_state *
   if (rc == SQLITE_OK)
     rc = rewrite_zones(&refresher, limits_of_command);
   if (rc == SQLITE_OK)
-    rc = bloom_count_rows(zones->source,
+    rc = bloom_count_rows(zones->tracker,
                           (struct bloom_range){refresher.state.tail_start, HIGHEST_ZONED_ID}, 1,
                           &tail_rows);
   if (rc == SQLITE_OK && tail_rows > 0)
@@ -295,30 +294,32 @@ int bloom_refresh_all(struct bloom_zones *zones, const struct bloom_skip_state *
 
 /* One write's share */
 
-static int measure_tail_text(struct bloom_source *source, struct bloom_range tail, int64_t *room) {
+static int measure_tail_text(struct bloom_tracker *tracker, struct bloom_range tail,
+                             int64_t *room) {
   sqlite3_stmt *scan;
-  int rc = bloom_listed_scan(source, tail, &scan);
+  int rc = bloom_listed_scan(tracker, tail, &scan);
   while (rc == SQLITE_OK && *room > 0 &&
-         (rc = bloom_statement_step(source->shadow, scan)) == SQLITE_ROW) {
-    *room -= sqlite3_column_bytes(scan, source->definition.listed_count);
+         (rc = bloom_statement_step(tracker->shadow, scan)) == SQLITE_ROW) {
+    for (int i = tracker->definition.first_long; i < tracker->definition.listed_count; i++)
+      *room -= sqlite3_column_bytes(scan, 1 + i);
     rc = SQLITE_OK;
   }
-  bloom_statement_give_back(&source->statements, scan);
+  bloom_statement_give_back(&tracker->statements, scan);
   return rc == SQLITE_DONE ? SQLITE_OK : rc;
 }
 
 /* Sets the budget to what the tail lacks of a full zone. */
 static int measure_tail(struct bloom_refresher *refresher, struct bloom_refresh_budget *budget) {
-  struct bloom_source *source = refresher->zones->source;
+  struct bloom_tracker *tracker = refresher->zones->tracker;
   struct bloom_range tail = {refresher->state.tail_start, HIGHEST_ZONED_ID};
   int64_t rows;
-  int rc = bloom_count_rows(source, tail, zone_rows_of(refresher), &rows);
+  int rc = bloom_count_rows(tracker, tail, zone_rows_of(refresher), &rows);
   budget->tail_start = tail.first;
   budget->rows = zone_rows_of(refresher) - rows;
   budget->bytes = BLOOM_ZONE_TEXT;
   return rc == SQLITE_OK && rows > 0 && budget->rows > 0 &&
-                 bloom_has_substrings(&source->definition)
-             ? measure_tail_text(source, tail, &budget->bytes)
+                 tracker->definition.first_long < tracker->definition.listed_count
+             ? measure_tail_text(tracker, tail, &budget->bytes)
              : rc;
 }
 
@@ -343,7 +344,7 @@ static int keep_waiting_few(struct bloom_refresher *refresher, struct bloom_upke
                             int64_t *waiting) {
   int64_t tail_start = refresher->state.tail_start;
   bool is_done;
-  int rc = return_deleted_top(refresher, limits_of_write.zones_dropped, &is_done);
+  int rc = reopen_deleted_zones(refresher, limits_of_write.zones_dropped, &is_done);
   if (rc == SQLITE_OK && refresher->state.tail_start != tail_start)
     rc = measure_tail(refresher, &upkeep->budget);
   if (rc != SQLITE_OK || !is_done)
@@ -367,7 +368,7 @@ int bloom_refresh_some(struct bloom_zones *zones, const struct bloom_skip_state 
     rc = bloom_waiting_count(zones, BLOOM_ALL_ROWIDS, allowed + 1, &waiting);
   bool has_too_many = waiting > allowed || upkeep->has_large_row;
   if (rc == SQLITE_OK && (has_too_many || is_tail_full(budget)) &&
-      (rc = bloom_scans_allowed(zones->source)) == SQLITE_OK)
+      (rc = bloom_scans_allowed(zones->tracker)) == SQLITE_OK)
     rc = bloom_summaries_load(zones, state);
   if (rc == SQLITE_OK && has_too_many)
     rc = keep_waiting_few(&refresher, upkeep, &waiting);

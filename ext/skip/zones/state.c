@@ -111,9 +111,9 @@ static const char *find_other_problem(const struct bloom_schema_status *status,
 }
 
 int bloom_state_read(struct bloom_zones *zones, struct bloom_skip_state *state) {
-  struct state_reading reading = {.shadow = zones->source->shadow, .state = state};
+  struct state_reading reading = {.shadow = zones->tracker->shadow, .state = state};
   *state = (struct bloom_skip_state){.tail_start = INT64_MIN, .format = BLOOM_SKIP_FORMAT};
-  int rc = bloom_source_update(zones->source);
+  int rc = bloom_tracker_update(zones->tracker);
   if (rc != SQLITE_OK)
     return rc;
   rc = bloom_tables_read(&zones->shadow_tables, BLOOM_STATE_READ, NULL, take_skip_state, &reading);
@@ -125,23 +125,22 @@ int bloom_state_read(struct bloom_zones *zones, struct bloom_skip_state *state) 
   if (rc == SQLITE_CORRUPT_VTAB)
     reading.boundaries = 0;
   state->problem = state->format == 1 ? "it is still in format 1" : find_damage(&reading);
-  if (zones->source->status.has_format2_triggers)
+  if (bloom_status_of(zones->tracker)->has_format2_triggers)
     state->format = 2;
   state->is_damaged = state->problem && state->format != 1;
   if (!state->problem)
-    state->problem = find_other_problem(&zones->source->status, &reading);
+    state->problem = find_other_problem(bloom_status_of(zones->tracker), &reading);
   return SQLITE_OK;
 }
 
-int bloom_summary_load(struct bloom_zones *zones, const struct bloom_skip_state *state,
-                       struct bloom_summary *summary) {
-  return summary->kind->load(summary, state->summaries[summary != zones->summaries[0]]);
+int bloom_summary_load(const struct bloom_skip_state *state, struct bloom_summary *summary) {
+  return summary->kind->load(summary, state->summaries[summary->number]);
 }
 
 int bloom_summaries_load(struct bloom_zones *zones, const struct bloom_skip_state *state) {
   int rc = SQLITE_OK;
-  for (int i = 0; i < zones->summary_count && rc == SQLITE_OK; i++)
-    rc = bloom_summary_load(zones, state, zones->summaries[i]);
+  for (int i = 0; i < zones->summaries.count && rc == SQLITE_OK; i++)
+    rc = bloom_summary_load(state, zones->summaries.list[i]);
   return rc;
 }
 
@@ -154,7 +153,7 @@ static int confirm_boundary(struct bloom_zones *zones, struct bloom_skip_state *
   if (rc != SQLITE_OK || !find_damage(&reading))
     return rc;
   zones->trigger_tables.was_hidden = true;
-  return bloom_shadow_fail(zones->source->shadow, SQLITE_AUTH,
+  return bloom_shadow_fail(zones->tracker->shadow, SQLITE_AUTH,
                            "an authorizer or a trigger ignored a write to its boundary");
 }
 
@@ -172,13 +171,14 @@ int bloom_state_write(struct bloom_zones *zones, struct bloom_skip_state *state,
       [SKIP_ENCODING] = state->encoding,
   };
   if (state->zones < 0 || state->rows < 0 || state->text_bytes < 0)
-    return bloom_shadow_damaged(zones->source->shadow, "its zones are not those of its state");
-  for (int i = 0; i < zones->summary_count; i++) {
-    int rc = zones->summaries[i]->kind->save(zones->summaries[i], is_bounded, &state->summaries[i]);
+    return bloom_shadow_damaged(zones->tracker->shadow, "its zones are not those of its state");
+  for (int i = 0; i < zones->summaries.count; i++) {
+    int rc = zones->summaries.list[i]->kind->save(zones->summaries.list[i], is_bounded,
+                                                  &state->summaries[i]);
     if (rc != SQLITE_OK)
       return rc;
     words[SKIP_SUMMARIES + 2 * i] = state->summaries[i].stamp;
-    words[SKIP_SUMMARIES + 2 * i + 1] = state->summaries[i].extra;
+    words[SKIP_SUMMARIES + 2 * i + 1] = state->summaries[i].detail;
   }
   uint8_t bytes[sizeof words];
   for (size_t i = 0; i < SKIP_CHECKSUM; i++)
@@ -199,7 +199,7 @@ int bloom_state_record_fault(struct bloom_zones *zones, enum bloom_boundary_faul
 }
 
 int bloom_zones_note_result(struct bloom_zones *zones, int rc) {
-  struct bloom_shadow *shadow = zones->source->shadow;
+  struct bloom_shadow *shadow = zones->tracker->shadow;
   if (rc != SQLITE_CORRUPT_VTAB)
     return rc;
   zones->has_met_damage = true;

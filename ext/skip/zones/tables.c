@@ -61,36 +61,25 @@ static int find_zone(void *zones, int64_t id, struct bloom_zone *zone) {
   return bloom_zone_from(zones, id, zone);
 }
 
-int bloom_zones_open(struct bloom_zones *zones, struct bloom_source *source) {
-  zones->source = source;
-  bloom_tables_open(&zones->shadow_tables, source->shadow, &zone_schema, "");
-  bloom_tables_open(&zones->trigger_tables, source->shadow, &trigger_schema, "");
-  bloom_format1_open(&zones->format1_tables, source->shadow);
-  if (source->definition.key_count > 0 || source->definition.is_incomplete) {
-    if ((zones->keys = bloom_key_summary_open(source)) == NULL)
-      return SQLITE_NOMEM;
-    zones->summaries[zones->summary_count++] = zones->keys;
-  }
-  if (bloom_has_substrings(&source->definition) || source->definition.is_incomplete) {
-    zones->texts = bloom_text_summary_open(source, (struct bloom_zone_finder){find_zone, zones});
-    if (!zones->texts)
-      return SQLITE_NOMEM;
-    zones->summaries[zones->summary_count++] = zones->texts;
-  }
-  return SQLITE_OK;
+int bloom_zones_open(struct bloom_zones *zones, struct bloom_tracker *tracker) {
+  zones->tracker = tracker;
+  bloom_tables_open(&zones->shadow_tables, tracker->shadow, &zone_schema, "");
+  bloom_tables_open(&zones->trigger_tables, tracker->shadow, &trigger_schema, "");
+  bloom_format1_open(&zones->format1_tables, tracker->shadow);
+  return bloom_summaries_open(&zones->summaries, tracker,
+                              (struct bloom_zone_finder){find_zone, zones});
 }
 
 void bloom_zones_close(struct bloom_zones *zones) {
-  for (int i = 0; i < zones->summary_count; i++)
-    zones->summaries[i]->kind->close(zones->summaries[i]);
+  bloom_summaries_close(&zones->summaries);
   bloom_tables_close(&zones->shadow_tables);
   bloom_tables_close(&zones->trigger_tables);
   bloom_tables_close(&zones->format1_tables);
 }
 
 bool bloom_zones_is_shadow(const char *suffix) {
-  return bloom_schema_has(&zone_schema, "", suffix) || bloom_key_summary_is_shadow(suffix) ||
-         bloom_text_summary_is_shadow(suffix) || bloom_format1_is_shadow(suffix);
+  return bloom_schema_has(&zone_schema, "", suffix) || bloom_summaries_have_shadow(suffix) ||
+         bloom_format1_is_shadow(suffix);
 }
 
 /* No user would give a table the columns of our boundary, or of format 1's tail. Only where one of
@@ -128,25 +117,25 @@ static int claim_names(const struct bloom_tables *tables, bool may_be_ours) {
 
 int bloom_zones_claim_names(struct bloom_zones *zones) {
   bool may_be_ours = true;
-  int rc = zones->source->is_being_created ? has_leftovers(zones, &may_be_ours) : SQLITE_OK;
-  for (struct bloom_tables *it = zones->source->shadow->tables; it && rc == SQLITE_OK;
+  int rc = zones->tracker->is_being_created ? has_leftovers(zones, &may_be_ours) : SQLITE_OK;
+  for (struct bloom_tables *it = zones->tracker->shadow->tables; it && rc == SQLITE_OK;
        it = it->next)
     rc = it == &zones->format1_tables ? SQLITE_OK : claim_names(it, may_be_ours);
-  struct bloom_shadow *shadow = zones->source->shadow;
+  struct bloom_shadow *shadow = zones->tracker->shadow;
   return rc == SQLITE_OK ? bloom_triggers_claim_names(shadow, shadow->name) : rc;
 }
 
 int bloom_zones_reset(struct bloom_zones *zones, struct bloom_skip_state *state) {
-  const struct bloom_schema_status *status = &zones->source->status;
-  int rc = bloom_triggers_drop(zones->source);
+  const struct bloom_schema_status *status = bloom_status_of(zones->tracker);
+  int rc = bloom_triggers_drop(zones->tracker);
   if (rc == SQLITE_OK)
     rc = bloom_format1_empty_tables(&zones->format1_tables);
   if (rc == SQLITE_OK)
     rc = bloom_tables_clear(&zones->shadow_tables);
   if (rc == SQLITE_OK)
     rc = bloom_tables_clear(&zones->trigger_tables);
-  for (int i = 0; i < zones->summary_count && rc == SQLITE_OK; i++)
-    rc = zones->summaries[i]->kind->reset(zones->summaries[i]);
+  for (int i = 0; i < zones->summaries.count && rc == SQLITE_OK; i++)
+    rc = zones->summaries.list[i]->kind->reset(zones->summaries.list[i]);
 
   *state = (struct bloom_skip_state){INT64_MIN,
                                      INT64_MIN,
@@ -192,7 +181,7 @@ static int read_zone(struct bloom_zones *zones, unsigned query, struct bloom_par
   *zone = (struct bloom_zone){0};
   int rc = bloom_tables_read(&zones->shadow_tables, query, &which, take_zone, zone);
   return rc == SQLITE_OK && zone->rows < 0
-             ? bloom_shadow_damaged(zones->source->shadow, "a zone is not valid")
+             ? bloom_shadow_damaged(zones->tracker->shadow, "a zone is not valid")
              : rc;
 }
 
@@ -232,11 +221,11 @@ int bloom_zone_drop(struct bloom_zones *zones, struct bloom_skip_state *state,
   struct bloom_parameters which = {1, {zone->last}, NULL, 0};
   count_zone(state, zone, -1);
   int rc = bloom_tables_write(&zones->shadow_tables, BLOOM_ZONE_DELETE, &which);
-  if (rc == SQLITE_OK && sqlite3_changes(zones->source->shadow->db) != 1)
-    return bloom_shadow_fail(zones->source->shadow, SQLITE_AUTH,
+  if (rc == SQLITE_OK && sqlite3_changes(zones->tracker->shadow->db) != 1)
+    return bloom_shadow_fail(zones->tracker->shadow, SQLITE_AUTH,
                              "an authorizer or a trigger keeps a zone from being deleted");
-  for (int i = 0; i < zones->summary_count && rc == SQLITE_OK; i++) {
-    struct bloom_summary *summary = zones->summaries[i];
+  for (int i = 0; i < zones->summaries.count && rc == SQLITE_OK; i++) {
+    struct bloom_summary *summary = zones->summaries.list[i];
     rc = summary->kind->drop_zone ? summary->kind->drop_zone(summary, zone) : SQLITE_OK;
   }
   return rc;
@@ -271,6 +260,6 @@ int bloom_waiting_forget(struct bloom_zones *zones, struct bloom_range ids) {
   if (rc == SQLITE_OK)
     rc = bloom_waiting_count(zones, ids, 1, &left);
   return left == 0 ? rc
-                   : bloom_shadow_fail(zones->source->shadow, SQLITE_AUTH,
+                   : bloom_shadow_fail(zones->tracker->shadow, SQLITE_AUTH,
                                        "an authorizer or a trigger keeps rows waiting");
 }

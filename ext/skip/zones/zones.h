@@ -6,22 +6,18 @@
 #define BLOOM_SKIP_ZONES_ZONES_H
 
 #include "../schema/triggers.h"
-#include "../summaries/summary.h"
+#include "../summaries/summaries.h"
 
 /* A zone ends early once it has this much text. */
 #define BLOOM_ZONE_TEXT (INT64_C(1) << 20)
 
-#define BLOOM_MAX_SUMMARIES 2
-
 /* Starts zeroed, and is set up by bloom_zones_open. */
 struct bloom_zones {
-  struct bloom_source *source;
+  struct bloom_tracker *tracker;
   struct bloom_tables shadow_tables;  /* the state and the zones */
   struct bloom_tables trigger_tables; /* the boundary and the waiting rows */
   struct bloom_tables format1_tables;
-  struct bloom_summary *keys, *texts;                   /* either may be NULL */
-  struct bloom_summary *summaries[BLOOM_MAX_SUMMARIES]; /* those of the two that exist */
-  int summary_count;
+  struct bloom_summaries summaries;
   bool has_met_damage; /* in this connection, so its next 'refresh' rebuilds */
 };
 
@@ -49,7 +45,7 @@ struct bloom_skip_state {
 /* tables.c */
 
 /* Touches no table. SQLITE_OK or SQLITE_NOMEM. */
-BLOOM_LOCAL int bloom_zones_open(struct bloom_zones *zones, struct bloom_source *source);
+BLOOM_LOCAL int bloom_zones_open(struct bloom_zones *zones, struct bloom_tracker *tracker);
 BLOOM_LOCAL void bloom_zones_close(struct bloom_zones *zones);
 BLOOM_LOCAL bool bloom_zones_is_shadow(const char *suffix);
 
@@ -85,10 +81,10 @@ BLOOM_LOCAL int bloom_waiting_forget(struct bloom_zones *zones, struct bloom_ran
 
 /* state.c */
 
-/* Brings the source up to date, and reads the state. A problem is no error. */
+/* Brings the tracker up to date, and reads the state. A problem is no error. */
 BLOOM_LOCAL int bloom_state_read(struct bloom_zones *zones, struct bloom_skip_state *state);
 /* For a state with no problem: makes one summary, or all of them, ready for use. */
-BLOOM_LOCAL int bloom_summary_load(struct bloom_zones *zones, const struct bloom_skip_state *state,
+BLOOM_LOCAL int bloom_summary_load(const struct bloom_skip_state *state,
                                    struct bloom_summary *summary);
 BLOOM_LOCAL int bloom_summaries_load(struct bloom_zones *zones,
                                      const struct bloom_skip_state *state);

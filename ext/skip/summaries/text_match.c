@@ -1,7 +1,7 @@
-/* Testing a row for the texts of a call. */
-#include "search_texts.h"
+/* Testing a row for the text of a call. */
+#include "text_match.h"
 
-#include "../summaries/grams.h"
+#include "grams.h"
 
 #define LANES 16U
 typedef uint8_t lane_vector __attribute__((vector_size(LANES)));
@@ -19,30 +19,31 @@ static void repair_for_utf16(uint8_t *text, size_t size) {
   }
 }
 
-static uint8_t *copy_as_lowered(const uint8_t *text, size_t size, bool is_utf16) {
-  uint8_t *copy = sqlite3_malloc64(size + 1);
-  for (size_t i = 0; copy && i < size; i++)
-    copy[i] = bloom_lower(text[i]);
-  if (copy && is_utf16)
-    repair_for_utf16(copy, size);
+static struct bloom_search_text *copy_as_lowered(const struct bloom_value *text, bool is_utf16) {
+  struct bloom_search_text *copy = sqlite3_malloc64(sizeof *copy + text->size);
+  if (!copy)
+    return NULL;
+  copy->is_utf16 = is_utf16;
+  copy->size = text->size;
+  for (size_t i = 0; i < text->size; i++)
+    copy->bytes[i] = bloom_lower(text->bytes[i]);
+  if (is_utf16)
+    repair_for_utf16(copy->bytes, copy->size);
   return copy;
 }
 
-int bloom_search_texts_add(struct bloom_search_texts *search_texts, sqlite3_value *text) {
-  BLOOM_ASSERT(search_texts->count < BLOOM_MAX_HIDDEN);
+/* A copy has no connection to say how a number is written, and the original must keep its encoding
+ * for the next search. */
+struct bloom_search_text *bloom_search_text_new(sqlite3_value *text, bool is_utf16) {
+  bool is_number = sqlite3_value_type(text) <= SQLITE_FLOAT;
+  sqlite3_value *copy = is_number ? NULL : sqlite3_value_dup(text);
   struct bloom_value value;
-  if (!bloom_read_typed(text, SQLITE_TEXT, &value))
-    return SQLITE_NOMEM;
-  uint8_t *bytes = copy_as_lowered(value.bytes, value.size, search_texts->is_utf16);
-  if (!bytes)
-    return SQLITE_NOMEM;
-  search_texts->list[search_texts->count++] = (struct bloom_search_text){bytes, value.size};
-  return SQLITE_OK;
-}
-
-void bloom_search_texts_clear(struct bloom_search_texts *search_texts) {
-  while (search_texts->count > 0)
-    sqlite3_free(search_texts->list[--search_texts->count].bytes);
+  struct bloom_search_text *search_text =
+      (copy || is_number) && bloom_read_typed(copy ? copy : text, SQLITE_TEXT, &value)
+          ? copy_as_lowered(&value, is_utf16)
+          : NULL;
+  sqlite3_value_free(copy);
+  return search_text;
 }
 
 static bool starts_with(const uint8_t *text, const struct bloom_search_text *search_text) {
@@ -92,21 +93,21 @@ static bool contains_search_text(const uint8_t *text, size_t size,
   return starts_in_lanes(text + starts - LANES, search_text);
 }
 
-int bloom_search_texts_find(const struct bloom_search_texts *search_texts, sqlite3_value *column,
-                            bool *has_all) {
+int bloom_search_text_find(const struct bloom_search_text *search_text, sqlite3_value *column,
+                           bool *is_found) {
   struct bloom_value value;
-  uint8_t *repaired = NULL;
-  *has_all = sqlite3_value_type(column) != SQLITE_NULL;
-  if (!*has_all)
+  *is_found = false;
+  if (sqlite3_value_type(column) == SQLITE_NULL)
     return SQLITE_OK;
   if (!bloom_read_typed(column, SQLITE_TEXT, &value))
     return SQLITE_NOMEM;
-  if (search_texts->is_utf16 && !bloom_is_regular(value.bytes, value.size) &&
-      (value.bytes = repaired = copy_as_lowered(value.bytes, value.size, true)) == NULL)
-    return SQLITE_NOMEM;
-  for (int i = 0; i < search_texts->count && *has_all; i++)
-    *has_all = contains_search_text(value.bytes, value.size, &search_texts->list[i]);
-  if (repaired)
-    sqlite3_free(repaired);
-  return SQLITE_OK;
+  if (!search_text->is_utf16 || bloom_is_regular(value.bytes, value.size)) {
+    *is_found = contains_search_text(value.bytes, value.size, search_text);
+    return SQLITE_OK;
+  }
+  struct bloom_search_text *repaired = copy_as_lowered(&value, true);
+  int rc = repaired ? SQLITE_OK : SQLITE_NOMEM;
+  *is_found = repaired && contains_search_text(repaired->bytes, repaired->size, search_text);
+  sqlite3_free(repaired);
+  return rc;
 }

@@ -1,9 +1,9 @@
 /* A list of ids that grows. */
-#ifndef BLOOM_SKIP_QUERY_ID_LIST_H
-#define BLOOM_SKIP_QUERY_ID_LIST_H
+#ifndef BLOOM_VTAB_ID_LIST_H
+#define BLOOM_VTAB_ID_LIST_H
 
-#include "../../host/array.h"
-#include "../../vtab/range.h"
+#include "../host/array.h"
+#include "range.h"
 
 #include <stdlib.h>
 
@@ -29,7 +29,8 @@ static inline void bloom_id_list_sort(struct bloom_id_list *list) {
 
 /* For a sorted list. */
 static inline bool bloom_id_list_has(const struct bloom_id_list *list, int64_t id) {
-  return list->count > 0 && bsearch(&id, list->ids, list->count, sizeof id, bloom_compare_ids);
+  size_t at = bloom_seek_id(list->ids, list->count, sizeof id, id);
+  return at < list->count && list->ids[at] == id;
 }
 
 #endif

@@ -1,5 +1,5 @@
 /* Probing an index for numbers, text, BLOBs and text that reads as a number. */
-#include "index_probes.h"
+#include "affinity_probes.h"
 
 #include <math.h>
 
@@ -63,89 +63,87 @@ static int has_any_text(const struct index_probe *probe, bool *has) {
   return rc;
 }
 
-static int probe_doubts(const struct index_probe *probe, const struct bloom_condition *condition,
-                        bool *do_apply) {
-  if (condition->doubts & BLOOM_MAY_COMPARE_AS_NUMBER)
+static int probe_risks(const struct index_probe *probe, const struct bloom_condition *condition,
+                       bool *do_apply) {
+  if (condition->risks & BLOOM_MAY_COMPARE_AS_NUMBER)
     return has_any_text(probe, do_apply);
-  bool is_lower = (condition->doubts & BLOOM_MAY_MATCH_NUMBERS) != 0;
+  bool is_lower = (condition->risks & BLOOM_MAY_MATCH_NUMBERS) != 0;
   int found = SQLITE_NULL;
   int rc = is_lower ? sqlite3_bind_double(probe->seek, 1, -HUGE_VAL)
                     : sqlite3_bind_zeroblob(probe->seek, 1, 0);
-  if (rc == SQLITE_OK && (is_lower || (condition->doubts & BLOOM_MAY_MATCH_BLOBS)))
+  if (rc == SQLITE_OK && (is_lower || (condition->risks & BLOOM_MAY_MATCH_BLOBS)))
     rc = seek_value(probe, &found);
   *do_apply = is_lower ? found == SQLITE_INTEGER || found == SQLITE_FLOAT : found != SQLITE_NULL;
   sqlite3_reset(probe->seek);
-  return rc == SQLITE_OK && !*do_apply && (condition->doubts & BLOOM_MAY_MATCH_NUMERIC_TEXT)
+  return rc == SQLITE_OK && !*do_apply && (condition->risks & BLOOM_MAY_MATCH_NUMERIC_TEXT)
              ? may_have_numeric_text(probe, condition->value, do_apply)
              : rc;
 }
 
 /* `equalities` are the terms on the index's earlier parts. The column's affinity must not change
  * the value that is sought, so a number is sought only in a column that is not TEXT. */
-static int settle_term(struct bloom_pushdown *pushdown, const struct bloom_base_index *index,
-                       uint32_t equalities, int term) {
-  struct bloom_source *source = pushdown->source;
-  const struct bloom_base *base = &source->status.base;
+static int probe_term(struct bloom_pushdown *pushdown, const struct bloom_base_index *index,
+                      uint32_t equalities, int term) {
+  struct bloom_tracker *tracker = pushdown->tracker;
+  const struct bloom_base *base = bloom_base_of(tracker);
   const char *column = base->columns[pushdown->plan->terms[term].column].name;
   const char *collation = bloom_collate_clause(pushdown->plan->terms[term].collation);
   sqlite3_str *sql = sqlite3_str_new(NULL);
   sqlite3_str_appendf(
       sql, "SELECT t.\"%w\" FROM \"%w\".\"%w\" t INDEXED BY \"%w\" WHERE t.\"%w\" >= ?1 %s", column,
-      source->shadow->schema, base->name, index->name, column, collation);
+      tracker->shadow->schema, base->name, index->name, column, collation);
   bloom_pushdown_append(pushdown, equalities, sql);
   sqlite3_str_appendf(sql, " ORDER BY 1 %s LIMIT 1", collation);
-  struct index_probe probe = {source->shadow, NULL};
+  struct index_probe probe = {tracker->shadow, NULL};
   bool do_apply = true;
-  int rc = (equalities & pushdown->lists ? bloom_statement_take_virtual : bloom_statement_take)(
-      &source->statements, sql, &probe.seek);
-  if (rc == SQLITE_ERROR) { /* SQLite refuses the index, so the doubts stay */
-    source->shadow->why.text[0] = '\0';
-    return SQLITE_OK;
-  }
+  int rc = bloom_statement_take_indexed(&tracker->statements, sql,
+                                        (equalities & pushdown->lists) != 0, &probe.seek);
+  if (!probe.seek) /* the index cannot be used here, so the condition keeps its safe form */
+    return rc;
+  rc = bloom_pushdown_bind(pushdown, equalities, probe.seek);
   if (rc == SQLITE_OK)
-    rc = bloom_pushdown_bind(pushdown, equalities, probe.seek);
-  if (rc == SQLITE_OK)
-    rc = probe_doubts(&probe, &pushdown->conditions[term], &do_apply);
-  bloom_statement_give_back(&source->statements, probe.seek);
+    rc = probe_risks(&probe, &pushdown->conditions[term], &do_apply);
+  bloom_statement_give_back(&tracker->statements, probe.seek);
   if (rc == SQLITE_OK && !do_apply)
-    bloom_pushdown_make_plain(pushdown, term);
+    bloom_pushdown_make_indexable(pushdown, term);
   return rc;
 }
 
-/* A number compares plainly with a column of no type that holds no text. Skipping over text by its
- * bytes needs the BINARY order. */
-static bool can_be_settled(const struct bloom_pushdown *pushdown, int i) {
+/* A number needs no conversion to compare with a column of no type that holds no text. Skipping
+ * over text by its bytes needs the BINARY order. */
+static bool can_be_probed(const struct bloom_pushdown *pushdown, int i) {
   const struct bloom_condition *condition = &pushdown->conditions[i];
   const struct bloom_skip_term *term = &pushdown->plan->terms[i];
-  if (condition->doubts & BLOOM_MAY_COMPARE_AS_NUMBER)
+  if (condition->risks & BLOOM_MAY_COMPARE_AS_NUMBER)
     return (term->test == BLOOM_TEST_IN ||
             (condition->value && sqlite3_value_type(condition->value) != SQLITE_TEXT)) &&
-           pushdown->source->status.base.columns[term->column].affinity == BLOOM_NO_AFFINITY;
-  return condition->doubts != 0 &&
-         ((condition->doubts & BLOOM_MAY_MATCH_NUMERIC_TEXT) == 0 || term->collation == 'B');
+           bloom_base_of(pushdown->tracker)->columns[term->column].affinity == BLOOM_NO_AFFINITY;
+  return condition->risks != 0 &&
+         ((condition->risks & BLOOM_MAY_MATCH_NUMERIC_TEXT) == 0 || term->collation == 'B');
 }
 
-/* Goes through the index's parts in order, for as long as their terms turn out to be plain. */
-int bloom_settle_doubts(struct bloom_pushdown *pushdown) {
+/* Goes through the index's parts in order, for as long as their terms turn out to be indexable. */
+int bloom_rule_out_risks(struct bloom_pushdown *pushdown) {
   const struct bloom_skip_plan *plan = pushdown->plan;
-  uint32_t doubtful = 0;
+  uint32_t risky = 0;
   for (int i = 0; i < plan->count; i++)
-    doubtful |= (uint32_t)can_be_settled(pushdown, i) << i;
-  if (doubtful == 0)
+    risky |= (uint32_t)can_be_probed(pushdown, i) << i;
+  if (risky == 0)
     return SQLITE_OK;
-  struct bloom_index_choice choice = bloom_choose_index(
-      &pushdown->source->status.base, plan, (pushdown->plain & ~pushdown->lists) | doubtful, false);
+  struct bloom_index_choice choice =
+      bloom_choose_index(bloom_base_of(pushdown->tracker), plan,
+                         (pushdown->indexable & ~pushdown->lists) | risky, false);
   uint32_t earlier = 0;
   int rc = SQLITE_OK;
   for (int part = 0;
-       choice.index && part < choice.index->count && (earlier & ~pushdown->plain) == 0; part++) {
+       choice.index && part < choice.index->count && (earlier & ~pushdown->indexable) == 0;
+       part++) {
     uint32_t terms = 0;
     for (int i = 0; i < plan->count; i++)
       terms |= (uint32_t)(plan->terms[i].column == choice.index->parts[part].column) << i;
     terms &= choice.terms & ~earlier;
     for (int i = 0; i < plan->count && rc == SQLITE_OK; i++)
-      rc =
-          (terms & doubtful) >> i & 1 ? settle_term(pushdown, choice.index, earlier, i) : SQLITE_OK;
+      rc = (terms & risky) >> i & 1 ? probe_term(pushdown, choice.index, earlier, i) : SQLITE_OK;
     earlier |= terms;
   }
   return rc;

@@ -1,4 +1,5 @@
-/* Reading the schema status: finding the base table, and checking that its writes are seen. */
+/* Reading the status from the schema: finding the base table, and checking that its writes are
+ * seen. */
 #include "declaration.h"
 #include "names.h"
 #include "tracking_index.h"
@@ -6,22 +7,28 @@
 
 #include <stdlib.h>
 
-void bloom_source_open(struct bloom_source *source, struct bloom_shadow *shadow) {
-  source->shadow = source->statements.shadow = shadow;
-  bloom_names_open(source);
+void bloom_tracker_open(struct bloom_tracker *tracker, struct bloom_shadow *shadow,
+                        bool is_being_created) {
+  tracker->is_being_created = is_being_created;
+  tracker->shadow = tracker->statements.shadow = shadow;
+  bloom_names_open(tracker);
 }
 
-void bloom_source_close(struct bloom_source *source) {
-  sqlite3_finalize(source->watch);
-  bloom_write_log_release(source->log);
-  bloom_tables_close(&source->names_row);
-  bloom_statements_free(&source->statements);
-  sqlite3_free(source->status.stored.block);
-  sqlite3_free(source->status.tracking_index);
-  bloom_base_free(&source->status.base);
-  sqlite3_free(source->definition.table);
-  for (int i = 0; i < source->definition.listed_count; i++)
-    sqlite3_free(source->definition.listed[i]);
+void bloom_tracker_note_built(struct bloom_tracker *tracker) {
+  tracker->is_current = tracker->is_being_created = false;
+}
+
+void bloom_tracker_close(struct bloom_tracker *tracker) {
+  sqlite3_finalize(tracker->watch);
+  bloom_write_log_release(tracker->log);
+  bloom_tables_close(&tracker->names_row);
+  bloom_statements_free(&tracker->statements);
+  sqlite3_free(tracker->status.stored.block);
+  sqlite3_free(tracker->status.tracking.name);
+  bloom_base_free(&tracker->status.base);
+  sqlite3_free(tracker->definition.table);
+  for (int i = 0; i < tracker->definition.listed_count; i++)
+    sqlite3_free(tracker->definition.listed[i]);
 }
 
 static int take_connection(void *data, const char *const *fields) {
@@ -37,15 +44,15 @@ static int take_connection(void *data, const char *const *fields) {
 
 /* Programs replace NOCASE to make it know more letters than A to Z. SQLite does not say so, and
  * this asks it about an accent, and about the case of Latin and Cyrillic letters. */
-static int ask_connection(struct bloom_source *source) {
-  return bloom_ask_schema(source->shadow, take_connection, &source->status,
+static int ask_connection(struct bloom_tracker *tracker) {
+  return bloom_ask_schema(tracker->shadow, take_connection, &tracker->status,
                           "SELECT hex('a'), char(233) COLLATE NOCASE IN (char(201), 'e') OR "
                           "char(1103) = char(1071) COLLATE NOCASE");
 }
 
-static void explain_missing_table(struct bloom_source *source, const char *name,
+static void explain_missing_table(struct bloom_tracker *tracker, const char *name,
                                   const struct bloom_object *object) {
-  struct bloom_message *why = &source->status.unfit;
+  struct bloom_message *why = &tracker->status.unfit;
   if (object && (object->type == BLOOM_VIEW || object->type == BLOOM_VIRTUAL_TABLE))
     sqlite3_snprintf(sizeof why->text, why->text,
                      "%!.40s is a %s, whose changes no trigger can see; name an ordinary table",
@@ -54,60 +61,61 @@ static void explain_missing_table(struct bloom_source *source, const char *name,
     sqlite3_snprintf(sizeof why->text, why->text,
                      "schema %!.40s has no table named %!.40s; a skip table must be in the schema "
                      "of its table",
-                     source->shadow->schema, name);
+                     tracker->shadow->schema, name);
 }
 
 /* The base table is the one that has the tracking index. If that is gone, it is the one with the
  * name that was stored last, or else the name that was given at first. */
-static int find_base_table(struct bloom_source *source, struct bloom_objects *objects) {
-  struct bloom_schema_status *status = &source->status;
-  const char *name = status->stored.block ? status->stored.table : source->definition.table;
+static int find_base_table(struct bloom_tracker *tracker, struct bloom_objects *objects) {
+  struct bloom_schema_status *status = &tracker->status;
+  const char *name = status->stored.block ? status->stored.table : tracker->definition.table;
   char *renamed = NULL;
-  int rc = bloom_objects_read(objects, source->shadow, name, status->tracking_index);
+  int rc = bloom_objects_read(objects, tracker->shadow, name, status->tracking.name);
   if (rc != SQLITE_OK)
     return rc;
   const struct bloom_object *index =
-      source->is_being_created ? NULL : bloom_tracking_index_find(source, objects);
+      tracker->is_being_created ? NULL : bloom_tracking_index_find(tracker, objects);
   const struct bloom_object *table = bloom_objects_find(objects, name, false);
-  const char *other_name = index ? index->table : source->definition.table;
+  const char *other_name = index ? index->table : tracker->definition.table;
   if ((index || !table || table->type != BLOOM_TABLE) && sqlite3_stricmp(other_name, name) != 0) {
     name = renamed = sqlite3_mprintf("%s", other_name);
-    rc = name ? bloom_objects_read(objects, source->shadow, name, status->tracking_index)
+    rc = name ? bloom_objects_read(objects, tracker->shadow, name, status->tracking.name)
               : SQLITE_NOMEM;
     table = rc == SQLITE_OK ? bloom_objects_find(objects, name, false) : NULL;
   }
   if (table && table->type == BLOOM_TABLE)
-    rc = bloom_base_read(&status->base, source->shadow, table);
+    rc = bloom_base_read(&status->base, tracker->shadow, table);
   if (rc == SQLITE_OK && !status->base.name)
-    explain_missing_table(source, name, table);
+    explain_missing_table(tracker, name, table);
   sqlite3_free(renamed);
   return rc;
 }
 
 /* The listed columns are found in the same order of preference as the table. */
-static void find_listed_columns(struct bloom_source *source, const struct bloom_objects *objects) {
-  struct bloom_schema_status *status = &source->status;
-  for (int i = 0; i < source->definition.listed_count; i++) {
+static void find_listed_columns(struct bloom_tracker *tracker,
+                                const struct bloom_objects *objects) {
+  struct bloom_schema_status *status = &tracker->status;
+  for (int i = 0; i < tracker->definition.listed_count; i++) {
     int column =
         status->stored.block ? bloom_base_find(&status->base, status->stored.listed[i]) : -1;
     status->listed[i] =
-        column >= 0 ? column : bloom_base_find(&status->base, source->definition.listed[i]);
+        column >= 0 ? column : bloom_base_find(&status->base, tracker->definition.listed[i]);
   }
   const struct bloom_object *boundary = NULL;
   for (size_t i = 0; i < objects->count; i++) {
-    if (bloom_is_own_name(source->shadow, objects->list[i].name, "boundary"))
+    if (bloom_is_own_name(tracker->shadow, objects->list[i].name, "boundary"))
       boundary = &objects->list[i];
   }
   status->has_format2_boundary = boundary && !strstr(boundary->sql, "CHECK");
   /* With no boundary left over, an index of the usual name belongs to a renamed skip table. */
-  const struct bloom_object *index = bloom_tracking_index_find(source, objects);
+  const struct bloom_object *index = bloom_tracking_index_find(tracker, objects);
   if (index && status->base.name && sqlite3_stricmp(index->table, status->base.name) == 0 &&
-      (boundary || !source->is_being_created))
-    bloom_tracking_index_follow(source, objects, index);
+      (boundary || !tracker->is_being_created))
+    bloom_tracking_index_follow(tracker, objects, index, status->listed);
 }
 
-static void check_base_table(struct bloom_source *source) {
-  struct bloom_schema_status *status = &source->status;
+static void check_base_table(struct bloom_tracker *tracker) {
+  struct bloom_schema_status *status = &tracker->status;
   const struct bloom_base *base = &status->base;
   char *why = status->unfit.text;
   if (base->is_without_rowid)
@@ -121,10 +129,10 @@ static void check_base_table(struct bloom_source *source) {
         "one, or give it an INTEGER PRIMARY KEY",
         base->name);
   status->fingerprint = 0;
-  for (int i = 0; i < source->definition.listed_count && !*why; i++) {
+  for (int i = 0; i < tracker->definition.listed_count && !*why; i++) {
     if (status->listed[i] < 0) {
       sqlite3_snprintf(sizeof status->unfit.text, why, "%!.40s has no column named %!.40s",
-                       base->name, bloom_listed_name(source, i));
+                       base->name, bloom_listed_name(tracker, i));
       break;
     }
     const struct bloom_column *column = &base->columns[status->listed[i]];
@@ -133,15 +141,18 @@ static void check_base_table(struct bloom_source *source) {
   }
 }
 
-static int find_problem(struct bloom_source *source, const struct bloom_objects *objects) {
-  struct bloom_schema_status *status = &source->status;
+static int find_problem(struct bloom_tracker *tracker, const struct bloom_objects *objects) {
+  struct bloom_schema_status *status = &tracker->status;
   status->problem = status->unfit;
-  int rc = status->unfit.text[0] ? SQLITE_OK : bloom_triggers_check(source, objects);
+  int rc =
+      status->unfit.text[0]
+          ? SQLITE_OK
+          : bloom_triggers_check(tracker, objects, &status->has_format2_triggers, &status->problem);
   if (rc != SQLITE_OK || status->problem.text[0])
     return rc;
-  if (!status->has_tracking_index)
+  if (!status->tracking.exists)
     status->problem = (struct bloom_message){"the index that marks its columns is gone"};
-  else if (status->base.id == BLOOM_ID_COLUMN && !status->has_rowid_sentinel)
+  else if (status->base.id == BLOOM_ID_COLUMN && !status->tracking.has_rowid_sentinel)
     status->problem = (struct bloom_message){
         "an index that it relies on was dropped, so a VACUUM may have changed the rowids"};
   else if (status->base.id == BLOOM_ID_COLUMN && status->base.has_check &&
@@ -157,29 +168,29 @@ static void clear_status(struct bloom_schema_status *status) {
   for (int i = 0; i < BLOOM_MAX_LISTED; i++)
     status->listed[i] = -1;
   status->generation++;
-  status->has_tracking_index = status->has_rowid_sentinel = false;
-  status->has_format2_triggers = status->has_format2_index = false;
+  status->tracking = (struct bloom_tracking_index){.name = status->tracking.name};
+  status->has_format2_triggers = false;
   status->user_triggers = BLOOM_NOT_COUNTED;
   status->unfit.text[0] = '\0';
   status->signature = 0;
 }
 
-static int read_status(struct bloom_source *source) {
-  struct bloom_schema_status *status = &source->status;
+static int read_status(struct bloom_tracker *tracker) {
+  struct bloom_schema_status *status = &tracker->status;
   struct bloom_objects objects = {0};
   clear_status(status);
-  int rc = bloom_names_read(source);
-  sqlite3_free(status->tracking_index);
-  status->tracking_index = status->stored.block
-                               ? sqlite3_mprintf("%s", status->stored.index)
-                               : sqlite3_mprintf("%s" BLOOM_TRACKING_SUFFIX, source->shadow->name);
+  int rc = bloom_names_read(tracker);
+  sqlite3_free(status->tracking.name);
+  status->tracking.name = status->stored.block
+                              ? sqlite3_mprintf("%s", status->stored.index)
+                              : sqlite3_mprintf("%s" BLOOM_TRACKING_SUFFIX, tracker->shadow->name);
   if (rc == SQLITE_OK)
-    rc = status->tracking_index ? find_base_table(source, &objects) : SQLITE_NOMEM;
+    rc = status->tracking.name ? find_base_table(tracker, &objects) : SQLITE_NOMEM;
   if (rc == SQLITE_OK) {
-    find_listed_columns(source, &objects);
-    status->has_insert_trigger = bloom_base_has_insert_trigger(source, &objects);
-    check_base_table(source);
-    rc = find_problem(source, &objects);
+    find_listed_columns(tracker, &objects);
+    status->has_insert_trigger = bloom_base_has_insert_trigger(tracker, &objects);
+    check_base_table(tracker);
+    rc = find_problem(tracker, &objects);
   }
   if (rc == SQLITE_OK)
     status->signature = bloom_columns_signature(&status->base);
@@ -189,20 +200,20 @@ static int read_status(struct bloom_source *source) {
 
 /* Leaves the watch on its first row. An authorizer that ignores our queries makes the schema look
  * empty, which can only make the table scan or fail. */
-static int step_watch(struct bloom_source *source, bool *was_prepared) {
+static int step_watch(struct bloom_tracker *tracker, bool *was_prepared) {
   int rc = SQLITE_OK;
-  if (!source->watch) {
+  if (!tracker->watch) {
     sqlite3_str *sql = sqlite3_str_new(NULL);
-    sqlite3_str_appendf(sql, "SELECT 1 FROM \"%w\".sqlite_master", source->shadow->schema);
-    rc = bloom_statement_take(&source->statements, sql, &source->watch);
+    sqlite3_str_appendf(sql, "SELECT 1 FROM \"%w\".sqlite_master", tracker->shadow->schema);
+    rc = bloom_statement_take(&tracker->statements, sql, &tracker->watch);
   }
   if (rc == SQLITE_OK)
-    rc = bloom_statement_step(source->shadow, source->watch);
+    rc = bloom_statement_step(tracker->shadow, tracker->watch);
   if (rc != SQLITE_ROW && rc != SQLITE_DONE)
     return rc;
-  int times = sqlite3_stmt_status(source->watch, SQLITE_STMTSTATUS_REPREPARE, 0);
-  *was_prepared = times != source->times_prepared;
-  source->times_prepared = times;
+  int times = sqlite3_stmt_status(tracker->watch, SQLITE_STMTSTATUS_REPREPARE, 0);
+  *was_prepared = times != tracker->times_prepared;
+  tracker->times_prepared = times;
   return SQLITE_OK;
 }
 
@@ -213,30 +224,30 @@ static int take_schema_version(void *data, const char *const *fields) {
 
 /* Many pragmas make SQLite prepare every statement again, though the schema is the same. Its
  * version tells. A rollback can use a version twice, but SQLite then connects the table anew. */
-static int check_schema_version(struct bloom_source *source) {
+static int check_schema_version(struct bloom_tracker *tracker) {
   const int64_t unknown = INT64_MIN;
   int64_t version = unknown;
-  int rc = bloom_ask_schema(source->shadow, take_schema_version, &version,
-                            "PRAGMA \"%w\".schema_version", source->shadow->schema);
+  int rc = bloom_ask_schema(tracker->shadow, take_schema_version, &version,
+                            "PRAGMA \"%w\".schema_version", tracker->shadow->schema);
   /* A problem may have come from an authorizer, which can change while the version does not. */
-  source->is_current &= version != unknown && version == source->schema_version &&
-                        source->status.problem.text[0] == '\0';
-  source->schema_version = version;
+  tracker->is_current &= version != unknown && version == tracker->schema_version &&
+                         tracker->status.problem.text[0] == '\0';
+  tracker->schema_version = version;
   return rc == SQLITE_AUTH ? SQLITE_OK : rc;
 }
 
 /* The watch stays open meanwhile, so that all of the queries share one snapshot. */
-int bloom_source_update(struct bloom_source *source) {
+int bloom_tracker_update(struct bloom_tracker *tracker) {
   bool was_prepared = true;
-  int rc = step_watch(source, &was_prepared);
-  if (rc == SQLITE_OK && (was_prepared || !source->is_current) &&
-      (rc = check_schema_version(source)) == SQLITE_OK)
-    rc = ask_connection(source);
-  if (rc == SQLITE_OK && !source->is_current)
-    rc = read_status(source);
+  int rc = step_watch(tracker, &was_prepared);
+  if (rc == SQLITE_OK && (was_prepared || !tracker->is_current) &&
+      (rc = check_schema_version(tracker)) == SQLITE_OK)
+    rc = ask_connection(tracker);
+  if (rc == SQLITE_OK && !tracker->is_current)
+    rc = read_status(tracker);
   /* Taking away an authorizer that hid the base table does not make every SQLite prepare again. */
-  source->is_current = rc == SQLITE_OK && source->status.base.name != NULL;
-  sqlite3_reset(source->watch);
+  tracker->is_current = rc == SQLITE_OK && tracker->status.base.name != NULL;
+  sqlite3_reset(tracker->watch);
   return rc;
 }
 
@@ -252,18 +263,18 @@ static int has_user_trigger(struct bloom_shadow *shadow, const char *schema, boo
 
 /* Any trigger may start a chain that leads to the base table. Most connections have no temp schema,
  * and a query would open one. */
-int bloom_source_can_nest_writes(struct bloom_source *source, bool *can_nest) {
-  struct bloom_schema_status *status = &source->status;
+int bloom_tracker_can_nest_writes(struct bloom_tracker *tracker, bool *can_nest) {
+  struct bloom_schema_status *status = &tracker->status;
   *can_nest = status->user_triggers == BLOOM_HAS_USER_TRIGGER;
   int rc = status->user_triggers == BLOOM_NOT_COUNTED
-               ? has_user_trigger(source->shadow, source->shadow->schema, can_nest)
+               ? has_user_trigger(tracker->shadow, tracker->shadow->schema, can_nest)
                : SQLITE_OK;
   if (rc != SQLITE_OK)
     return rc;
   status->user_triggers = *can_nest ? BLOOM_HAS_USER_TRIGGER : BLOOM_NO_USER_TRIGGER;
   *can_nest |= status->base.has_key_action;
-  return !*can_nest && sqlite3_db_readonly(source->shadow->db, "temp") >= 0
-             ? has_user_trigger(source->shadow, "temp", can_nest)
+  return !*can_nest && sqlite3_db_readonly(tracker->shadow->db, "temp") >= 0
+             ? has_user_trigger(tracker->shadow, "temp", can_nest)
              : SQLITE_OK;
 }
 
@@ -279,11 +290,11 @@ static int note_writing_trigger(void *data, const char *const *fields) {
   return SQLITE_OK;
 }
 
-int bloom_source_may_be_written(struct bloom_source *source, enum bloom_write_form form,
-                                bool *may) {
+int bloom_tracker_may_be_written(struct bloom_tracker *tracker, enum bloom_write_form form,
+                                 bool *may) {
   static const char query[] = "SELECT sql FROM \"%w\".sqlite_master WHERE type = 'trigger'";
-  struct bloom_shadow *shadow = source->shadow;
-  struct writer_search search = {source->status.base.name, form, may};
+  struct bloom_shadow *shadow = tracker->shadow;
+  struct writer_search search = {tracker->status.base.name, form, may};
   *may = bloom_count_running_writes_to(shadow->db, search.table, form) > 0;
   if (*may || bloom_count_running_writes(shadow->db) == 0)
     return SQLITE_OK;

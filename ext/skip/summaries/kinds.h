@@ -1,0 +1,10 @@
+/* The kinds of summary. Only this folder includes this. */
+#ifndef BLOOM_SKIP_SUMMARIES_KINDS_H
+#define BLOOM_SKIP_SUMMARIES_KINDS_H
+
+#include "summary.h"
+
+BLOOM_LOCAL const struct bloom_summary_kind *bloom_keys_kind(void);
+BLOOM_LOCAL const struct bloom_summary_kind *bloom_substrings_kind(void);
+
+#endif
