@@ -10,19 +10,19 @@
 #include "../vtab/shadow.h"
 #include "../vtab/window.h"
 
-#define BLOOM_SEGMENTS_MAX_KEYS_IN_ROW 16
-
 struct bloom_segments;
 
-/* Touches no table. The shadow is borrowed, and bloom_shadow_drop and bloom_shadow_rename act on
- * the store too. NULL when memory ran out. */
-BLOOM_LOCAL struct bloom_segments *bloom_segments_open(struct bloom_shadow *shadow);
+/* Touches no table. Its table is named <prefix>blocks. The shadow and the prefix are borrowed, and
+ * bloom_shadow_drop and bloom_shadow_rename act on the store too. NULL when memory ran out. */
+BLOOM_LOCAL struct bloom_segments *bloom_segments_open(struct bloom_shadow *shadow,
+                                                       const char *prefix);
 BLOOM_LOCAL void bloom_segments_close(struct bloom_segments *store); /* which may be NULL */
-BLOOM_LOCAL bool bloom_segments_is_suffix(const char *suffix);
+BLOOM_LOCAL bool bloom_segments_is_suffix(const char *prefix, const char *suffix);
 
 /* Creates or empties the table, in place of a load. `fp`, from 1e-9 to below 1, is the share of
- * rows that a search will name for nothing. A cell has at most `max_cell_rows` rows. */
-BLOOM_LOCAL int bloom_segments_reset(struct bloom_segments *store, int keys_in_row,
+ * rows that a search will name for nothing, if each has `keys_in_row` keys, at most 16. A cell has
+ * at most `max_cell_rows` rows. */
+BLOOM_LOCAL int bloom_segments_reset(struct bloom_segments *store, double keys_in_row,
                                      int64_t max_cell_rows, double fp);
 
 /* A stamp is a checksum of the store's contents. It is damage if they have another. Loading is free
@@ -35,10 +35,11 @@ BLOOM_LOCAL int bloom_segments_save(struct bloom_segments *store, bool is_bounde
 
 /* Writing */
 
-/* Adds a row's keys. Rows come in ascending order of id with none left out, unless they are `late`:
- * such a row lies among rows that were added before, and gets a cell of its own. */
+/* Adds a row's keys, at least one. Rows come in ascending order of id with none left out, unless
+ * they are `late`: such a row lies among rows that were added before, and gets a cell of its own.
+ */
 BLOOM_LOCAL int bloom_segments_add(struct bloom_segments *store, int64_t id,
-                                   const struct bloom_key *keys, int count, bool is_late);
+                                   const struct bloom_key *keys, size_t count, bool is_late);
 /* The next row starts a new cell. */
 BLOOM_LOCAL void bloom_segments_end_cell(struct bloom_segments *store);
 

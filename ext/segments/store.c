@@ -6,14 +6,14 @@
 #include <math.h>
 
 static const struct bloom_shadow_table segments_tables[] = {
-    {"keyblocks", "id INTEGER PRIMARY KEY, data BLOB"}};
+    {"blocks", "id INTEGER PRIMARY KEY, data BLOB"}};
 
-#define BLOCKS_IN_RANGE "FROM {keyblocks} WHERE id BETWEEN ? AND ?"
+#define BLOCKS_IN_RANGE "FROM {blocks} WHERE id BETWEEN ? AND ?"
 static const struct bloom_query segments_queries[] = {
     [BLOOM_READ_BLOCKS] = {"SELECT id, data " BLOCKS_IN_RANGE " ORDER BY id", 1},
     [BLOOM_READ_NTH_BLOCK_ID] = {"SELECT id " BLOCKS_IN_RANGE " ORDER BY id LIMIT 1 OFFSET ?", 1},
     [BLOOM_COUNT_BLOCKS] = {"SELECT count(*) " BLOCKS_IN_RANGE, 1},
-    [BLOOM_WRITE_BLOCK] = {"REPLACE INTO {keyblocks}(id, data) VALUES (?, ?)", 0},
+    [BLOOM_WRITE_BLOCK] = {"REPLACE INTO {blocks}(id, data) VALUES (?, ?)", 0},
     [BLOOM_DELETE_BLOCKS] = {"DELETE " BLOCKS_IN_RANGE, 0},
 };
 
@@ -21,10 +21,10 @@ static const struct bloom_schema segments_schema = {segments_tables, BLOOM_COUNT
                                                     segments_queries, BLOOM_COUNT(segments_queries),
                                                     .may_be_absent = true};
 
-struct bloom_segments *bloom_segments_open(struct bloom_shadow *shadow) {
+struct bloom_segments *bloom_segments_open(struct bloom_shadow *shadow, const char *prefix) {
   struct bloom_segments *store = bloom_allocate_zeros(sizeof *store);
   if (store)
-    bloom_tables_open(&store->tables, shadow, &segments_schema, "");
+    bloom_tables_open(&store->tables, shadow, &segments_schema, prefix);
   return store;
 }
 
@@ -44,8 +44,8 @@ void bloom_segments_close(struct bloom_segments *store) {
   sqlite3_free(store);
 }
 
-bool bloom_segments_is_suffix(const char *suffix) {
-  return bloom_schema_has(&segments_schema, "", suffix);
+bool bloom_segments_is_suffix(const char *prefix, const char *suffix) {
+  return bloom_schema_has(&segments_schema, prefix, suffix);
 }
 
 int bloom_segments_damaged(struct bloom_segments *store, const char *what) {
@@ -53,7 +53,7 @@ int bloom_segments_damaged(struct bloom_segments *store, const char *what) {
 }
 
 /* A search names a cell for nothing when another of its keys has the same prefix. */
-int bloom_segments_reset(struct bloom_segments *store, int keys_in_row, int64_t max_cell_rows,
+int bloom_segments_reset(struct bloom_segments *store, double keys_in_row, int64_t max_cell_rows,
                          double fp) {
   forget_pending_rows(store);
   store->is_as_stored = false;

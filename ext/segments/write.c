@@ -92,7 +92,7 @@ static int flush_pending_rows(struct bloom_segments *store) {
   return rc;
 }
 
-static int start_cell(struct bloom_segments *store, int64_t id, int keys_in_row, bool is_late) {
+static int start_cell(struct bloom_segments *store, int64_t id, bool is_late) {
   struct bloom_pending_rows *rows = &store->pending;
   int rc = SQLITE_OK;
   /* Only a long build gets this far. It merges as it goes, so that it does not run out of slots. */
@@ -102,12 +102,6 @@ static int start_cell(struct bloom_segments *store, int64_t id, int keys_in_row,
     return rc;
   rows->are_late = is_late;
   rows->room_in_cell = is_late ? 1 : store->cell_rows;
-  uint64_t *pairs =
-      bloom_reserve(rows->pairs, rows->pair_count + (size_t)keys_in_row * rows->room_in_cell,
-                    &rows->pair_capacity, sizeof *pairs);
-  if (!pairs)
-    return SQLITE_NOMEM;
-  rows->pairs = pairs;
   struct bloom_range *cells =
       bloom_reserve(rows->cells, rows->cell_count + 1, &rows->cell_capacity, sizeof *cells);
   if (!cells)
@@ -118,20 +112,25 @@ static int start_cell(struct bloom_segments *store, int64_t id, int keys_in_row,
 }
 
 int bloom_segments_add(struct bloom_segments *store, int64_t id, const struct bloom_key *keys,
-                       int count, bool is_late) {
+                       size_t count, bool is_late) {
   struct bloom_pending_rows *rows = &store->pending;
   bool follows_on =
       rows->rows > 0 && is_late == rows->are_late && id > rows->cells[rows->cell_count - 1].last;
   int rc = follows_on ? SQLITE_OK : flush_pending_rows(store);
   if (rc == SQLITE_OK && rows->room_in_cell == 0)
-    rc = start_cell(store, id, count, is_late);
+    rc = start_cell(store, id, is_late);
   if (rc != SQLITE_OK)
     return rc;
+  uint64_t *pairs =
+      bloom_reserve(rows->pairs, rows->pair_count + count, &rows->pair_capacity, sizeof *pairs);
+  if (!pairs)
+    return SQLITE_NOMEM;
+  rows->pairs = pairs;
   size_t cell = rows->cell_count - 1;
   rows->cells[cell].last = id;
   rows->rows++;
   rows->room_in_cell--;
-  for (int i = 0; i < count; i++) {
+  for (size_t i = 0; i < count; i++) {
     rows->pairs[rows->pair_count++] =
         bloom_prefix_of(store, keys[i].hash) << BLOOM_MAX_CELL_BITS | cell;
     rows->flags |= keys[i].flags;

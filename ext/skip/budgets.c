@@ -41,7 +41,6 @@ static bool may_have_filled_tail(const struct bloom_table_budget *budget, int64_
 /* The trigger records a row only after its call, so a large one is taken in by the next write. */
 static void note_large_row(struct bloom_table_budget *budget, const struct bloom_row_write *write) {
   budget->has_large_row = write->id < write->tail_start && write->text_bytes > LARGE_TEXT;
-  budget->large_row = write->id;
 }
 
 bool bloom_budget_spend(struct bloom_table_budget *budget, const struct bloom_row_write *write) {

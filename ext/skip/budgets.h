@@ -18,7 +18,6 @@ struct bloom_table_budget {
   int64_t appended; /* writes of this connection to the tail since */
   int64_t pause;    /* writes to let pass, after an upkeep that could not be done */
   bool has_large_row;
-  int64_t large_row;
 };
 
 /* Starts zeroed. */
@@ -35,10 +34,6 @@ BLOOM_LOCAL struct bloom_table_budget *bloom_budget_of(struct bloom_budgets *bud
 /* Counts a write. True if upkeep is due. */
 BLOOM_LOCAL bool bloom_budget_spend(struct bloom_table_budget *budget,
                                     const struct bloom_row_write *write);
-
-static inline struct bloom_upkeep bloom_budget_upkeep(const struct bloom_table_budget *budget) {
-  return (struct bloom_upkeep){budget->has_large_row, budget->large_row, .budget.rows = 0};
-}
 
 /* After the upkeep of `write`. `renewed` is NULL if that could not be done. */
 BLOOM_LOCAL void bloom_budget_renew(struct bloom_table_budget *budget,

@@ -18,7 +18,7 @@ static int measure_summaries(struct bloom_zones *zones, const struct bloom_skip_
   int rc = bloom_summaries_load(zones, state);
   for (int i = 0; i < zones->summaries.count && rc == SQLITE_OK; i++) {
     int64_t size = 0;
-    rc = zones->summaries.list[i]->kind->measure(zones->summaries.list[i], &size);
+    rc = zones->summaries.list[i]->store->measure(zones->summaries.list[i], &size);
     *bytes += size;
   }
   return rc;

@@ -149,7 +149,7 @@ static int count_write(struct upkeep_state *state, sqlite3 *db, sqlite3_value **
     return SQLITE_NOMEM;
   if (!bloom_budget_spend(budget, &write))
     return SQLITE_OK;
-  struct bloom_upkeep_request request = {.upkeep = bloom_budget_upkeep(budget)};
+  struct bloom_upkeep_request request = {.upkeep.has_large_row = budget->has_large_row};
   state->is_busy = true;
   int rc = run_upkeep_request(db, argv, &request);
   state->is_busy = false;

@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+#define NEAR_IDS 16U
+
 static int append_span(struct bloom_window *window, struct bloom_span span) {
   struct bloom_span *spans =
       bloom_reserve(window->spans, window->count + 1, &window->capacity, sizeof *spans);
@@ -25,6 +27,26 @@ int bloom_window_add(struct bloom_window *window, struct bloom_span span) {
   return rc;
 }
 
+static void join_spans(struct bloom_span *span, const struct bloom_span *next) {
+  span->ids = bloom_range_hull(span->ids, next->ids);
+  span->rows = next->rows > INT32_MAX - span->rows ? INT32_MAX : span->rows + next->rows;
+  span->passed_filter |= next->passed_filter;
+}
+
+int bloom_window_add_id(struct bloom_window *window, int64_t id, bool passed_filter) {
+  struct bloom_span *last = window->count > 0 ? &window->spans[window->count - 1] : NULL;
+  struct bloom_span span = {{id, id}, 1, passed_filter};
+  if (!last || last->passed_filter != passed_filter || !bloom_range_has(window->ids, id))
+    return bloom_window_add(window, span);
+  uint64_t gap = id < last->ids.first ? (uint64_t)last->ids.first - (uint64_t)id
+                                      : (uint64_t)id - (uint64_t)last->ids.last;
+  if (gap > NEAR_IDS)
+    return bloom_window_add(window, span);
+  span.rows = (int32_t)gap;
+  join_spans(last, &span);
+  return SQLITE_OK;
+}
+
 void bloom_window_end_before(struct bloom_window *window, struct bloom_range ids) {
   window->ids = bloom_range_beyond(window->ids, ids, !window->is_descending);
 }
@@ -36,12 +58,6 @@ static void sort_spans(struct bloom_window *window) {
       return;
     }
   }
-}
-
-static void join_spans(struct bloom_span *span, const struct bloom_span *next) {
-  span->ids = bloom_range_hull(span->ids, next->ids);
-  span->rows = next->rows > INT32_MAX - span->rows ? INT32_MAX : span->rows + next->rows;
-  span->passed_filter |= next->passed_filter;
 }
 
 void bloom_window_finish(struct bloom_window *window) {

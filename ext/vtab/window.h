@@ -32,6 +32,10 @@ static inline void bloom_window_start(struct bloom_window *window, struct bloom_
 /* Takes spans in any order, and ignores their parts outside the window. SQLITE_OK or NOMEM. */
 BLOOM_LOCAL int bloom_window_add(struct bloom_window *window, struct bloom_span span);
 
+/* Adds one row. If it is near the last span that was added, that span grows over it instead, since
+ * stepping over a few rows costs less than a seek. */
+BLOOM_LOCAL int bloom_window_add_id(struct bloom_window *window, int64_t id, bool passed_filter);
+
 /* Ends the window where the search would reach these ids. A source that stops adding spans calls
  * this with the first span that it leaves out. */
 BLOOM_LOCAL void bloom_window_end_before(struct bloom_window *window, struct bloom_range ids);

@@ -76,7 +76,7 @@ static struct bloom_key key_of(const struct shape *shape, struct row row, int co
 }
 
 static void add_row(struct model *model, struct row row, bool is_late) {
-  struct bloom_key keys[BLOOM_SEGMENTS_MAX_KEYS_IN_ROW];
+  struct bloom_key keys[16];
   int count = model->shape->keys_in_row;
   for (int i = 0; i < count; i++)
     keys[i] = key_of(model->shape, row, i);
@@ -283,7 +283,7 @@ static void open_model(struct model *model, const struct shape *shape, uint64_t 
   *model = (struct model){
       shape, seed, seed, {open_database(":memory:"), schema, .name = name}, .rows = rows};
   model->next_id = shape->first_id ? shape->first_id : INT64_MAX - 8 * (int64_t)shape->batch;
-  CHECK((model->store = bloom_segments_open(&model->shadow)));
+  CHECK((model->store = bloom_segments_open(&model->shadow, "key")));
   EXPECT_OK(model,
             bloom_segments_reset(model->store, shape->keys_in_row, shape->cell_rows, shape->fp));
 }
@@ -318,7 +318,7 @@ static void run_model(const struct shape *shape, uint64_t seed) {
     take_step(&model);
     if (below(&model, 2)) {
       bloom_segments_close(model.store);
-      CHECK((model.store = bloom_segments_open(&model.shadow)));
+      CHECK((model.store = bloom_segments_open(&model.shadow, "key")));
     }
     EXPECT_OK(&model, bloom_segments_load(model.store, model.stamp));
     EXPECT_OK(&model, bloom_segments_check_integrity(model.store));

@@ -8,8 +8,7 @@
 #define FIRST_WINDOW_SPANS ((size_t)64)
 #define MAX_WINDOW_SPANS ((size_t)32768)
 #define WINDOW_GROWTH 8U
-/* Stepping over this many ids costs less than a seek. */
-#define NEAR_IDS 16U
+#define WAITING_ROWS_FOR_SPAN 16U
 
 void bloom_candidates_start(struct bloom_candidates *candidates,
                             const struct bloom_skip_state *state, bool is_descending) {
@@ -46,7 +45,7 @@ static int narrow_by_clause(struct bloom_candidates *candidates, int i, int64_t 
   struct bloom_range between = {window->spans[0].ids.first,
                                 window->spans[window->count - 1].ids.last};
   bloom_window_start(other, between, window->is_descending, window->max_spans);
-  int rc = clause->summary->kind->search(clause, other);
+  int rc = clause->summary->store->search(clause, other);
   if (rc != SQLITE_OK)
     return rc;
   bloom_window_finish(other);
@@ -70,7 +69,7 @@ static int search_summaries(struct bloom_candidates *candidates) {
   for (int i = 0; i < candidates->clause_count && rc == SQLITE_OK; i++)
     rc = bloom_summary_load(&candidates->state, candidates->clauses[i]->summary);
   if (rc == SQLITE_OK)
-    rc = first->summary->kind->search(first, window);
+    rc = first->summary->store->search(first, window);
   bloom_window_finish(window);
   int64_t rows_of_first = rows_in_window(window);
   for (int i = 1; i < candidates->clause_count && window->count > 0 && rc == SQLITE_OK; i++)
@@ -80,38 +79,22 @@ static int search_summaries(struct bloom_candidates *candidates) {
 
 struct waiting_spans {
   struct bloom_window *window;
-  struct bloom_range run; /* ids that are near each other, not added yet */
   size_t count;
 };
 
-static int add_waiting_run(struct waiting_spans *waiting) {
-  struct bloom_range ids = waiting->run;
-  uint64_t rows = (uint64_t)ids.last - (uint64_t)ids.first + 1;
-  waiting->run = BLOOM_NO_ROWIDS;
-  return bloom_window_add(waiting->window,
-                          (struct bloom_span){ids, (int32_t)(rows & INT32_MAX), false});
-}
-
 static int take_waiting_id(void *data, const struct bloom_record *record) {
   struct waiting_spans *waiting = data;
-  struct bloom_range id = {record->integers[0], record->integers[0]};
-  if (waiting->count++ > waiting->window->max_spans * NEAR_IDS) {
-    bloom_window_end_before(waiting->window, id);
-    return SQLITE_DONE;
-  }
-  uint64_t gap = waiting->window->is_descending ? (uint64_t)waiting->run.first - (uint64_t)id.first
-                                                : (uint64_t)id.first - (uint64_t)waiting->run.last;
-  int rc = gap > NEAR_IDS ? add_waiting_run(waiting) : SQLITE_OK;
-  waiting->run = bloom_range_hull(waiting->run, id);
-  return rc;
+  int64_t id = record->integers[0];
+  if (waiting->count++ <= waiting->window->max_spans * WAITING_ROWS_FOR_SPAN)
+    return bloom_window_add_id(waiting->window, id, false);
+  bloom_window_end_before(waiting->window, (struct bloom_range){id, id});
+  return SQLITE_DONE;
 }
 
 static int add_waiting_rows(struct bloom_candidates *candidates) {
-  struct waiting_spans waiting = {&candidates->window, BLOOM_NO_ROWIDS, 0};
+  struct waiting_spans waiting = {&candidates->window, 0};
   int rc = bloom_waiting_read(candidates->zones, candidates->window.ids, candidates->is_descending,
                               take_waiting_id, &waiting);
-  if (rc == SQLITE_OK)
-    rc = add_waiting_run(&waiting);
   bloom_window_finish(&candidates->window);
   return rc;
 }
@@ -130,25 +113,44 @@ static int enqueue_span(struct bloom_candidates *candidates, struct bloom_span s
   return SQLITE_OK;
 }
 
-static void mark_as_listed(struct bloom_candidates *candidates, struct bloom_range ids) {
-  candidates->unlisted = bloom_range_beyond(candidates->unlisted, ids, candidates->is_descending);
+/* For a window that is finished. */
+static int enqueue_window(struct bloom_candidates *candidates) {
+  const struct bloom_window *window = &candidates->window;
+  int rc = SQLITE_OK;
+  for (size_t i = 0; i < window->count && rc == SQLITE_OK; i++)
+    rc = enqueue_span(candidates,
+                      window->spans[candidates->is_descending ? window->count - 1 - i : i]);
+  if (rc == SQLITE_OK)
+    candidates->unlisted =
+        bloom_range_beyond(candidates->unlisted, window->ids, candidates->is_descending);
+  return rc;
 }
 
-/* Lists the tail, if that is what the search comes to next. */
+/* Lists the tail, if that is what the search comes to next: the rows that pass the first clause
+ * whose store can tell, or else all. */
 static int list_tail(struct bloom_candidates *candidates, int64_t start, bool *was_next) {
+  struct bloom_window *window = &candidates->window;
   struct bloom_range unlisted = candidates->unlisted;
   struct bloom_range ids = bloom_range_overlap(unlisted, (struct bloom_range){start, INT64_MAX});
   *was_next = !bloom_range_is_empty(ids) && (candidates->is_descending || unlisted.first >= start);
   if (!*was_next)
     return SQLITE_OK;
-  struct bloom_tracker *tracker = candidates->zones->tracker;
-  int64_t rows = 0;
-  int rc = candidates->counts_tail
-               ? bloom_estimate_rows(tracker, ids, 2 * tracker->definition.zone_rows, &rows)
-               : SQLITE_OK;
-  mark_as_listed(candidates, ids);
-  return rc == SQLITE_OK ? enqueue_span(candidates, (struct bloom_span){ids, (int32_t)rows, false})
-                         : rc;
+  bloom_window_start(window, ids, candidates->is_descending, MAX_WINDOW_SPANS);
+  int rc = SQLITE_DONE;
+  for (int i = 0; i < candidates->clause_count && rc == SQLITE_DONE && !candidates->state.problem;
+       i++)
+    rc = candidates->clauses[i]->summary->store->search_tail(candidates->clauses[i], start, window);
+  if (rc == SQLITE_DONE) {
+    struct bloom_tracker *tracker = candidates->zones->tracker;
+    int64_t rows = 0;
+    rc = candidates->counts_tail
+             ? bloom_estimate_rows(tracker, ids, 2 * tracker->definition.zone_rows, &rows)
+             : SQLITE_OK;
+    if (rc == SQLITE_OK)
+      rc = bloom_window_add(window, (struct bloom_span){ids, (int32_t)rows, false});
+  }
+  bloom_window_finish(window);
+  return rc == SQLITE_OK ? enqueue_window(candidates) : rc;
 }
 
 /* Each key of a list is likely to have a span of its own, and each window looks for all of them. */
@@ -156,7 +158,7 @@ static size_t next_window_size(const struct bloom_candidates *candidates) {
   size_t size = candidates->max_spans * WINDOW_GROWTH;
   for (int i = 0; i < candidates->clause_count && candidates->max_spans == 0; i++) {
     const struct bloom_clause *clause = candidates->clauses[i];
-    size += clause->is_any_of ? 2 * clause->count : 0;
+    size += clause->is_any_of ? 2 * clause->keys.count : 0;
   }
   size += candidates->max_spans == 0 ? FIRST_WINDOW_SPANS : 0;
   return size < MAX_WINDOW_SPANS ? size : MAX_WINDOW_SPANS;
@@ -174,11 +176,8 @@ static int list_window(struct bloom_candidates *candidates, int64_t tail_start) 
     rc = add_waiting_rows(candidates);
   if (rc == SQLITE_OK && bloom_range_is_empty(window->ids))
     rc = bloom_shadow_damaged(candidates->zones->tracker->shadow, "its filters are out of order");
-  for (size_t i = 0; i < window->count && rc == SQLITE_OK; i++)
-    rc = enqueue_span(candidates,
-                      window->spans[candidates->is_descending ? window->count - 1 - i : i]);
   if (rc == SQLITE_OK)
-    mark_as_listed(candidates, window->ids);
+    rc = enqueue_window(candidates);
   return bloom_zones_note_result(candidates->zones, rc);
 }
 

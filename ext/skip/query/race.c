@@ -62,7 +62,7 @@ int bloom_race_start(struct bloom_race *race) {
   int rc = bloom_summary_load(&candidates->state, clause->summary);
   if (rc != SQLITE_OK)
     return bloom_zones_note_result(candidates->zones, rc);
-  race->index_nanoseconds = -clause->summary->kind->search_cost(clause, candidates->state.zones);
+  race->index_nanoseconds = -clause->summary->store->search_cost(clause, candidates->state.zones);
   race->has_sample = false;
   race->tests_every_key = tests_every_key(race->rows);
   race->collected.count = 0;

@@ -140,7 +140,7 @@ void bloom_skip_search_free(struct bloom_skip_search *search) {
     search->rows.last_search->owner = NULL;
   bloom_rows_release(&search->rows);
   for (int i = 0; i < BLOOM_MAX_TERMS; i++)
-    sqlite3_free(search->rows.clauses[i].keys);
+    sqlite3_free(search->rows.clauses[i].keys.list);
   bloom_candidates_free(&search->candidates);
   sqlite3_free(search->race.given.ids);
   sqlite3_free(search->race.collected.ids);

@@ -1,5 +1,6 @@
 /* Reading the status from the schema: finding the base table, and checking that its writes are
  * seen. */
+#include "../../host/newer_api.h"
 #include "declaration.h"
 #include "names.h"
 #include "tracking_index.h"
@@ -249,6 +250,16 @@ int bloom_tracker_update(struct bloom_tracker *tracker) {
   tracker->is_current = rc == SQLITE_OK && tracker->status.base.name != NULL;
   sqlite3_reset(tracker->watch);
   return rc;
+}
+
+bool bloom_tracker_snapshot(const struct bloom_tracker *tracker, struct bloom_snapshot *snapshot) {
+  sqlite3 *db = tracker->shadow->db;
+  enum bloom_transaction transaction = bloom_transaction_of(db, tracker->shadow->schema);
+  bool only_reads = transaction == BLOOM_UNKNOWN_TRANSACTION
+                        ? sqlite3_get_autocommit(db) && bloom_count_running_writes(db) == 0
+                        : transaction == BLOOM_READ_TRANSACTION;
+  *snapshot = (struct bloom_snapshot){0, tracker->status.generation, tracker->times_prepared};
+  return only_reads && bloom_data_version(db, tracker->shadow->schema, &snapshot->data_version);
 }
 
 static int note_user_trigger(void *data, const char *const *fields) {

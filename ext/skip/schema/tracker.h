@@ -69,6 +69,15 @@ BLOOM_LOCAL void bloom_tracker_note_built(struct bloom_tracker *tracker);
 BLOOM_LOCAL void bloom_tracker_close(struct bloom_tracker *tracker);
 /* Brings the status up to date. What it finds amiss is no error. */
 BLOOM_LOCAL int bloom_tracker_update(struct bloom_tracker *tracker);
+/* Names what the connection sees of the base table. It changes with each commit, and with any
+ * setting that makes SQLite prepare its statements again. */
+struct bloom_snapshot {
+  unsigned data_version, generation;
+  int times_prepared;
+};
+/* After bloom_tracker_update. False if the connection may have uncommitted writes. */
+BLOOM_LOCAL bool bloom_tracker_snapshot(const struct bloom_tracker *tracker,
+                                        struct bloom_snapshot *snapshot);
 /* Whether a trigger or a foreign key can write the base table in the middle of an UPDATE's row. */
 BLOOM_LOCAL int bloom_tracker_can_nest_writes(struct bloom_tracker *tracker, bool *can_nest);
 /* Whether a running statement, or a trigger that it may have fired, writes the base table so. */

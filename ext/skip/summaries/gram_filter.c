@@ -87,25 +87,33 @@ static struct bloom_shape shape_for_grams(size_t grams, enum bloom_gram_size siz
                               GRAM_HASHES};
 }
 
-uint8_t *bloom_gram_builder_finish(struct bloom_gram_builder *builder, int64_t text_bytes) {
+enum bloom_gram_size bloom_next_gram_size(const struct bloom_gram_builder *builder,
+                                          int64_t text_bytes) {
+  size_t count = builder->gram_count;
+  bool has_ids = count >= GRAMS_OF_IDS && (int64_t)count * BYTES_FOR_GRAM_OF_IDS > text_bytes;
+  return has_ids ? BLOOM_LONG_GRAM : BLOOM_SHORT_GRAM;
+}
+
+uint8_t *bloom_gram_builder_finish(struct bloom_gram_builder *builder, size_t offset,
+                                   size_t *size) {
   size_t count = builder->gram_count;
   struct bloom_header header = {.shape = shape_for_grams(count, builder->gram_size),
                                 .collation = BLOOM_BINARY,
                                 .flags = builder->flags | bloom_gram_flag(builder->gram_size)};
-  uint8_t *filter = bloom_allocate_zeros((size_t)bloom_filter_size(header.shape));
-  if (!filter)
+  *size = offset + (size_t)bloom_filter_size(header.shape);
+  uint8_t *bytes = bloom_allocate_zeros(*size);
+  if (!bytes)
     return NULL;
+  uint8_t *filter = bytes + offset;
   for (size_t i = 0; i < count; i++) {
     uint64_t hash = bloom_gram_hash(builder->grams[i]);
     bloom_set(filter + BLOOM_HEADER_SIZE, header.shape, hash, hash);
     builder->has_gram[builder->grams[i] / 32] = 0;
   }
   bloom_seal(filter, &header);
-  bool has_ids = count >= GRAMS_OF_IDS && (int64_t)count * BYTES_FOR_GRAM_OF_IDS > text_bytes;
-  builder->gram_size = has_ids ? BLOOM_LONG_GRAM : BLOOM_SHORT_GRAM;
   builder->gram_count = 0;
   builder->flags = 0;
-  return filter;
+  return bytes;
 }
 
 void bloom_gram_builder_clear(struct bloom_gram_builder *builder) {

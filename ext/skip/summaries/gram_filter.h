@@ -17,9 +17,13 @@ struct bloom_gram_builder {
 /* Adds a value's grams, and its size to `*text_bytes`. False when memory ran out. */
 BLOOM_LOCAL bool bloom_gram_builder_add(struct bloom_gram_builder *builder, sqlite3_value *column,
                                         int64_t *text_bytes);
-/* Returns the filter, from sqlite3_malloc, and starts the next. NULL when memory ran out. */
-BLOOM_LOCAL uint8_t *bloom_gram_builder_finish(struct bloom_gram_builder *builder,
-                                               int64_t text_bytes);
+/* Chooses the size of the next zone's grams from this zone, before its filter is finished. */
+BLOOM_LOCAL enum bloom_gram_size bloom_next_gram_size(const struct bloom_gram_builder *builder,
+                                                      int64_t text_bytes);
+/* Returns `*size` bytes from sqlite3_malloc, with the filter from `offset` on, and starts the next.
+ * NULL when memory ran out. */
+BLOOM_LOCAL uint8_t *bloom_gram_builder_finish(struct bloom_gram_builder *builder, size_t offset,
+                                               size_t *size);
 /* Frees its memory and forgets what was added. It can be used again. */
 BLOOM_LOCAL void bloom_gram_builder_clear(struct bloom_gram_builder *builder);
 

@@ -102,12 +102,13 @@ int bloom_summaries_open(struct bloom_summaries *summaries, struct bloom_tracker
     int count = count_listed(&tracker->definition, i, &first);
     if (count == 0 && !tracker->shadow->may_lack_tables)
       continue;
-    struct bloom_summary *summary = bloom_allocate_zeros(kind->size);
+    struct bloom_summary *summary = bloom_allocate_zeros(kind->store()->size);
     if (!summary)
       return SQLITE_NOMEM;
-    *summary = (struct bloom_summary){kind, tracker, zones, summaries->count, first, count};
+    *summary =
+        (struct bloom_summary){kind, kind->store(), tracker, zones, summaries->count, first, count};
     summaries->list[summaries->count++] = summary;
-    if (!kind->open(summary))
+    if (!summary->store->open(summary))
       return SQLITE_NOMEM;
   }
   return SQLITE_OK;
@@ -115,7 +116,7 @@ int bloom_summaries_open(struct bloom_summaries *summaries, struct bloom_tracker
 
 void bloom_summaries_close(struct bloom_summaries *summaries) {
   for (int i = 0; i < summaries->count; i++) {
-    summaries->list[i]->kind->close(summaries->list[i]);
+    summaries->list[i]->store->close(summaries->list[i]);
     sqlite3_free(summaries->list[i]);
   }
 }
@@ -123,7 +124,7 @@ void bloom_summaries_close(struct bloom_summaries *summaries) {
 bool bloom_summaries_have_shadow(const char *suffix) {
   bool has = false;
   for (int i = 0; i < BLOOM_MAX_SUMMARIES; i++)
-    has |= summary_kinds[i]()->is_shadow(suffix);
+    has |= summary_kinds[i]()->store()->is_shadow(summary_kinds[i]()->table_prefix, suffix);
   return has;
 }
 
@@ -182,19 +183,19 @@ int bloom_refuse_argument(const struct bloom_tracker *tracker, const struct bloo
                            tracker->shadow->name, summary_kinds[kind]()->keyword);
 }
 
-int bloom_clause_add(struct bloom_clause *clause, const struct bloom_key *keys, size_t count) {
+int bloom_key_list_add(struct bloom_key_list *to, const struct bloom_key *keys, size_t count) {
   struct bloom_key *all =
-      bloom_reserve(clause->keys, clause->count + count + 1, &clause->capacity, sizeof *all);
+      bloom_reserve(to->list, to->count + count + 1, &to->capacity, sizeof *all);
   if (!all)
     return SQLITE_NOMEM;
-  clause->keys = all;
-  memcpy(all + clause->count, keys, count * sizeof *keys);
-  clause->count += count;
+  to->list = all;
+  for (size_t i = 0; i < count; i++)
+    all[to->count++] = keys[i];
   return SQLITE_OK;
 }
 
 void bloom_clause_clear(struct bloom_clause *clause) {
   if (clause->matcher)
     clause->summary->kind->free_matcher(clause->matcher);
-  *clause = (struct bloom_clause){.keys = clause->keys, .capacity = clause->capacity};
+  *clause = (struct bloom_clause){.keys = {clause->keys.list, 0, clause->keys.capacity}};
 }

@@ -5,8 +5,6 @@
 
 struct zone_build {
   struct bloom_refresher *refresher;
-  struct bloom_summary *summaries[BLOOM_MAX_SUMMARIES]; /* those that get the rows */
-  int summary_count;
   int64_t from; /* the lowest id that the new zones have not reached yet */
 };
 
@@ -70,11 +68,12 @@ int bloom_recount_zone(struct bloom_refresher *refresher, const struct bloom_zon
 
 static int finish_zone(struct zone_build *build, const struct bloom_zone *zone) {
   struct bloom_refresher *refresher = build->refresher;
+  const struct bloom_summaries *summaries = &refresher->zones->summaries;
   int rc = supersede_zones(build, zone->last);
   if (rc == SQLITE_OK)
     rc = bloom_zone_write(refresher->zones, &refresher->state, NULL, zone);
-  for (int i = 0; i < build->summary_count && rc == SQLITE_OK; i++)
-    rc = build->summaries[i]->kind->finish_zone(build->summaries[i], zone);
+  for (int i = 0; i < summaries->count && rc == SQLITE_OK; i++)
+    rc = summaries->list[i]->store->finish_zone(summaries->list[i], zone);
   build->from = zone->last + 1;
   struct bloom_range left_tail = {refresher->state.tail_start, zone->last};
   if (rc != SQLITE_OK || bloom_range_is_empty(left_tail))
@@ -84,38 +83,34 @@ static int finish_zone(struct zone_build *build, const struct bloom_zone *zone) 
 }
 
 /* Reads rows until the zone is full. SQLITE_DONE if the scan ended first. */
-static int fill_zone(const struct zone_build *build, sqlite3_stmt *scan,
-                     struct bloom_zone_limits limits, struct bloom_zone *zone) {
-  struct bloom_shadow *shadow = build->refresher->zones->tracker->shadow;
+static int fill_zone(const struct zone_build *build, sqlite3_stmt *scan, struct bloom_zone *zone) {
+  const struct bloom_tracker *tracker = build->refresher->zones->tracker;
+  const struct bloom_summaries *summaries = &build->refresher->zones->summaries;
   int rc = SQLITE_OK;
-  while (rc == SQLITE_OK && zone->rows < limits.rows && zone->text_bytes < limits.text_bytes) {
-    if ((rc = bloom_statement_step(shadow, scan)) != SQLITE_ROW)
+  while (rc == SQLITE_OK && zone->rows < tracker->definition.zone_rows &&
+         zone->text_bytes < BLOOM_ZONE_TEXT) {
+    if ((rc = bloom_statement_step(tracker->shadow, scan)) != SQLITE_ROW)
       break;
     zone->last = bloom_row_id(scan);
     if (zone->rows++ == 0)
       zone->first = zone->last;
     rc = SQLITE_OK;
-    for (int i = 0; i < build->summary_count && rc == SQLITE_OK; i++)
-      rc = build->summaries[i]->kind->add_row(build->summaries[i], scan, zone);
+    for (int i = 0; i < summaries->count && rc == SQLITE_OK; i++)
+      rc = summaries->list[i]->store->add_row(summaries->list[i], scan, zone);
   }
   return rc;
 }
 
-int bloom_build_zones(struct bloom_refresher *refresher, struct bloom_range ids,
-                      struct bloom_zone_limits limits, bool is_for_late_rows,
+int bloom_build_zones(struct bloom_refresher *refresher, struct bloom_range ids, int64_t max_zones,
                       struct bloom_range *done) {
   struct bloom_zones *zones = refresher->zones;
   struct zone_build build = {refresher, .from = ids.first};
-  for (int i = 0; i < zones->summaries.count; i++) {
-    if (!is_for_late_rows || !zones->summaries.list[i]->kind->add_late_row)
-      build.summaries[build.summary_count++] = zones->summaries.list[i];
-  }
   sqlite3_stmt *scan;
   bool is_at_end = false;
   int rc = bloom_listed_scan(zones->tracker, ids, &scan);
-  for (int64_t made = 0; rc == SQLITE_OK && !is_at_end && made < limits.zones; made++) {
+  for (int64_t made = 0; rc == SQLITE_OK && !is_at_end && made < max_zones; made++) {
     struct bloom_zone zone = {0};
-    rc = fill_zone(&build, scan, limits, &zone);
+    rc = fill_zone(&build, scan, &zone);
     is_at_end = rc == SQLITE_DONE;
     if (rc == SQLITE_OK || is_at_end)
       rc = zone.rows > 0 ? finish_zone(&build, &zone) : SQLITE_OK;
@@ -127,9 +122,7 @@ int bloom_build_zones(struct bloom_refresher *refresher, struct bloom_range ids,
     return rc;
   *done = (struct bloom_range){ids.first, is_at_end ? ids.last : build.from - 1};
   refresher->has_changed = true;
-  if (!refresher->state.has_waiting)
-    return SQLITE_OK;
-  return is_for_late_rows ? bloom_take_late_rows(refresher, *done) : stop_waiting(refresher, *done);
+  return refresher->state.has_waiting ? stop_waiting(refresher, *done) : SQLITE_OK;
 }
 
 struct late_rows {
@@ -148,10 +141,8 @@ static int take_late_row(void *data, const struct bloom_record *record) {
   if (rc != SQLITE_ROW)
     return rc == SQLITE_DONE ? SQLITE_OK : rc;
   rc = SQLITE_OK;
-  for (int i = 0; i < zones->summaries.count && rc == SQLITE_OK; i++) {
-    struct bloom_summary *summary = zones->summaries.list[i];
-    rc = summary->kind->add_late_row ? summary->kind->add_late_row(summary, late->scan) : SQLITE_OK;
-  }
+  for (int i = 0; i < zones->summaries.count && rc == SQLITE_OK; i++)
+    rc = zones->summaries.list[i]->store->add_row(zones->summaries.list[i], late->scan, NULL);
   return rc;
 }
 
@@ -167,37 +158,33 @@ int bloom_take_late_rows(struct bloom_refresher *refresher, struct bloom_range i
 }
 
 int bloom_keep_only(struct bloom_refresher *refresher, struct bloom_range ids) {
-  int rc = SQLITE_OK;
   refresher->has_changed = true;
-  for (int i = 0; i < refresher->zones->summaries.count && rc == SQLITE_OK; i++) {
-    struct bloom_summary *summary = refresher->zones->summaries.list[i];
-    rc = summary->kind->keep_only ? summary->kind->keep_only(summary, ids) : SQLITE_OK;
-  }
-  return rc;
+  return bloom_zones_note_change(refresher->zones, BLOOM_ONLY_THESE_REMAIN, ids);
 }
 
 int bloom_lower_tail(struct bloom_refresher *refresher, int64_t id) {
   struct bloom_skip_state *state = &refresher->state;
   state->tail_start = id;
+  int rc = SQLITE_OK;
   if (state->rewrite_end > id) {
     state->rewrite_end = id;
-    bloom_advance_rewrite(refresher, state->rewrite_from < id ? state->rewrite_from : id);
+    rc = bloom_advance_rewrite(refresher, state->rewrite_from < id ? state->rewrite_from : id);
   }
-  int rc = bloom_keep_only(refresher, id == INT64_MIN ? BLOOM_NO_ROWIDS
-                                                      : (struct bloom_range){INT64_MIN, id - 1});
+  if (rc == SQLITE_OK)
+    rc = bloom_keep_only(refresher, id == INT64_MIN ? BLOOM_NO_ROWIDS
+                                                    : (struct bloom_range){INT64_MIN, id - 1});
   return rc == SQLITE_OK && state->has_waiting
              ? bloom_waiting_forget(refresher->zones, (struct bloom_range){id, INT64_MAX})
              : rc;
 }
 
-void bloom_advance_rewrite(struct bloom_refresher *refresher, int64_t id) {
+int bloom_advance_rewrite(struct bloom_refresher *refresher, int64_t id) {
   struct bloom_skip_state *state = &refresher->state;
   bool is_finished = id >= state->rewrite_end;
   state->rewrite_from = is_finished ? INT64_MIN : id;
   state->rewrite_end = is_finished ? INT64_MIN : state->rewrite_end;
-  for (int i = 0; i < refresher->zones->summaries.count && (is_finished || id > INT64_MIN); i++) {
-    struct bloom_summary *summary = refresher->zones->summaries.list[i];
-    if (summary->kind->release)
-      summary->kind->release(summary, is_finished ? INT64_MAX : id - 1);
-  }
+  if (!is_finished && id == INT64_MIN)
+    return SQLITE_OK;
+  struct bloom_range rewritten = {INT64_MIN, is_finished ? INT64_MAX : id - 1};
+  return bloom_zones_note_change(refresher->zones, BLOOM_REWRITTEN, rewritten);
 }

@@ -15,26 +15,18 @@ struct bloom_refresher {
   struct bloom_write_log *log; /* NULL unless one write can come in the middle of another */
 };
 
-struct bloom_zone_limits {
-  int64_t rows, text_bytes; /* of each zone */
-  int64_t zones;
-};
-
 /* Builds zones of the rows in a range, from its start, in place of any zones that were there. It
- * stops at the limit, and `*done` is the part of the range that it got through. Waiting rows there
- * wait no longer.
- *
- * With `is_for_late_rows`, a summary that can take such rows one by one gets only those. */
+ * stops after `max_zones`, and `*done` is the part of the range that it got through. Waiting rows
+ * there wait no longer. */
 BLOOM_LOCAL int bloom_build_zones(struct bloom_refresher *refresher, struct bloom_range ids,
-                                  struct bloom_zone_limits limits, bool is_for_late_rows,
-                                  struct bloom_range *done);
+                                  int64_t max_zones, struct bloom_range *done);
 
 /* Counts the rows that a zone still has from `first` on, and stores that. Drops it if it has none.
  */
 BLOOM_LOCAL int bloom_recount_zone(struct bloom_refresher *refresher, const struct bloom_zone *old,
                                    int64_t first);
 
-/* Gives the waiting rows in a range to each summary that takes late rows, and forgets them. */
+/* Gives the waiting rows in a range to each summary as late rows, and forgets them. */
 BLOOM_LOCAL int bloom_take_late_rows(struct bloom_refresher *refresher, struct bloom_range ids);
 
 /* Tells the summaries that they need to cover only these ids. */
@@ -44,6 +36,6 @@ BLOOM_LOCAL int bloom_keep_only(struct bloom_refresher *refresher, struct bloom_
 BLOOM_LOCAL int bloom_lower_tail(struct bloom_refresher *refresher, int64_t id);
 
 /* The rewrite that is under way has done every id below this one. */
-BLOOM_LOCAL void bloom_advance_rewrite(struct bloom_refresher *refresher, int64_t id);
+BLOOM_LOCAL int bloom_advance_rewrite(struct bloom_refresher *refresher, int64_t id);
 
 #endif

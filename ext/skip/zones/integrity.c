@@ -24,7 +24,7 @@ static int verify_row(struct zones_check *check, sqlite3_stmt *scan) {
                             &check->next_waiting);
   }
   for (int i = 0; i < zones->summaries.count && rc == SQLITE_OK && id != check->next_waiting; i++)
-    rc = zones->summaries.list[i]->kind->check_row(zones->summaries.list[i], scan);
+    rc = zones->summaries.list[i]->store->check_row(zones->summaries.list[i], scan);
   return rc;
 }
 
@@ -41,7 +41,7 @@ static int verify_rows(struct zones_check *check, struct bloom_range ids) {
 static int name_zone(struct bloom_zones *zones, const struct bloom_zone *zone) {
   int rc = SQLITE_OK;
   for (int i = 0; i < zones->summaries.count && rc == SQLITE_OK; i++)
-    rc = zones->summaries.list[i]->kind->check_zone(zones->summaries.list[i], zone);
+    rc = zones->summaries.list[i]->store->check_zone(zones->summaries.list[i], zone);
   return rc;
 }
 
@@ -86,10 +86,10 @@ int bloom_zones_check_integrity(struct bloom_zones *zones) {
   if (rc == SQLITE_OK)
     rc = bloom_summaries_load(zones, &check.state);
   for (int i = 0; i < zones->summaries.count && rc == SQLITE_OK; i++)
-    rc = zones->summaries.list[i]->kind->start_check(zones->summaries.list[i], unrewritten);
+    rc = zones->summaries.list[i]->store->start_check(zones->summaries.list[i], unrewritten);
   if (rc == SQLITE_OK)
     rc = verify_zones(&check);
   for (int i = 0; i < zones->summaries.count; i++)
-    zones->summaries.list[i]->kind->end_check(zones->summaries.list[i]);
+    zones->summaries.list[i]->store->end_check(zones->summaries.list[i]);
   return bloom_zones_note_result(zones, rc);
 }

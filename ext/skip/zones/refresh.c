@@ -5,10 +5,8 @@
 #include "../schema/scans.h"
 #include "building.h"
 
-/* How many rows may wait. Each costs every search a seek. But where a waiting row means building
- * its zone again, more are collected first, in the hope that they share zones. */
-#define MAX_WAITING 16
-#define MAX_WAITING_FOR_ZONES 128
+/* How many rows may wait is up to the stores, but small zones allow fewer. Each costs every search
+ * a seek. */
 #define MIN_WAITING 2
 #define ZONE_ROWS_FOR_EACH_WAITING 8
 
@@ -77,69 +75,32 @@ static int make_tail_zones(struct bloom_refresher *refresher, int64_t max_zones)
       top.rows <= zone_rows_of(refresher) / 2 && top.text_bytes <= BLOOM_ZONE_TEXT / 2 &&
       (rc = drop_zone(refresher, &top)) == SQLITE_OK)
     rc = bloom_lower_tail(refresher, top.first);
-  struct bloom_zone_limits limits = {zone_rows_of(refresher), BLOOM_ZONE_TEXT, max_zones};
   struct bloom_range tail = {state->tail_start, HIGHEST_ZONED_ID};
-  return rc == SQLITE_OK ? bloom_build_zones(refresher, tail, limits, false, &tail) : rc;
+  return rc == SQLITE_OK ? bloom_build_zones(refresher, tail, max_zones, &tail) : rc;
 }
 
 /* Waiting rows */
 
-static bool rebuilds_zones_for_late_rows(const struct bloom_zones *zones) {
-  for (int i = 0; i < zones->summaries.count; i++) {
-    if (!zones->summaries.list[i]->kind->add_late_row)
-      return true;
-  }
-  return false;
-}
-
 static int64_t max_waiting(const struct bloom_refresher *refresher) {
-  int64_t limit =
-      rebuilds_zones_for_late_rows(refresher->zones) ? MAX_WAITING_FOR_ZONES : MAX_WAITING;
+  const struct bloom_summaries *summaries = &refresher->zones->summaries;
+  int64_t limit = MIN_WAITING;
+  for (int i = 0; i < summaries->count; i++) {
+    if (summaries->list[i]->store->max_waiting > limit)
+      limit = summaries->list[i]->store->max_waiting;
+  }
   int64_t share = zone_rows_of(refresher) / ZONE_ROWS_FOR_EACH_WAITING;
   return share < MIN_WAITING ? MIN_WAITING : share < limit ? share : limit;
 }
 
-/* Builds again the zone that an id belongs to: the first that ends at or above it. Late rows make a
- * zone grow, and once it has doubled, a zone of the usual size is cut from its start instead. */
-static int rebuild_zone_of(struct bloom_refresher *refresher, int64_t id) {
-  struct bloom_zone zone;
-  struct bloom_zone below = {0};
-  int64_t rows = 0;
-  int64_t doubled = 2 * zone_rows_of(refresher);
-  int rc = bloom_zone_from(refresher->zones, id, &zone);
-  if (rc == SQLITE_OK)
-    rc = bloom_zone_below(refresher->zones, id, &below);
-  struct bloom_range ids = {below.rows > 0 ? below.last + 1 : INT64_MIN,
-                            zone.rows > 0 ? zone.last : refresher->state.tail_start - 1};
-  if (rc == SQLITE_OK && ids.last >= refresher->state.tail_start)
-    return bloom_shadow_damaged(refresher->zones->tracker->shadow, "a zone lies in its tail");
-  if (rc == SQLITE_OK)
-    rc = bloom_count_rows(refresher->zones->tracker, ids, doubled, &rows);
-  struct bloom_zone_limits limits = {rows < doubled ? doubled : doubled / 2, 2 * BLOOM_ZONE_TEXT,
-                                     1};
-  return rc == SQLITE_OK ? bloom_build_zones(refresher, ids, limits, true, &ids) : rc;
-}
-
-/* `count` rows are waiting, or more. A zone is chosen by one of them as if at random, which favours
- * the zones that have the most. */
-static int take_in_batch(struct bloom_refresher *refresher, int64_t count) {
-  const struct bloom_skip_state *state = &refresher->state;
-  bool by_zone = rebuilds_zones_for_late_rows(refresher->zones);
-  uint64_t choice = (state->summaries[0].stamp ^ state->summaries[1].stamp) % (uint64_t)count;
+static int take_in_batch(struct bloom_refresher *refresher) {
+  int64_t tail_start = refresher->state.tail_start;
   int64_t id = INT64_MAX;
-  int rc =
-      bloom_waiting_at(refresher->zones, by_zone ? (int64_t)choice : LATE_ROWS_IN_BATCH - 1, &id);
-  if (rc != SQLITE_OK)
-    return rc;
+  int rc = bloom_waiting_at(refresher->zones, LATE_ROWS_IN_BATCH - 1, &id);
   /* A row can be recorded just as upkeep moves the tail down over it. */
-  if (id >= state->tail_start) {
-    refresher->has_changed = true;
-    rc = bloom_waiting_forget(refresher->zones, (struct bloom_range){state->tail_start, INT64_MAX});
-    if (rc != SQLITE_OK || by_zone)
-      return rc;
-  }
-  return by_zone ? rebuild_zone_of(refresher, id)
-                 : bloom_take_late_rows(refresher, (struct bloom_range){INT64_MIN, id});
+  if (rc == SQLITE_OK && id >= tail_start)
+    rc = bloom_waiting_forget(refresher->zones, (struct bloom_range){tail_start, INT64_MAX});
+  return rc == SQLITE_OK ? bloom_take_late_rows(refresher, (struct bloom_range){INT64_MIN, id})
+                         : rc;
 }
 
 /* Takes in rows until at most `allowed` are waiting, and says how many are, up to one too many. */
@@ -148,8 +109,7 @@ static int take_in_waiting_rows(struct bloom_refresher *refresher, int64_t allow
   int rc;
   while ((rc = bloom_waiting_count(refresher->zones, BLOOM_ALL_ROWIDS, allowed + 1, count)) ==
              SQLITE_OK &&
-         *count > allowed && max_batches-- > 0 &&
-         (rc = take_in_batch(refresher, *count)) == SQLITE_OK)
+         *count > allowed && max_batches-- > 0 && (rc = take_in_batch(refresher)) == SQLITE_OK)
     continue;
   return rc;
 }
@@ -202,7 +162,7 @@ static bool needs_rewrite(const struct bloom_refresher *refresher) {
   bool is_due = state->zones > full_zones + full_zones / 2 + 3;
   for (int i = 0; i < refresher->zones->summaries.count; i++) {
     const struct bloom_summary *summary = refresher->zones->summaries.list[i];
-    is_due |= summary->kind->is_wasteful && summary->kind->is_wasteful(summary, state->rows);
+    is_due |= summary->store->is_wasteful(summary, state->rows, state->zones);
   }
   return is_due && state->tail_start > INT64_MIN;
 }
@@ -212,14 +172,9 @@ static bool is_rewriting(const struct bloom_skip_state *state) {
 }
 
 static int start_rewrite(struct bloom_refresher *refresher) {
-  int rc = SQLITE_OK;
   refresher->state.rewrite_from = INT64_MIN;
   refresher->state.rewrite_end = refresher->state.tail_start;
-  for (int i = 0; i < refresher->zones->summaries.count && rc == SQLITE_OK; i++) {
-    struct bloom_summary *summary = refresher->zones->summaries.list[i];
-    rc = summary->kind->start_rewrite ? summary->kind->start_rewrite(summary) : SQLITE_OK;
-  }
-  return rc;
+  return bloom_zones_note_change(refresher->zones, BLOOM_REWRITE_STARTED, BLOOM_ALL_ROWIDS);
 }
 
 static int rewrite_zones(struct bloom_refresher *refresher, struct refresh_limits limits) {
@@ -230,7 +185,7 @@ static int rewrite_zones(struct bloom_refresher *refresher, struct refresh_limit
   struct bloom_range ids = {state->rewrite_from, state->rewrite_end - 1};
   struct bloom_zone nearest;
   struct bloom_zone farthest = {0};
-  /* A late row can have made a zone reach back over the start. All of that zone is replaced. */
+  /* In a table of format 2, a zone can reach back over the start. All of that zone is replaced. */
   rc = bloom_zone_from(refresher->zones, ids.first, &nearest);
   if (nearest.rows > 0 && nearest.first < ids.first)
     ids.first = nearest.first;
@@ -238,12 +193,9 @@ static int rewrite_zones(struct bloom_refresher *refresher, struct refresh_limit
     rc = bloom_zone_after(refresher->zones, ids.first, limits.zones_dropped, &farthest);
   if (farthest.rows > 0 && farthest.last < ids.last)
     ids.last = farthest.last;
-  struct bloom_zone_limits zone_limits = {zone_rows_of(refresher), BLOOM_ZONE_TEXT,
-                                          limits.zones_rewritten};
-  if (rc == SQLITE_OK &&
-      (rc = bloom_build_zones(refresher, ids, zone_limits, false, &ids)) == SQLITE_OK)
-    bloom_advance_rewrite(refresher, ids.last + 1);
-  return rc;
+  if (rc == SQLITE_OK)
+    rc = bloom_build_zones(refresher, ids, limits.zones_rewritten, &ids);
+  return rc == SQLITE_OK ? bloom_advance_rewrite(refresher, ids.last + 1) : rc;
 }
 
 /* A whole refresh */
@@ -349,12 +301,8 @@ static int keep_waiting_few(struct bloom_refresher *refresher, struct bloom_upke
     rc = measure_tail(refresher, &upkeep->budget);
   if (rc != SQLITE_OK || !is_done)
     return rc;
-  if (upkeep->has_large_row && upkeep->large_row < refresher->state.tail_start &&
-      rebuilds_zones_for_late_rows(refresher->zones))
-    rc = rebuild_zone_of(refresher, upkeep->large_row);
-  return rc == SQLITE_OK ? take_in_waiting_rows(refresher, max_waiting(refresher),
-                                                limits_of_write.late_batches, waiting)
-                         : rc;
+  return take_in_waiting_rows(refresher, upkeep->has_large_row ? 0 : max_waiting(refresher),
+                              limits_of_write.late_batches, waiting);
 }
 
 int bloom_refresh_some(struct bloom_zones *zones, const struct bloom_skip_state *state,

@@ -17,7 +17,6 @@ struct bloom_refresh_budget {
 /* What a write asks of its upkeep, and what it gets back. */
 struct bloom_upkeep {
   bool has_large_row; /* a waiting row has so much text that it must be summarized now */
-  int64_t large_row;
   struct bloom_refresh_budget budget;
 };
 

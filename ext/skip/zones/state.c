@@ -134,7 +134,7 @@ int bloom_state_read(struct bloom_zones *zones, struct bloom_skip_state *state) 
 }
 
 int bloom_summary_load(const struct bloom_skip_state *state, struct bloom_summary *summary) {
-  return summary->kind->load(summary, state->summaries[summary->number]);
+  return summary->store->load(summary, state->summaries[summary->number]);
 }
 
 int bloom_summaries_load(struct bloom_zones *zones, const struct bloom_skip_state *state) {
@@ -173,8 +173,8 @@ int bloom_state_write(struct bloom_zones *zones, struct bloom_skip_state *state,
   if (state->zones < 0 || state->rows < 0 || state->text_bytes < 0)
     return bloom_shadow_damaged(zones->tracker->shadow, "its zones are not those of its state");
   for (int i = 0; i < zones->summaries.count; i++) {
-    int rc = zones->summaries.list[i]->kind->save(zones->summaries.list[i], is_bounded,
-                                                  &state->summaries[i]);
+    int rc = zones->summaries.list[i]->store->save(zones->summaries.list[i], is_bounded,
+                                                   &state->summaries[i]);
     if (rc != SQLITE_OK)
       return rc;
     words[SKIP_SUMMARIES + 2 * i] = state->summaries[i].stamp;

@@ -135,7 +135,7 @@ int bloom_zones_reset(struct bloom_zones *zones, struct bloom_skip_state *state)
   if (rc == SQLITE_OK)
     rc = bloom_tables_clear(&zones->trigger_tables);
   for (int i = 0; i < zones->summaries.count && rc == SQLITE_OK; i++)
-    rc = zones->summaries.list[i]->kind->reset(zones->summaries.list[i]);
+    rc = zones->summaries.list[i]->store->reset(zones->summaries.list[i]);
 
   *state = (struct bloom_skip_state){INT64_MIN,
                                      INT64_MIN,
@@ -224,10 +224,15 @@ int bloom_zone_drop(struct bloom_zones *zones, struct bloom_skip_state *state,
   if (rc == SQLITE_OK && sqlite3_changes(zones->tracker->shadow->db) != 1)
     return bloom_shadow_fail(zones->tracker->shadow, SQLITE_AUTH,
                              "an authorizer or a trigger keeps a zone from being deleted");
-  for (int i = 0; i < zones->summaries.count && rc == SQLITE_OK; i++) {
-    struct bloom_summary *summary = zones->summaries.list[i];
-    rc = summary->kind->drop_zone ? summary->kind->drop_zone(summary, zone) : SQLITE_OK;
-  }
+  struct bloom_range ids = {zone->first, zone->last};
+  return rc == SQLITE_OK ? bloom_zones_note_change(zones, BLOOM_ZONE_DROPPED, ids) : rc;
+}
+
+int bloom_zones_note_change(struct bloom_zones *zones, enum bloom_zone_change change,
+                            struct bloom_range ids) {
+  int rc = SQLITE_OK;
+  for (int i = 0; i < zones->summaries.count && rc == SQLITE_OK; i++)
+    rc = zones->summaries.list[i]->store->note_change(zones->summaries.list[i], change, ids);
   return rc;
 }
 

@@ -68,6 +68,10 @@ BLOOM_LOCAL int bloom_zone_write(struct bloom_zones *zones, struct bloom_skip_st
 BLOOM_LOCAL int bloom_zone_drop(struct bloom_zones *zones, struct bloom_skip_state *state,
                                 const struct bloom_zone *zone);
 
+/* Tells every summary. */
+BLOOM_LOCAL int bloom_zones_note_change(struct bloom_zones *zones, enum bloom_zone_change change,
+                                        struct bloom_range ids);
+
 /* Gives `reader` the waiting ids in a range, in order, until it returns SQLITE_DONE. */
 BLOOM_LOCAL int bloom_waiting_read(struct bloom_zones *zones, struct bloom_range ids,
                                    bool is_descending, bloom_record_reader *reader, void *data);

@@ -157,7 +157,7 @@ void seal_skip_table(sqlite3 *db, const char *name, enum skip_seal from) {
             " (SELECT word(data, length(data) - 8) FROM %s_keyblocks WHERE id = 0)) WHERE id = 1",
             name, name, STATE_AT_KEY_STAMP, name);
   if (from <= SEAL_STATE)
-    run_sql(db, "UPDATE %s_state SET data = seal_end(data, 0)", name);
+    run_sql(db, "UPDATE %s_state SET data = seal_end(data, 0) WHERE id <= 2", name);
   run_sql(db,
           "UPDATE %s_boundary SET (bloom_start, bloom_stamp) ="
           " (SELECT word(data, 0), word(data, %d) FROM %s_state WHERE id = 1)",
