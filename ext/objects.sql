@@ -16,6 +16,7 @@ WITH
     ('bloom_skip', 'state', '(id INTEGER PRIMARY KEY, version INTEGER, data BLOB)'),
     ('bloom_skip', 'zones', 'row_count INTEGER, text_bytes INTEGER, checksum INTEGER)'),
     ('bloom_skip', 'keyblocks', '(id INTEGER PRIMARY KEY, data BLOB)'),
+    ('bloom_skip', 'jsonblocks', '(id INTEGER PRIMARY KEY, data BLOB)'),
     ('bloom_skip', 'textstate', '(id INTEGER PRIMARY KEY, version INTEGER, data BLOB)'),
     ('bloom_skip', 'textrows', '(id INTEGER PRIMARY KEY, group_id INTEGER)'),
     ('bloom_skip', 'textgroups', 'stripes INTEGER, checksum INTEGER, directory BLOB)'),

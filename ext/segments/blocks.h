@@ -21,7 +21,8 @@ struct bloom_segment_reader {
   uint64_t first, last; /* the range of numbers that the block covers */
   struct bloom_sorted_list list;
   uint8_t bytes[BLOOM_PAIR_BLOCK_BYTES];
-  uint64_t pairs[BLOOM_MAX_BLOCK_PAIRS]; /* as bloom_read_pairs leaves them */
+  uint64_t pairs[BLOOM_MAX_BLOCK_PAIRS];   /* as bloom_read_pairs leaves them */
+  uint32_t matches[BLOOM_MAX_BLOCK_PAIRS]; /* working space for a search */
 
   uint32_t first_cell, cell_count;
   struct bloom_range cells[BLOOM_BLOCK_CELLS];

@@ -9,8 +9,12 @@
 /* A merge must make a segment nearly this many times larger than any input. A higher number copies
  * each pair fewer times, and leaves more segments. */
 #define MERGE_GROWTH 4U
-/* Below this many cells' worth of rows, a merge costs less than having one more segment. */
+/* Below this many cells' worth of rows, a merge costs less than having one more segment, unless
+ * the rows have very many keys. */
 #define ALWAYS_MERGED_CELLS 8U
+#define ALWAYS_MERGED_BYTES 32768
+/* A segment's size must fit its 32 bits in the manifest. */
+#define MAX_MERGE_BYTES (INT64_C(1) << 30)
 /* A segment has at most this share of the rows. So a merge needs little extra space, and space
  * comes back steadily when the oldest rows are deleted. */
 #define SEGMENTS_IN_STORE 3U
@@ -20,6 +24,10 @@
 #define LONG_MERGE_STEP_BYTES (INT64_C(256) * 1024)
 #define SHORT_MERGES_BYTES (INT64_C(512) * 1024)
 #define GARBAGE_STEP_BLOCKS 256
+/* That keeps up with rows of this size. For larger ones it does more steps, one for so many bytes.
+ */
+#define USUAL_ROW_BYTES 100
+#define EXCESS_BYTES_FOR_STEP (INT64_C(32) * 1024)
 
 struct merge_input {
   struct bloom_segment_reader reader;
@@ -292,7 +300,8 @@ struct merge_limits {
 };
 
 static struct merge_limits merge_limits_of(const struct bloom_segments *store, int64_t max_bytes) {
-  struct merge_limits limits = {0, max_bytes, INT64_MAX};
+  struct merge_limits limits = {0, max_bytes < MAX_MERGE_BYTES ? max_bytes : MAX_MERGE_BYTES,
+                                INT64_MAX};
   for (const struct bloom_segment *it = store->list; it < store->list + store->count; it++) {
     if (it->role != BLOOM_ORDERED)
       break;
@@ -334,10 +343,12 @@ static struct segment_run run_from(const struct bloom_segments *store, size_t fi
         rows > limits->max_rows || cells > BLOOM_MAX_CELLS || bytes > limits->max_bytes)
       break;
     /* Near either limit there is no room for the full growth, and half of it will do. */
-    bool is_near_limit = 2 * rows > limits->max_rows || 2 * cells > BLOOM_MAX_CELLS;
+    bool is_near_limit =
+        2 * rows > limits->max_rows || 2 * cells > BLOOM_MAX_CELLS || 2 * bytes > MAX_MERGE_BYTES;
     int64_t growth = is_near_limit ? MERGE_GROWTH / 2 : MERGE_GROWTH;
-    if (count > 1 && (rows >= largest * growth - largest / 2 ||
-                      rows <= (int64_t)ALWAYS_MERGED_CELLS * store->cell_rows))
+    if (count > 1 &&
+        (rows >= largest * growth - largest / 2 ||
+         (rows <= (int64_t)ALWAYS_MERGED_CELLS * store->cell_rows && bytes <= ALWAYS_MERGED_BYTES)))
       best = (struct segment_run){first, count, bytes};
   }
   return best;
@@ -381,19 +392,21 @@ static int collect_garbage(struct bloom_segments *store, int64_t *budget) {
 /* Short merges are done at once, so that small segments do not pile up behind a long one. */
 int bloom_segments_merge(struct bloom_segments *store, bool is_bounded) {
   const int64_t unbounded = INT64_MAX / 2;
-  int64_t garbage_budget = is_bounded ? GARBAGE_STEP_BLOCKS : unbounded;
-  int64_t short_budget = is_bounded ? SHORT_MERGES_BYTES : unbounded;
+  int64_t excess = store->pending.written_bytes - store->pending.written_rows * USUAL_ROW_BYTES;
+  int64_t steps = 1 + (excess > 0 ? excess / EXCESS_BYTES_FOR_STEP : 0);
+  int64_t garbage_budget = is_bounded ? steps * GARBAGE_STEP_BLOCKS : unbounded;
+  int64_t short_budget = is_bounded ? steps * SHORT_MERGES_BYTES : unbounded;
   struct bloom_segment *unfinished = unfinished_output(store);
   struct segment_run run;
-  int rc = unfinished
-               ? resume_merge(store, unfinished, is_bounded ? LONG_MERGE_STEP_BYTES : unbounded)
-               : SQLITE_OK;
+  int rc = unfinished ? resume_merge(store, unfinished,
+                                     is_bounded ? steps * LONG_MERGE_STEP_BYTES : unbounded)
+                      : SQLITE_OK;
   while (rc == SQLITE_OK && (rc = collect_garbage(store, &garbage_budget)) == SQLITE_OK &&
          find_run(store, short_budget, &run)) {
     short_budget -= run.bytes + 1;
     rc = start_merge(store, run, unbounded);
   }
   if (rc == SQLITE_OK && !unfinished && find_run(store, unbounded, &run))
-    rc = start_merge(store, run, LONG_MERGE_STEP_BYTES);
+    rc = start_merge(store, run, steps * LONG_MERGE_STEP_BYTES);
   return rc;
 }

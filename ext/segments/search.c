@@ -9,6 +9,9 @@
 struct segment_search {
   struct bloom_segment_reader *reader;
   struct bloom_window *window;
+  const struct bloom_key *keys;
+  size_t key_count;
+  bool needs_all;
   uint32_t first_cell, last_cell; /* of the segment, which may be in the window */
   size_t matches;                 /* of this key in this segment */
   uint32_t late_matches;          /* of all keys in all segments */
@@ -39,23 +42,76 @@ static int add_cell(struct segment_search *search, uint32_t cell) {
   return add_whole_range(window, ids, segment->rows / segment->cells);
 }
 
-/* Reads the pairs of one prefix in the order of the search. They are nearly always in one block. */
-static int search_prefix(struct segment_search *search, uint64_t prefix) {
+static uint64_t first_pair_of(const struct segment_search *search, size_t key) {
+  const struct bloom_segment_reader *reader = search->reader;
+  return bloom_prefix_of(reader->store, search->keys[key].hash) << reader->segment->cell_bits;
+}
+
+/* Keeps those of the reader's matches, which ascend, whose cells have this key too. */
+static int keep_cells_with(const struct segment_search *search, size_t key, unsigned *count) {
+  struct bloom_segment_reader *reader = search->reader;
+  uint32_t *cells = reader->matches;
+  uint64_t base = first_pair_of(search, key);
+  unsigned kept = 0;
+  for (unsigned i = 0; i < *count;) {
+    unsigned pairs;
+    int rc = bloom_read_pairs(reader, base + cells[i], base + cells[i], base + cells[*count - 1],
+                              &pairs);
+    if (rc != SQLITE_OK)
+      return rc;
+    for (unsigned j = 0; i < *count && base + cells[i] <= reader->last; i++) {
+      while (j < pairs && reader->pairs[j] < base + cells[i])
+        j++;
+      cells[kept] = cells[i];
+      kept += j < pairs && reader->pairs[j] == base + cells[i];
+    }
+  }
+  *count = kept;
+  return SQLITE_OK;
+}
+
+/* Reads the pairs of one key in the order of the search. They are nearly always in one block. */
+static int search_key(struct segment_search *search, size_t key) {
   struct bloom_segment_reader *reader = search->reader;
   bool is_descending = search->window->is_descending;
-  uint64_t base = prefix << reader->segment->cell_bits;
+  uint64_t base = first_pair_of(search, key);
   uint64_t first = base + search->first_cell;
   uint64_t last = base + search->last_cell;
   search->matches = 0;
   for (uint64_t at = is_descending ? last : first;;) {
     unsigned count;
     int rc = bloom_read_pairs(reader, at, first, last, &count);
-    for (unsigned i = 0; i < count && rc == SQLITE_OK; i++)
-      rc = add_cell(search, (uint32_t)(reader->pairs[is_descending ? count - 1 - i : i] - base));
-    if (rc != SQLITE_OK || (is_descending ? reader->first <= first : reader->last >= last))
-      return rc == SQLITE_DONE ? SQLITE_OK : rc;
+    bool is_last_block = is_descending ? reader->first <= first : reader->last >= last;
     at = is_descending ? reader->first - 1 : reader->last + 1;
+    for (unsigned i = 0; i < count; i++)
+      reader->matches[i] = (uint32_t)(reader->pairs[i] - base);
+    for (size_t other = 0; search->needs_all && other < search->key_count && rc == SQLITE_OK;
+         other++)
+      rc = other == key ? SQLITE_OK : keep_cells_with(search, other, &count);
+    for (unsigned i = 0; i < count && rc == SQLITE_OK; i++)
+      rc = add_cell(search, reader->matches[is_descending ? count - 1 - i : i]);
+    if (rc != SQLITE_OK || is_last_block)
+      return rc == SQLITE_DONE ? SQLITE_OK : rc;
   }
+}
+
+/* Searches for the key that has the fewest pairs, as judged by the first block of each. */
+static int search_rarest_key(struct segment_search *search) {
+  uint64_t fewest = UINT64_MAX;
+  size_t rarest = 0;
+  for (size_t key = 0; key < search->key_count && search->key_count > 1 && fewest > 1; key++) {
+    uint64_t first = first_pair_of(search, key) + search->first_cell;
+    uint64_t last = first_pair_of(search, key) + search->last_cell;
+    unsigned count;
+    int rc = bloom_read_pairs(search->reader, first, first, last, &count);
+    if (rc != SQLITE_OK)
+      return rc;
+    uint64_t end = search->reader->last;
+    uint64_t pairs = end >= last ? count : (count + 1) * (last - first + 1) / (end - first + 1);
+    rarest = pairs < fewest ? key : rarest;
+    fewest = pairs < fewest ? pairs : fewest;
+  }
+  return search_key(search, rarest);
 }
 
 /* Leaves out the cells that lie before the window. add_cell finds where it ends. */
@@ -69,9 +125,7 @@ static int skip_passed_cells(struct segment_search *search) {
   return rc;
 }
 
-static int search_segment(struct segment_search *search, const struct bloom_key *keys, size_t count,
-                          uint64_t key_flags) {
-  struct bloom_segments *store = search->reader->store;
+static int search_segment(struct segment_search *search, uint64_t key_flags) {
   const struct bloom_segment *segment = search->reader->segment;
   struct bloom_window *window = search->window;
   if (bloom_flags_pass(segment->flags, (struct bloom_key){0, key_flags}))
@@ -81,23 +135,21 @@ static int search_segment(struct segment_search *search, const struct bloom_key 
   bool starts_inside = window->is_descending ? window->ids.last < segment->ids.last
                                              : window->ids.first > segment->ids.first;
   int rc = segment->role == BLOOM_ORDERED && starts_inside ? skip_passed_cells(search) : SQLITE_OK;
-  uint64_t previous = UINT64_MAX;
-  for (size_t i = 0; i < count && rc == SQLITE_OK; i++) {
-    uint64_t prefix = bloom_prefix_of(store, keys[i].hash);
-    if (prefix != previous)
-      rc = search_prefix(search, prefix);
-    previous = prefix;
+  if (rc == SQLITE_OK && search->needs_all)
+    return search_rarest_key(search);
+  for (size_t key = 0; key < search->key_count && rc == SQLITE_OK; key++) {
+    if (key == 0 || first_pair_of(search, key) != first_pair_of(search, key - 1))
+      rc = search_key(search, key);
   }
   return rc;
 }
 
 /* Segments come nearest first, so that a window which fills up leaves the others unread. */
-int bloom_segments_search(struct bloom_segments *store, const struct bloom_key *keys, size_t count,
-                          struct bloom_window *window) {
-  struct segment_search search = {.window = window};
+static int search_segments(struct bloom_segments *store, struct segment_search search) {
+  struct bloom_window *window = search.window;
   uint64_t key_flags = 0;
-  for (size_t i = 0; i < count; i++)
-    key_flags |= keys[i].flags;
+  for (size_t i = 0; i < search.key_count; i++)
+    key_flags |= search.keys[i].flags;
   for (size_t i = 0; i < store->count; i++) {
     const struct bloom_segment *segment =
         &store->list[window->is_descending ? store->count - 1 - i : i];
@@ -105,11 +157,23 @@ int bloom_segments_search(struct bloom_segments *store, const struct bloom_key *
         bloom_range_is_empty(bloom_range_overlap(segment->ids, window->ids)))
       continue;
     search.reader = bloom_segments_reader(store, segment);
-    int rc = search.reader ? search_segment(&search, keys, count, key_flags) : SQLITE_NOMEM;
+    int rc = search.reader ? search_segment(&search, key_flags) : SQLITE_NOMEM;
     if (rc != SQLITE_OK)
       return rc;
     if (search.late_matches > MAX_LATE_MATCHES)
       return add_whole_range(window, window->ids, INT32_MAX);
   }
   return SQLITE_OK;
+}
+
+int bloom_segments_search(struct bloom_segments *store, const struct bloom_key *keys, size_t count,
+                          struct bloom_window *window) {
+  return search_segments(store,
+                         (struct segment_search){NULL, window, keys, count, .needs_all = false});
+}
+
+int bloom_segments_search_all(struct bloom_segments *store, const struct bloom_key *keys,
+                              size_t count, struct bloom_window *window) {
+  return search_segments(store,
+                         (struct segment_search){NULL, window, keys, count, .needs_all = true});
 }

@@ -60,6 +60,11 @@ BLOOM_LOCAL void bloom_segments_release(struct bloom_segments *store, int64_t id
 BLOOM_LOCAL int bloom_segments_search(struct bloom_segments *store, const struct bloom_key *keys,
                                       size_t count, struct bloom_window *window);
 
+/* Adds the cells that may hold all of the keys, of which there is at least one. */
+BLOOM_LOCAL int bloom_segments_search_all(struct bloom_segments *store,
+                                          const struct bloom_key *keys, size_t count,
+                                          struct bloom_window *window);
+
 /* About the most blocks that a search for one key reads. */
 BLOOM_LOCAL int bloom_segments_count(const struct bloom_segments *store);
 BLOOM_LOCAL int64_t bloom_segments_bytes(const struct bloom_segments *store);

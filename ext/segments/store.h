@@ -44,6 +44,9 @@ struct bloom_pending_rows {
   struct bloom_range *cells;
   size_t cell_count, cell_capacity;
   uint32_t rows, room_in_cell;
+  size_t cell_start; /* the first pair of the last cell */
+  int64_t written_rows,
+      written_bytes; /* of the segments that they have become since the last save */
   uint64_t flags;
   bool are_late;
 };

@@ -5,6 +5,12 @@
 /* Rows are sorted in memory this many pairs at a time, which takes 16 bytes for each. */
 #define MAX_PENDING_PAIRS ((size_t)1 << 17)
 
+/* A cell ends early at this many pairs, so that rows with many keys do not share false positives.
+ */
+#define MAX_CELL_PAIRS 2048U
+/* No write adds this much between two saves. */
+#define BYTES_OF_LONG_BUILD (INT64_C(8) << 20)
+
 #define RADIX_BITS 8U
 #define RADIX_BUCKETS (1U << RADIX_BITS)
 
@@ -75,6 +81,8 @@ static int write_segment(struct bloom_segments *store, uint64_t *spare) {
     rc = bloom_write_pairs(store, &segment, pairs + done, count - done, true, &next, &taken);
   for (uint32_t cell = 0; cell < segment.cells && rc == SQLITE_OK; cell += BLOOM_BLOCK_CELLS)
     rc = bloom_write_cells(store, &segment, cell, rows->cells + cell);
+  rows->written_rows += segment.rows;
+  rows->written_bytes += segment.bytes;
   return rc == SQLITE_OK ? bloom_segment_insert(store, segment) : rc;
 }
 
@@ -95,12 +103,14 @@ static int flush_pending_rows(struct bloom_segments *store) {
 static int start_cell(struct bloom_segments *store, int64_t id, bool is_late) {
   struct bloom_pending_rows *rows = &store->pending;
   int rc = SQLITE_OK;
-  /* Only a long build gets this far. It merges as it goes, so that it does not run out of slots. */
-  if (rows->pair_count >= MAX_PENDING_PAIRS && (rc = flush_pending_rows(store)) == SQLITE_OK)
+  /* A long build merges as it goes, so that it does not run out of slots. */
+  if (rows->pair_count >= MAX_PENDING_PAIRS && (rc = flush_pending_rows(store)) == SQLITE_OK &&
+      rows->written_bytes > BYTES_OF_LONG_BUILD)
     rc = bloom_segments_merge(store, false);
   if (rc != SQLITE_OK)
     return rc;
   rows->are_late = is_late;
+  rows->cell_start = rows->pair_count;
   rows->room_in_cell = is_late ? 1 : store->cell_rows;
   struct bloom_range *cells =
       bloom_reserve(rows->cells, rows->cell_count + 1, &rows->cell_capacity, sizeof *cells);
@@ -117,7 +127,8 @@ int bloom_segments_add(struct bloom_segments *store, int64_t id, const struct bl
   bool follows_on =
       rows->rows > 0 && is_late == rows->are_late && id > rows->cells[rows->cell_count - 1].last;
   int rc = follows_on ? SQLITE_OK : flush_pending_rows(store);
-  if (rc == SQLITE_OK && rows->room_in_cell == 0)
+  if (rc == SQLITE_OK &&
+      (rows->room_in_cell == 0 || rows->pair_count - rows->cell_start >= MAX_CELL_PAIRS))
     rc = start_cell(store, id, is_late);
   if (rc != SQLITE_OK)
     return rc;
@@ -214,6 +225,7 @@ int bloom_segments_save(struct bloom_segments *store, bool is_bounded, uint64_t 
     rc = bloom_segments_merge(store, is_bounded);
   if (rc == SQLITE_OK)
     rc = bloom_segments_write_manifest(store);
+  store->pending.written_rows = store->pending.written_bytes = 0;
   *stamp = store->stamp;
   return rc;
 }

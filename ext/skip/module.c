@@ -94,6 +94,7 @@ static const struct bloom_table_kind skip_kind = {
         {
             BLOOM_SHARED_METHODS,
             .methods.xBestIndex = plan_skip_query,
+            .methods.xFindFunction = bloom_skip_find_function,
             .methods.xOpen = open_skip_cursor,
             .methods.xClose = bloom_skip_close,
             .methods.xFilter = bloom_skip_start,

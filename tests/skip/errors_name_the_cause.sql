@@ -43,17 +43,17 @@ CREATE VIRTUAL TABLE x USING bloom_skip(t, missing);
 CREATE VIRTUAL TABLE x USING bloom_skip(t, a, A);
 --> Error: bloom_skip: A is listed twice
 CREATE VIRTUAL TABLE x USING bloom_skip(t, lower(a));
---> Error: bloom_skip: expected a column, substrings(column) or option=value, got lower(a); for an expression, add a generated column and list that
+--> Error: bloom_skip: expected a column, substrings(column), json(column) or option=value, got lower(a); for an expression, add a generated column and list that
 CREATE VIRTUAL TABLE x USING bloom_skip(t, a COLLATE NOCASE);
---> Error: bloom_skip: expected a column, substrings(column) or option=value, got a COLLATE NOCASE; for an expression, add a generated column and list that
+--> Error: bloom_skip: expected a column, substrings(column), json(column) or option=value, got a COLLATE NOCASE; for an expression, add a generated column and list that
 CREATE VIRTUAL TABLE x USING bloom_skip(t, a b);
---> Error: bloom_skip: expected a column, substrings(column) or option=value, got a b; for an expression, add a generated column and list that
+--> Error: bloom_skip: expected a column, substrings(column), json(column) or option=value, got a b; for an expression, add a generated column and list that
 CREATE VIRTUAL TABLE x USING bloom_skip(t, substrings(missing));
 --> Error: bloom_skip: t has no column named missing
 CREATE VIRTUAL TABLE x USING bloom_skip(t, substrings());
---> Error: bloom_skip: expected a column, substrings(column) or option=value, got substrings(); for an expression, add a generated column and list that
+--> Error: bloom_skip: expected a column, substrings(column), json(column) or option=value, got substrings(); for an expression, add a generated column and list that
 CREATE VIRTUAL TABLE x USING bloom_skip(t, substrings(a, b));
---> Error: bloom_skip: expected a column, substrings(column) or option=value, got substrings(a, b); for an expression, add a generated column and list that
+--> Error: bloom_skip: expected a column, substrings(column), json(column) or option=value, got substrings(a, b); for an expression, add a generated column and list that
 CREATE VIRTUAL TABLE x USING bloom_skip(t, substrings(a), substrings(b));
 --> Error: bloom_skip: only one column can have substrings(); give substrings(b) a skip table of its own, or list a generated column that joins the two
 CREATE VIRTUAL TABLE x USING bloom_skip(wide, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q);

@@ -17,6 +17,7 @@ SELECT key, value FROM info WHERE key NOT IN ('bytes', 'fp');
 --> table|events
 --> columns|["user","trace","city","amount"]
 --> substrings|
+--> json|
 --> rows|1024
 --> refresh|auto
 --> intact|1

@@ -77,9 +77,9 @@ static struct bloom_key key_of(const struct shape *shape, struct row row, int co
 
 static void add_row(struct model *model, struct row row, bool is_late) {
   struct bloom_key keys[16];
-  int count = model->shape->keys_in_row;
-  for (int i = 0; i < count; i++)
-    keys[i] = key_of(model->shape, row, i);
+  size_t count = (size_t)model->shape->keys_in_row;
+  for (size_t i = 0; i < count; i++)
+    keys[i] = key_of(model->shape, row, (int)i);
   EXPECT_OK(model, bloom_segments_add(model->store, row.id, keys, count, is_late));
 }
 
@@ -180,6 +180,7 @@ struct search {
   struct bloom_range ids;
   bool is_descending;
   size_t max_spans;
+  bool needs_all; /* the keys are those of one row, in its first columns */
 };
 
 static void compare_window(struct model *model, const struct search *search,
@@ -193,6 +194,9 @@ static void compare_window(struct model *model, const struct search *search,
     bool is_named = span < window->count && window->spans[span].ids.first <= row.id;
     struct bloom_key key = key_of(model->shape, row, search->column);
     bool matches = bsearch(&key, search->keys, search->key_count, sizeof key, compare_keys);
+    for (size_t j = 0; j < search->key_count && search->needs_all; j++)
+      matches =
+          (j == 0 || matches) && key_of(model->shape, row, (int)j).hash == search->keys[j].hash;
     EXPECT(model, is_named || !matches);
   }
 }
@@ -204,7 +208,8 @@ static int run_search(struct model *model, struct search *search) {
   for (struct bloom_range left = search->ids; rc == SQLITE_OK && !bloom_range_is_empty(left);
        left = bloom_range_beyond(left, window.ids, search->is_descending)) {
     bloom_window_start(&window, left, search->is_descending, search->max_spans);
-    rc = bloom_segments_search(model->store, search->keys, search->key_count, &window);
+    rc = (search->needs_all ? bloom_segments_search_all : bloom_segments_search)(
+        model->store, search->keys, search->key_count, &window);
     bloom_window_finish(&window);
     EXPECT(model, !bloom_range_is_empty(window.ids) &&
                       (search->is_descending ? window.ids.last == left.last
@@ -229,7 +234,12 @@ static int search_at_random(struct model *model) {
     if (below(model, 3) == 0)
       *(below(model, 2) ? &search.ids.first : &search.ids.last) = row.id;
   }
-  qsort(search.keys, search.key_count, sizeof *search.keys, compare_keys);
+  search.needs_all = below(model, 3) == 0 && (int)search.key_count <= model->shape->keys_in_row;
+  struct row sought = model->rows[below(model, model->count)];
+  for (size_t i = 0; i < search.key_count && search.needs_all; i++)
+    search.keys[i] = key_of(model->shape, sought, (int)i);
+  if (!search.needs_all)
+    qsort(search.keys, search.key_count, sizeof *search.keys, compare_keys);
   return run_search(model, &search);
 }
 

@@ -18,7 +18,7 @@ struct index_match {
 static bool fits_part(const struct bloom_skip_term *term, const struct bloom_index_part *part) {
   return term->column == part->column && part->column != BLOOM_ID_COLUMN &&
          (term->collation == part->collation || term->test == BLOOM_TEST_IS_NULL) &&
-         term->test != BLOOM_TEST_ARGUMENT && !bloom_tests_pattern(term->test);
+         (bloom_tests_equality(term->test) || bloom_bound_of_test(term->test));
 }
 
 static int score_of_bounds(uint32_t bounds) {

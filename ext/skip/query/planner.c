@@ -92,6 +92,8 @@ static char test_of(int operation) {
     return BLOOM_TEST_LIKE;
   case SQLITE_INDEX_CONSTRAINT_GLOB:
     return BLOOM_TEST_GLOB;
+  case SQLITE_INDEX_CONSTRAINT_FUNCTION:
+    return BLOOM_TEST_FUNCTION;
   default:
     return 0;
   }
@@ -153,6 +155,8 @@ static bool read_constraint(const struct planner *planner, int i, struct bloom_s
     return bloom_bound_of_test(term->test) != 0;
   if (term->test == BLOOM_TEST_IS_NULL)
     return true;
+  if (term->test == BLOOM_TEST_FUNCTION)
+    return term->summary != NULL;
   if (bloom_tests_pattern(term->test))
     return is_sqlites_own(planner->tracker->shadow,
                           term->test == BLOOM_TEST_LIKE ? "like" : "glob");
@@ -265,6 +269,18 @@ static bool lacks_arguments(const struct planner *planner) {
     lacking &= ~(UINT64_C(1) << column | (uint64_t)(column == 0) << (command + 1));
   }
   return lacking != 0;
+}
+
+/* Where SQLite cannot offer the function as a constraint, it calls the usual one. */
+int bloom_skip_find_function(sqlite3_vtab *base, int argc, const char *name, bloom_call **call,
+                             void **data) {
+  (void)base;
+  const struct bloom_summary_kind *kind = argc == 2 ? bloom_kind_of_function(name) : NULL;
+  if (!kind || sqlite3_libversion_number() < FIRST_HOST_WITH_SAFE_PATTERNS)
+    return 0;
+  *call = kind->call;
+  *data = (void *)&kind->function;
+  return SQLITE_INDEX_CONSTRAINT_FUNCTION;
 }
 
 int bloom_plan_query(struct bloom_queries *queries, sqlite3_index_info *info) {

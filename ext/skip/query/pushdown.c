@@ -163,7 +163,7 @@ static int make_condition(struct bloom_pushdown *pushdown, int i, sqlite3_value 
     maker.takes_texts = only_an_index_serves(pushdown, i);
     pushdown->lists |= UINT32_C(1) << i;
     rc = bloom_term_values(pushdown->tracker, term, argument, take_member, &maker);
-  } else {
+  } else if (term->test != BLOOM_TEST_FUNCTION) {
     rc = bloom_term_values(pushdown->tracker, term, argument, take_comparison, &maker);
   }
   if (condition->template && condition->risks == 0)

@@ -28,6 +28,8 @@ struct bloom_queries {
 
 /* planner.c */
 BLOOM_LOCAL int bloom_plan_query(struct bloom_queries *queries, sqlite3_index_info *info);
+BLOOM_LOCAL int bloom_skip_find_function(sqlite3_vtab *base, int argc, const char *name,
+                                         bloom_call **call, void **data);
 
 /* cursor.c */
 BLOOM_LOCAL int bloom_skip_open(struct bloom_queries *queries, sqlite3_vtab_cursor **opened);

@@ -94,8 +94,11 @@ static int measure_hashes(struct bloom_summary *summary, int64_t *bytes) {
 }
 
 static int search_hashes(const struct bloom_clause *clause, struct bloom_window *window) {
-  return bloom_segments_search(segments_of(clause->summary), clause->keys.list, clause->keys.count,
-                               window);
+  struct bloom_segments *segments = segments_of(clause->summary);
+  if (clause->is_any_of)
+    return bloom_segments_search(segments, clause->keys.list, clause->keys.count, window);
+  int rc = bloom_segments_search_all(segments, clause->keys.list, clause->keys.count, window);
+  return rc == SQLITE_OK ? bloom_segments_search(segments, &BLOOM_PASSES_ALL, 1, window) : rc;
 }
 
 static int search_tail_hashes(const struct bloom_clause *clause, int64_t tail_start,

@@ -6,6 +6,7 @@
 
 BLOOM_LOCAL const struct bloom_summary_kind *bloom_keys_kind(void);
 BLOOM_LOCAL const struct bloom_summary_kind *bloom_substrings_kind(void);
+BLOOM_LOCAL const struct bloom_summary_kind *bloom_json_kind(void);
 
 BLOOM_LOCAL const struct bloom_summary_store *bloom_hash_store(void);
 BLOOM_LOCAL const struct bloom_summary_store *bloom_gram_store(void);

@@ -11,7 +11,7 @@
  * takes the parameters of the last kind first. The first kind takes the columns that have no
  * keyword. */
 static const struct bloom_summary_kind *(*const summary_kinds[BLOOM_MAX_SUMMARIES])(void) = {
-    bloom_keys_kind, bloom_substrings_kind};
+    bloom_keys_kind, bloom_substrings_kind, bloom_json_kind};
 
 static int count_listed(const struct bloom_definition *definition, int kind, int *first) {
   int count = 0;
@@ -105,11 +105,12 @@ int bloom_summaries_open(struct bloom_summaries *summaries, struct bloom_tracker
     struct bloom_summary *summary = bloom_allocate_zeros(kind->store()->size);
     if (!summary)
       return SQLITE_NOMEM;
-    *summary =
-        (struct bloom_summary){kind, kind->store(), tracker, zones, summaries->count, first, count};
+    *summary = (struct bloom_summary){kind,  kind->store(), tracker, zones, summaries->count,
+                                      first, count,         NULL};
     summaries->list[summaries->count++] = summary;
-    if (!summary->store->open(summary))
-      return SQLITE_NOMEM;
+    int rc = summary->store->open(summary) ? SQLITE_OK : SQLITE_NOMEM;
+    if (rc != SQLITE_OK || (kind->open && (rc = kind->open(summary)) != SQLITE_OK))
+      return rc;
   }
   return SQLITE_OK;
 }
@@ -117,6 +118,8 @@ int bloom_summaries_open(struct bloom_summaries *summaries, struct bloom_tracker
 void bloom_summaries_close(struct bloom_summaries *summaries) {
   for (int i = 0; i < summaries->count; i++) {
     summaries->list[i]->store->close(summaries->list[i]);
+    if (summaries->list[i]->kind->close)
+      summaries->list[i]->kind->close(summaries->list[i]);
     sqlite3_free(summaries->list[i]);
   }
 }
@@ -140,6 +143,15 @@ void bloom_describe_listed_columns(const struct bloom_tracker *tracker, sqlite3_
     sqlite3_str_appendf(json, ",\"%s\":", summary_kinds[kind]()->keyword);
     bloom_json_string(json, is_listed ? bloom_listed_name(tracker, first) : NULL);
   }
+}
+
+const struct bloom_summary_kind *bloom_kind_of_function(const char *name) {
+  for (int i = 0; i < BLOOM_MAX_SUMMARIES; i++) {
+    const struct bloom_summary_kind *kind = summary_kinds[i]();
+    if (kind->call && sqlite3_stricmp(name, kind->function.name) == 0)
+      return kind;
+  }
+  return NULL;
 }
 
 static bool takes_argument(const struct bloom_summary_kind *kind,

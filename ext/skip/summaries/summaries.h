@@ -4,7 +4,7 @@
 
 #include "summary.h"
 
-#define BLOOM_MAX_SUMMARIES 2
+#define BLOOM_MAX_SUMMARIES 3
 
 /* Starts zeroed. */
 struct bloom_summaries {
@@ -16,8 +16,7 @@ struct bloom_summaries {
 BLOOM_LOCAL int bloom_list_column(struct bloom_definition *definition, struct bloom_shadow *shadow,
                                   const char *argument);
 
-/* Once all columns are listed. It also names the definition's parameters, and touches no table.
- * SQLITE_OK or SQLITE_NOMEM. */
+/* Once all columns are listed. It also names the definition's parameters, and touches no table. */
 BLOOM_LOCAL int bloom_summaries_open(struct bloom_summaries *summaries,
                                      struct bloom_tracker *tracker, struct bloom_zone_finder zones);
 BLOOM_LOCAL void bloom_summaries_close(struct bloom_summaries *summaries);
@@ -27,6 +26,8 @@ BLOOM_LOCAL bool bloom_summaries_have_shadow(const char *suffix);
 BLOOM_LOCAL void bloom_describe_listed_columns(const struct bloom_tracker *tracker,
                                                sqlite3_str *json);
 
+/* The kind that can prune by the SQL function of this name, or NULL. */
+BLOOM_LOCAL const struct bloom_summary_kind *bloom_kind_of_function(const char *name);
 /* The summary that can prune by a term, or NULL. */
 BLOOM_LOCAL struct bloom_summary *bloom_summary_for(const struct bloom_summaries *summaries,
                                                     const struct bloom_skip_term *term);

@@ -7,6 +7,7 @@
 #ifndef BLOOM_SKIP_SUMMARIES_SUMMARY_H
 #define BLOOM_SKIP_SUMMARIES_SUMMARY_H
 
+#include "../../host/function.h"
 #include "store.h"
 #include "term.h"
 
@@ -47,6 +48,7 @@ struct bloom_summary {
   struct bloom_zone_finder zones;
   int number;                     /* its place in the table's list */
   int first_listed, listed_count; /* its listed columns */
+  void *state;                    /* the kind's own */
 };
 
 struct bloom_summary_kind {
@@ -54,6 +56,10 @@ struct bloom_summary_kind {
   const char *const *parameters; /* what a call can give it, ending in NULL */
   bool has_parameters_in_every_table;
   const char *tests; /* the other terms that it takes, as a string of enum bloom_test */
+  struct bloom_function function; /* what BLOOM_TEST_FUNCTION stands for, if it has a `call` */
+  bloom_call *call;
+  int (*open)(struct bloom_summary *summary); /* these two may be NULL */
+  void (*close)(struct bloom_summary *summary);
 
   const struct bloom_summary_store *(*store)(void);
   const char *table_prefix; /* of the store's tables */

@@ -18,7 +18,8 @@ enum bloom_test {
   BLOOM_TEST_AT_LEAST = 'g',
   BLOOM_TEST_LIKE = '%',
   BLOOM_TEST_GLOB = '*',
-  BLOOM_TEST_ARGUMENT = 'c' /* of a call */
+  BLOOM_TEST_FUNCTION = 'f', /* one of ours, on the column and a value */
+  BLOOM_TEST_ARGUMENT = 'c'  /* of a call */
 };
 
 static inline bool bloom_tests_equality(char test) {

@@ -15,11 +15,14 @@ enum skip_state_word {
   SKIP_TOKEN,
   SKIP_FINGERPRINT,
   SKIP_ENCODING,
-  SKIP_SUMMARIES, /* two words for each */
-  SKIP_CHECKSUM = SKIP_SUMMARIES + 2 * BLOOM_MAX_SUMMARIES,
-  SKIP_STATE_WORDS
+  SKIP_SUMMARIES, /* two words for each, with room for at least two, and then the checksum */
+  MAX_STATE_WORDS = SKIP_SUMMARIES + 2 * BLOOM_MAX_SUMMARIES + 1
 };
 #define SKIP_WORD_SIZE sizeof(uint64_t)
+
+static size_t checksum_word(const struct bloom_zones *zones) {
+  return SKIP_SUMMARIES + 2 * (size_t)(zones->summaries.count > 2 ? zones->summaries.count : 2);
+}
 
 /* No sum over the zones comes near this, and arithmetic on anything below it cannot overflow. */
 #define MAX_STATE_SUM (UINT64_C(1) << 56)
@@ -27,6 +30,7 @@ enum skip_state_word {
 struct state_reading {
   struct bloom_shadow *shadow;
   struct bloom_skip_state *state;
+  size_t checksum_at;
   bool is_valid;
   uint64_t checksum;
   int boundaries;
@@ -43,14 +47,14 @@ static int take_skip_state(void *data, const struct bloom_record *record) {
                              "got format %lld",
                              reading->shadow->name, BLOOM_SKIP_FORMAT, (sqlite3_int64)format);
   state->format = format == 1 ? 1 : BLOOM_SKIP_FORMAT;
-  if (format < 2 || record->size != SKIP_STATE_WORDS * SKIP_WORD_SIZE)
+  if (format < 2 || record->size != (reading->checksum_at + 1) * SKIP_WORD_SIZE)
     return SQLITE_DONE;
-  uint64_t words[SKIP_STATE_WORDS];
-  for (size_t i = 0; i < SKIP_STATE_WORDS; i++)
+  uint64_t words[MAX_STATE_WORDS] = {0};
+  for (size_t i = 0; i <= reading->checksum_at; i++)
     words[i] = bloom_load64(record->blob + i * SKIP_WORD_SIZE);
-  reading->checksum = XXH3_64bits(record->blob, SKIP_CHECKSUM * SKIP_WORD_SIZE);
+  reading->checksum = XXH3_64bits(record->blob, reading->checksum_at * SKIP_WORD_SIZE);
   reading->is_valid =
-      words[SKIP_CHECKSUM] == reading->checksum &&
+      words[reading->checksum_at] == reading->checksum &&
       (words[SKIP_ZONES] | words[SKIP_ROWS] | words[SKIP_TEXT_BYTES]) < MAX_STATE_SUM &&
       (int64_t)words[SKIP_REWRITE_FROM] <= (int64_t)words[SKIP_REWRITE_END] &&
       (int64_t)words[SKIP_REWRITE_END] <= (int64_t)words[SKIP_TAIL_START];
@@ -111,7 +115,8 @@ static const char *find_other_problem(const struct bloom_schema_status *status,
 }
 
 int bloom_state_read(struct bloom_zones *zones, struct bloom_skip_state *state) {
-  struct state_reading reading = {.shadow = zones->tracker->shadow, .state = state};
+  struct state_reading reading = {zones->tracker->shadow, state,
+                                  .checksum_at = checksum_word(zones)};
   *state = (struct bloom_skip_state){.tail_start = INT64_MIN, .format = BLOOM_SKIP_FORMAT};
   int rc = bloom_tracker_update(zones->tracker);
   if (rc != SQLITE_OK)
@@ -158,7 +163,7 @@ static int confirm_boundary(struct bloom_zones *zones, struct bloom_skip_state *
 }
 
 int bloom_state_write(struct bloom_zones *zones, struct bloom_skip_state *state, bool is_bounded) {
-  uint64_t words[SKIP_STATE_WORDS] = {
+  uint64_t words[MAX_STATE_WORDS] = {
       [SKIP_TAIL_START] = (uint64_t)state->tail_start,
       [SKIP_SWEEP_FROM] = (uint64_t)state->sweep_from,
       [SKIP_REWRITE_FROM] = (uint64_t)state->rewrite_from,
@@ -181,11 +186,12 @@ int bloom_state_write(struct bloom_zones *zones, struct bloom_skip_state *state,
     words[SKIP_SUMMARIES + 2 * i + 1] = state->summaries[i].detail;
   }
   uint8_t bytes[sizeof words];
-  for (size_t i = 0; i < SKIP_CHECKSUM; i++)
+  size_t count = checksum_word(zones);
+  for (size_t i = 0; i < count; i++)
     bloom_store64(bytes + i * SKIP_WORD_SIZE, words[i]);
-  uint64_t checksum = XXH3_64bits(bytes, SKIP_CHECKSUM * SKIP_WORD_SIZE);
-  bloom_store64(bytes + SKIP_CHECKSUM * SKIP_WORD_SIZE, checksum);
-  struct bloom_parameters row = {1, {BLOOM_SKIP_FORMAT}, bytes, sizeof bytes};
+  uint64_t checksum = XXH3_64bits(bytes, count * SKIP_WORD_SIZE);
+  bloom_store64(bytes + count * SKIP_WORD_SIZE, checksum);
+  struct bloom_parameters row = {1, {BLOOM_SKIP_FORMAT}, bytes, (count + 1) * SKIP_WORD_SIZE};
   struct bloom_parameters boundary = {2, {state->tail_start, (int64_t)checksum}, NULL, 0};
   int rc = bloom_tables_write(&zones->shadow_tables, BLOOM_STATE_WRITE, &row);
   if (rc == SQLITE_OK)

@@ -5,12 +5,16 @@
 
 #define CASES 1200
 
-static const char schema[] = "CREATE TABLE docs(id INTEGER PRIMARY KEY, doc TEXT);"
-                             "CREATE TABLE patterns(id INTEGER PRIMARY KEY, pattern TEXT);";
+static const char schema[] =
+    "CREATE TABLE docs(id INTEGER PRIMARY KEY, doc TEXT);"
+    "CREATE TABLE patterns(id INTEGER PRIMARY KEY, pattern TEXT);"
+    "CREATE VIRTUAL TABLE docs_fast USING bloom_skip(docs, json(doc), rows=7);";
 
 /* Each gives the ids of the documents that contain the pattern ?1. */
 static const char *const searches[] = {
     "SELECT id FROM docs WHERE bloom_json_contains(doc, ?1)",
+    "SELECT id FROM docs_fast(?1)",
+    "SELECT id FROM docs_fast WHERE bloom_json_contains(doc, ?1)",
 };
 
 static void add_cases(sqlite3 *db, uint64_t seed) {
