@@ -55,5 +55,6 @@ session.get(Log, 6).trace = '7f3a'"
 test_sqlalchemy_gives_the_same_rows_with_a_skip_table() {
   use_python
   cp -R "$root"/tests/platform/frameworks/{sqlalchemy_rows,rows.json} .
-  python3 -W error -m unittest
+  LIST_JSON=no python3 -W error -m unittest
+  LIST_JSON=yes python3 -W error -m unittest
 }

@@ -39,7 +39,7 @@ const makeLog = (i) => ({
   doc: i % 37 === 0 ? null : JSON.stringify(i % 2 ? { n: i } : choice(DATA.documents)),
 });
 
-function setUpEachTest(listed) {
+function setUpEachTest() {
   beforeEach(async () => {
     [seed, sent, warnings] = [1, [], []];
     filename = `${fs.mkdtempSync('rows')}/test.db`;
@@ -48,7 +48,7 @@ function setUpEachTest(listed) {
     await knex.raw(`CREATE TABLE logs(id INTEGER PRIMARY KEY, host_id INTEGER, parent_id INTEGER, at DATETIME,
       Trace TEXT, message TEXT, level INTEGER, doc JSON)`);
     await knex.raw('CREATE INDEX by_time ON logs(at)');
-    await replaceSkipTable(`bloom_skip(logs, ${listed}, rows=32)`);
+    await replaceSkipTable('bloom_skip(logs, host_id, at, trace, json(doc), substrings(message), rows=32)');
     await knex('hosts').insert([1, 2, 3, 4].map((id) => ({ id, message: `host ${id} refused` })));
     await knex.batchInsert('logs', Array.from({ length: ROWS }, (_, i) => makeLog(i + 1)), 200);
     knex.on('query', ({ sql }) => sent.push(sql));
@@ -99,7 +99,9 @@ function addRandomTerms(builder, tables, depth) {
   return builder;
 }
 
-function testSearches() {
+describe('searches', () => {
+  setUpEachTest();
+
   test('keys and texts prune', async () => {
     await assertPrunes((k) => k('logs').where({ trace: 't8' }));
     await assertPrunes((k) => k('logs').whereIn('trace', ['t8', 'none', null]));
@@ -213,6 +215,20 @@ function testSearches() {
     }
   });
 
+  test('a JSON pattern prunes alone and beside texts', async () => {
+    const found = (k) => k('logs').whereJsonSupersetOf('doc', { n: 779 });
+    await assertPrunes(found);
+    await assertPrunes((k) => found(k).whereLike('message', '%order%779 %').whereLike('message', '%der 7%79%').whereLike('message', '%r 77%').whereLike('message', '% 779%'));
+  });
+
+  test('each pattern gives the rows of a scan', async () => {
+    for (const pattern of DATA.patterns.map((value) => JSON.stringify(value))) {
+      await same((k) => k('logs').whereJsonSupersetOf('doc', pattern));
+      await same((k) => refused(k).whereJsonSupersetOf('doc', pattern).whereJsonSupersetOf('doc', {}));
+      await same((k) => refused(k).whereJsonNotSupersetOf('doc', pattern), true);
+    }
+  });
+
   test("whereJsonSupersetOf is PostgreSQL's", async () => {
     const documents = (pattern) => knex('logs').whereJsonSupersetOf('doc', pattern).distinct().orderBy('doc').pluck('doc');
     assert.deepEqual(await documents({ user: { id: '7' } }), ['{"user":{"id":"7"},"tags":[]}']);
@@ -231,11 +247,10 @@ function testSearches() {
       });
     }
   });
-}
+});
 
-describe('keys and texts', () => {
-  setUpEachTest('host_id, at, trace, substrings(message)');
-  testSearches();
+describe('setups and mistakes', () => {
+  setUpEachTest();
 
   test("the application's wrapIdentifier applies", async () => {
     const wrapIdentifier = (name, quote) => quote({ Lines: 'logs', text: 'message', message: 'trace' }[name] ?? name);

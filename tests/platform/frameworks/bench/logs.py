@@ -49,9 +49,8 @@ def create():
             CREATE TABLE {table}(id INTEGER PRIMARY KEY, at DATETIME, level TEXT, trace TEXT,
                                  message TEXT, doc TEXT);
             CREATE INDEX {table}_by_time ON {table}(at)""")
-    db.execute(
-        "CREATE VIRTUAL TABLE logs_fast USING bloom_skip(logs, level, trace, substrings(message))"
-    )
+    listed = "level, trace, json(doc), substrings(message)"
+    db.execute(f"CREATE VIRTUAL TABLE logs_fast USING bloom_skip(logs, {listed})")
     rng = random.Random(1)
     with db:
         rows = (make_row(rng, i) for i in range(1, ROWS + 1))

@@ -5,6 +5,7 @@ processor time, and then ours.
 """
 
 import importlib
+import json
 import random
 import statistics
 import sys
@@ -15,15 +16,18 @@ ROUNDS = 7
 FRAMEWORKS = ["django", "sqlalchemy", "knex"]
 
 # Each has a name, a column, and the value to search for, given a random row of the time range.
+# A JSON value is a field of doc's user. The plain query finds it by the framework's JSON path.
 RARE = [
     ("a rare key", "trace", lambda row: row["trace"]),
     ("a rare text: 12 hex digits", "message", lambda row: row["message"][-14:-2]),
     ("a rare text: words and a number", "message", lambda row: row["message"][:32]),
+    ("a rare JSON value", "doc", lambda row: ["id", json.loads(row["doc"])["user"]["id"]]),
 ]
 COMMON = [
     ("a text in 0.2% of rows", "message", lambda row: "connection refused"),
     ("a key in 67%", "level", lambda row: "INFO"),
     ("a text in 33%", "message", lambda row: "returned 20"),
+    ("a JSON value in 67%", "doc", lambda row: ["plan", "free"]),
 ]
 # Each has a name, what it asks for, and its time range as shares of the table.
 QUERIES = [

@@ -40,9 +40,17 @@ class Log(Columns):
         app_label, db_table = "bench", "logs"
 
 
+def term(model, column, value):
+    if column == "doc":
+        field, value = value
+        if model is PlainLog:
+            return {f"doc__user__{field}": value}
+        return {"doc__contains": {"user": {field: value}}}
+    return {"message__icontains" if column == "message" else column: value}
+
+
 def run(model, search):
-    lookup = "message__icontains" if search["column"] == "message" else search["column"]
-    rows = model.objects.filter(**{lookup: search["value"]})
+    rows = model.objects.filter(**term(model, search["column"], search["value"]))
     if search["times"]:
         rows = rows.filter(at__range=search["times"])
     if search["ask"] == "count":

@@ -10,8 +10,17 @@ const sides = [
   [require('knex')({ ...config, client: bloomClient({ logs: 'logs_fast' }) }), 'logs'],
 ];
 
+function select(knex, table, column, value) {
+  if (column === 'message') return knex(table).whereLike(column, `%${value}%`);
+  if (column !== 'doc') return knex(table).where(column, value);
+  const [field, wanted] = value;
+  return table === 'logs'
+    ? knex(table).whereJsonSupersetOf('doc', { user: { [field]: wanted } })
+    : knex(table).whereJsonPath('doc', `$.user.${field}`, '=', wanted);
+}
+
 async function run([knex, table], { column, value, times, ask }) {
-  const rows = column === 'message' ? knex(table).whereLike(column, `%${value}%`) : knex(table).where(column, value);
+  const rows = select(knex, table, column, value);
   if (times) rows.whereBetween('at', times);
   if (ask === 'count') return (await rows.count({ n: '*' }))[0].n;
   return (await rows.orderBy(ask, 'desc').limit(50)).map((row) => row.id);

@@ -7,7 +7,7 @@ from sqlalchemy import JSON, Column, DateTime, Integer, Text, create_engine, fun
 from sqlalchemy.orm import Session, declarative_base
 from timing import take_turns
 
-from sqlite_bloom.sqlalchemy import SkipTable, install
+from sqlite_bloom.sqlalchemy import SkipTable, install, json_contains
 
 VERSIONS = f"SQLAlchemy {sqlalchemy.__version__} on SQLite {sqlite3.sqlite_version}"
 Base = declarative_base()
@@ -30,14 +30,23 @@ class Log(Columns, Base):
     __tablename__ = "logs"
 
 
-SkipTable("logs_fast", Log.level, Log.trace, substrings=Log.message)
+SkipTable("logs_fast", Log.level, Log.trace, substrings=Log.message, json=Log.doc)
 engine = create_engine(f"sqlite:///{logs.PATH}")
 install(engine)
 
 
+def term(model, column, value):
+    if column == "doc":
+        field, value = value
+        if model is PlainLog:
+            extracted = model.doc["user", field]
+            return (extracted.as_integer() if field == "id" else extracted.as_string()) == value
+        return json_contains(model.doc, {"user": {field: value}})
+    return model.message.contains(value) if column == "message" else getattr(model, column) == value
+
+
 def run(model, search):
-    column, value = getattr(model, search["column"]), search["value"]
-    terms = [column.contains(value) if search["column"] == "message" else column == value]
+    terms = [term(model, search["column"], search["value"])]
     if search["times"]:
         terms.append(model.at.between(*map(datetime.datetime.fromisoformat, search["times"])))
     with Session(engine) as session:

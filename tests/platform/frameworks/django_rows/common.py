@@ -62,12 +62,11 @@ def make_log(rng, i):
 
 
 class Rows(TestCase):
-    listed = "host_id, day, at, request, trace, substrings(message)"
-
     @classmethod
     def setUpTestData(cls):
         rng = random.Random(1)
-        arguments = f"{Log._meta.db_table}, {cls.listed}, rows=32"
+        listed = "host_id, day, at, request, trace, json(doc), substrings(message)"
+        arguments = f"{Log._meta.db_table}, {listed}, rows=32"
         run_sql(f"CREATE VIRTUAL TABLE logs_fast USING bloom_skip({arguments})")
         Host.objects.bulk_create(Host(id=i, name=f"web{i}") for i in range(1, 5))
         Log.objects.bulk_create(make_log(rng, i) for i in range(1, ROWS + 1))

@@ -186,6 +186,20 @@ class Searches(Rows):
         bare_or = Func(template="level = 1 OR level = 2", output_field=BooleanField())
         self.same_rows(Log.objects.filter(bare_or).filter(message__contains="refused"), uses=False)
 
+    def test_a_json_pattern_prunes_alone_and_beside_texts(self):
+        found = Log.objects.filter(doc__contains={"n": 777})
+        self.assert_prunes(found)
+        texts = ["order", "der 7", "r 77", " 777", "777 "]
+        self.assert_prunes(found.filter(*(Q(message__contains=text) for text in texts)))
+        self.assertEqual(self.same_write(lambda: found.update(level=9)), 1)
+
+    def test_each_pattern_gives_the_rows_of_a_scan(self):
+        for pattern in DATA["patterns"]:
+            with self.subTest(pattern):
+                self.same_rows(Log.objects.filter(doc__contains=pattern))
+                self.same_rows(REFUSED.filter(doc__contains=pattern).filter(doc__contains={}))
+                self.same_rows(REFUSED.exclude(doc__contains=pattern), uses=True)
+
     def test_json_contains_is_postgresqls(self):
         def documents(pattern):
             found = Log.objects.filter(doc__contains=pattern).values_list("doc", flat=True)

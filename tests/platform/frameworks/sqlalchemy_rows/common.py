@@ -2,6 +2,7 @@
 
 import datetime
 import json
+import os
 import random
 import sqlite3
 import tempfile
@@ -66,7 +67,9 @@ class Log(Base):
 
 
 KEYS = Log.host_id, Log.at, Log.day, Log.request, Log.trace
-LOGS_FAST = SkipTable("logs_fast", *KEYS, substrings=Log.message, options=["rows=32"])
+# A search for texts has other SQL on a skip table with json(), so the tests are run both ways.
+DOC = Log.doc if os.environ["LIST_JSON"] == "yes" else None
+LOGS_FAST = SkipTable("logs_fast", *KEYS, substrings=Log.message, json=DOC, options=["rows=32"])
 SkipTable("hosts_fast", substrings=Host.__table__.c.name)
 
 

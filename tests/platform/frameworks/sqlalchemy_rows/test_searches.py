@@ -1,7 +1,7 @@
 """A statement gives SQLAlchemy's own rows, and uses the skip table where that helps."""
 
 import random
-from unittest import mock
+from unittest import mock, skipIf
 
 from sqlalchemy import (
     and_,
@@ -33,7 +33,7 @@ from sqlalchemy.orm import (
 
 from sqlite_bloom.sqlalchemy import json_contains
 
-from .common import DATA, ROWS, Host, Log, Rows, at, request
+from .common import DATA, DOC, ROWS, Host, Log, Rows, at, request
 
 REFUSED = Log.message.icontains("refused")
 T7 = Log.trace == "t7"
@@ -180,7 +180,7 @@ class Searches(Rows):
         self.same_rows(logs(REFUSED, text("(level = 1 OR level = 2)")), uses=True)
         self.same_rows(logs(text("level = 1 OR level = 2"), REFUSED), uses=False)
         self.same_rows(logs(text("level = 1 /* ( */ OR level = 2"), REFUSED), uses=False)
-        self.same_rows(select(literal_column("rowid")).where(REFUSED), uses=True)
+        self.same_rows(select(literal_column("rowid")).where(REFUSED), uses=DOC is None)
         self.same_rows(select(text("*")).where(REFUSED), uses=True)
 
     def test_an_in_that_a_virtual_table_would_misread_stays_on_the_base_table(self):
@@ -191,6 +191,21 @@ class Searches(Rows):
         self.same_rows(found, uses=False)
         with mock.patch("sqlite3.sqlite_version_info", (3, 37, 2)):
             self.same_rows(logs(REFUSED, Log.level.in_(select(Host.id))), uses=False)
+
+    @skipIf(DOC is None, "the skip table has no json()")
+    def test_a_json_pattern_prunes_alone_and_beside_texts(self):
+        for n in 777, 779:
+            self.assert_prunes(logs(json_contains(Log.doc, {"n": n})))
+        texts = map(Log.message.contains, ["order", "der 7", "r 77", " 777", "777 "])
+        self.assert_prunes(logs(json_contains(Log.doc, bindparam("p")), *texts), p={"n": 777})
+
+    def test_each_pattern_gives_the_rows_of_a_scan(self):
+        for pattern in [*DATA["patterns"], None]:
+            with self.subTest(pattern):
+                contains = json_contains(Log.doc, pattern)
+                self.same_rows(logs(contains))
+                self.same_rows(logs(REFUSED, contains, json_contains(Log.doc, {})))
+                self.same_rows(logs(REFUSED, ~contains), uses=True)
 
     def test_json_contains_is_postgresqls(self):
         documents = select(Log.doc).distinct()
