@@ -16,7 +16,7 @@ export function getLoadablePath(): string;
 /** An open database of either driver. */
 export interface Connection {
   exec(sql: string): unknown;
-  prepare(sql: string): { all(...values: string[]): unknown[]; iterate(): Iterator<unknown> };
+  prepare(sql: string): { all(): unknown[] };
   readonly inTransaction?: boolean;
   readonly isTransaction?: boolean;
 }

@@ -3,6 +3,15 @@
 
 /** @typedef {import('./index.d.ts').Connection} Connection */
 
+/**
+ * Both drivers' statements have these methods. Their own types vary too much to say so in Connection.
+ * @param {Connection} db
+ * @param {string} sql
+ */
+function prepare(db, sql) {
+  return /** @type {{all(...values: string[]): object[], iterate(): Iterator<unknown>}} */ (db.prepare(sql));
+}
+
 /** @param {string} name */
 function quote(name) {
   return `"${name.replaceAll('"', '""')}"`;
@@ -24,7 +33,7 @@ function inTransaction(db) {
  * @returns {unknown[][]}
  */
 function fetchAll(db, sql, ...values) {
-  return db.prepare(sql).all(...values).map((row) => Object.values(/** @type {object} */ (row)));
+  return prepare(db, sql).all(...values).map(Object.values);
 }
 
 /**
@@ -35,7 +44,7 @@ function fetchAll(db, sql, ...values) {
  * @param {string} schema
  */
 function holdSnapshot(db, schema) {
-  const rows = db.prepare(`SELECT 1 FROM ${quote(schema)}.sqlite_master`).iterate();
+  const rows = prepare(db, `SELECT 1 FROM ${quote(schema)}.sqlite_master`).iterate();
   rows.next();
   return () => void rows.return?.();
 }
