@@ -216,9 +216,9 @@ describe('searches', () => {
   });
 
   test('a JSON pattern prunes alone and beside texts', async () => {
-    const found = (k) => k('logs').whereJsonSupersetOf('doc', { n: 779 });
+    const found = (k) => k('logs').whereJsonSupersetOf('doc', { n: 775 });
     await assertPrunes(found);
-    await assertPrunes((k) => found(k).whereLike('message', '%order%779 %').whereLike('message', '%der 7%79%').whereLike('message', '%r 77%').whereLike('message', '% 779%'));
+    await assertPrunes((k) => found(k).whereLike('message', '%order%775 %').whereLike('message', '%der 7%75%').whereLike('message', '%r 77%').whereLike('message', '% 775%'));
   });
 
   test('each pattern gives the rows of a scan', async () => {

@@ -19,7 +19,7 @@ from sqlalchemy import (
     Select,
 )
 from sqlalchemy.sql import operators
-from sqlalchemy.sql.elements import AsBoolean
+from sqlalchemy.sql.elements import AsBoolean, TypeCoerce
 
 from .._search import fold, may_be_misread, may_cancel_other_terms
 
@@ -105,12 +105,13 @@ class Terms:
                 if is_ours and isinstance(term.right, BindParameter) and not is_odd:
                     yield term.right, escape
 
-    def pattern(self, column: str | None) -> BindParameter[Any] | None:
+    def pattern(self, column: str | None) -> ClauseElement | None:
         """Return a JSON pattern that the column must contain."""
         for term in self._required if column else ():
             if isinstance(term, Function) and term.name == "bloom_json_contains":
                 document, *_, pattern = term.clauses
-                if self._column_of(document) == column and isinstance(pattern, BindParameter):
+                value = pattern.clause if isinstance(pattern, TypeCoerce) else pattern
+                if self._column_of(document) == column and isinstance(value, BindParameter):
                     return pattern
         return None
 
