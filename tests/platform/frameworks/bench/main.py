@@ -33,8 +33,8 @@ COMMON = [
 QUERIES = [
     ("newest 50 by id", "id", None),
     ("newest 50 by time", "at", None),
-    ("the same in half of the time", "at", (0.25, 0.75)),
-    ("the same in 1% of the time", "at", (0.5, 0.51)),
+    ("the same in a time range of half the rows", "at", (0.25, 0.75)),
+    ("the same in a time range of 1% of the rows", "at", (0.5, 0.51)),
     ("count", "count", None),
 ]
 
