@@ -19,13 +19,17 @@ static bool is_any_word(const char *token, const char *const *words) {
   return *words != NULL;
 }
 
+/* RETURNING works as a trigger does, so SQLite collects the rows first. */
 static bool may_insert_several_rows(const char *at) {
+  bool may = false;
   for (bool is_in_values = false; *at; at = next_outer_token(at)) {
-    if (bloom_token_is(at, "FROM") || bloom_token_is(at, "UNION") || (is_in_values && *at == ','))
-      return true;
+    if (bloom_token_is(at, "RETURNING"))
+      return false;
+    may |=
+        bloom_token_is(at, "FROM") || bloom_token_is(at, "UNION") || (is_in_values && *at == ',');
     is_in_values = bloom_token_is(at, "VALUES") || (is_in_values && *at == ')');
   }
-  return false;
+  return may;
 }
 
 bool bloom_sql_writes(const char *sql, const char *table, enum bloom_write_form form) {
@@ -66,7 +70,7 @@ int bloom_count_running_writes(sqlite3 *db) {
 /* A name before the FROM, or before the INTO, may be a column's or a WITH clause's. */
 static bool insert_starts_from(const char *at, const char *table, bool replaces) {
   static const char *const ruling_out[] = {"UNION", "LEFT", "RIGHT", "FULL", "UPDATE", NULL};
-  static const char *const ending_from[] = {"WHERE", "GROUP", "ORDER", "LIMIT", "RETURNING", NULL};
+  static const char *const ending_from[] = {"WHERE", "GROUP", "ORDER", "LIMIT", NULL};
   bool is_past_into = false;
   bool is_in_from = false;
   bool is_joined = false;

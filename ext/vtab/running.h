@@ -8,7 +8,8 @@
 
 enum bloom_write_form {
   BLOOM_INSERT_OR_UPDATE,
-  BLOOM_INSERT_OF_SEVERAL /* an INSERT with a FROM, a UNION or several rows of VALUES */
+  BLOOM_INSERT_OF_SEVERAL /* an INSERT with a FROM, a UNION or several rows of VALUES, and no
+                             RETURNING */
 };
 
 /* True if a statement, or one in a trigger's body, writes a table of this name in any schema. */

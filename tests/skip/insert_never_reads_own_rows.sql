@@ -17,6 +17,10 @@ INSERT INTO e(k) SELECT w.k FROM wanted w CROSS JOIN main.f WHERE NOT EXISTS (SE
 SELECT count(*) FROM e;
 --> 18
 DELETE FROM e WHERE id NOT IN (10, 20, 30);
+INSERT INTO e(k) SELECT 'c' FROM f WHERE k = 'a' OR id > 25;
+SELECT count(*) FROM e;
+--> 5
+DELETE FROM e WHERE id NOT IN (10, 20, 30);
 
 REPLACE INTO e SELECT id + 10, k FROM f;
 --> Error: bloom_skip: f has lost its triggers, so this INSERT into e could read its own rows; send f 'refresh' first

@@ -32,6 +32,7 @@ int bloom_skip_open(struct bloom_queries *queries, sqlite3_vtab_cursor **opened)
   search->candidates.zones = queries->zones;
   search->race.rows = &search->rows;
   search->race.candidates = &search->candidates;
+  cursor->holds_old_rows = bloom_old_rows_share(&queries->old_rows);
   cursor->is_at_end = true;
   *opened = &cursor->base;
   return SQLITE_OK;

@@ -16,7 +16,7 @@ int bloom_old_rows_hold(struct bloom_old_rows *old, struct bloom_tracker *tracke
   struct bloom_shadow *shadow = tracker->shadow;
   const struct bloom_base *base = bloom_base_of(tracker);
   bool is_inserting = false;
-  int rc = bloom_status_of(tracker)->has_insert_trigger
+  int rc = *is_held || bloom_status_of(tracker)->has_insert_trigger
                ? SQLITE_OK
                : bloom_tracker_may_be_written(tracker, BLOOM_INSERT_OF_SEVERAL, &is_inserting);
   if (rc != SQLITE_OK || !is_inserting)

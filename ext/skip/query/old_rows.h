@@ -15,9 +15,14 @@ struct bloom_old_rows {
   struct bloom_id_list ids;
 };
 
-/* For a cursor's first search. Sets `*is_held` if it must keep to these rows and release them. */
+/* For a cursor's first search. It sets `*is_held` if the cursor must keep to these rows. */
 BLOOM_LOCAL int bloom_old_rows_hold(struct bloom_old_rows *old, struct bloom_tracker *tracker,
                                     bool *is_held);
+/* For a new cursor, which SQLite may open in place of one that holds the rows, as it does for each
+ * side of an OR. True if it holds them too. */
+static inline bool bloom_old_rows_share(struct bloom_old_rows *old) {
+  return old->cursors > 0 && ++old->cursors;
+}
 BLOOM_LOCAL void bloom_old_rows_release(struct bloom_old_rows *old);
 
 #endif

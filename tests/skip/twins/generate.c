@@ -125,6 +125,7 @@ static const char *const write_templates[] = {
 /* Writes that read their own table. None leaves the order of the rows that it reads to SQLite. */
 static const char *const self_reading_templates[] = {
     "INSERT $c INTO t(id, k) SELECT id + 1, k FROM $x WHERE rowid > $i ORDER BY rowid LIMIT 30 $r",
+    "INSERT $c INTO t(k) SELECT 7 FROM $x WHERE k = $k OR rowid > $i LIMIT 20 $r",
     "INSERT $c INTO t(k, n) SELECT k, $n FROM $x WHERE k = $k ORDER BY rowid LIMIT 20 $r",
     "INSERT $c INTO t(k) SELECT s.k FROM parents p CROSS JOIN $x s ON s.k = p.id % 3 "
     "ORDER BY p.id, s.rowid LIMIT 20 $r",
