@@ -7,6 +7,7 @@
 #define LOOKUP_ROUNDS 7
 #define SCAN_ROUNDS 3
 #define LARGE_ROWS 50000000
+#define GROWN_ROWS 3000000
 #define TAIL_LENGTHS 8
 #define ZONE_ROWS 1024
 
@@ -193,6 +194,21 @@ BENCH_PART(skip) {
     measure_changed_keys(&tables);
     close_event_tables(&tables);
   }
+}
+
+/* In a write transaction a lookup cannot use the cached hashes of the tail. */
+BENCH_PART(skip_grown) {
+  struct event_tables tables = make_with_heading(GROWN_ROWS);
+  grow_skip_table(&tables);
+  int64_t tail = query_integer(tables.sides[SKIP].db,
+                               "SELECT json_extract(bloom_table_info('x'), '$.tail_rows')");
+  append_to_every_side(&tables, (int)(ZONE_ROWS * 3 / 2 - tail));
+  report_size(&tables, "  size, against the B-tree", 15);
+  report_lookups(&tables, "  one rare key, with the tail half full", LOOKUPS, 5);
+  for (int side = 0; side < SIDES; side++)
+    run_sql(tables.sides[side].db, "SAVEPOINT writing; DELETE FROM t WHERE 0");
+  report_lookups(&tables, "  the same, in a write transaction", LOOKUPS, 0);
+  close_event_tables(&tables);
 }
 
 BENCH_PART_ON_REQUEST(skip_large) {

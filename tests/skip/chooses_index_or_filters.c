@@ -83,6 +83,7 @@ static char *bound_as(sqlite3 *db, enum form form, const struct time_column *col
 
 struct result {
   int64_t rows, sum_of_ids, steps;
+  uint64_t order; /* a hash of the sort keys as they came */
 };
 
 static struct result run_search(sqlite3 *db, const char *sql, const struct time_column *column,
@@ -97,8 +98,10 @@ static struct result run_search(sqlite3 *db, const char *sql, const struct time_
     sqlite3_finalize(time);
   }
   sqlite3_progress_handler(db, 1, count_step, &result.steps);
-  for (; sqlite3_step(query) == SQLITE_ROW; result.rows++)
+  for (; sqlite3_step(query) == SQLITE_ROW; result.rows++) {
     result.sum_of_ids += sqlite3_column_int64(query, 0);
+    result.order = result.order * 1000003 + (uint64_t)sqlite3_column_int64(query, 1);
+  }
   sqlite3_progress_handler(db, 0, NULL, NULL);
   CHECK(sqlite3_finalize(query) == SQLITE_OK);
   return result;
@@ -109,17 +112,22 @@ static void try_search(sqlite3 *db, const struct time_column *column, const stru
   char *first = bound_as(db, form, column, search->first),
        *last = bound_as(db, form, column, search->last);
   char *terms = sqlite3_mprintf(search->terms, first, last);
-  char *plain = sqlite3_mprintf("SELECT id FROM t WHERE instr(line, %Q) AND %s",
+  const char *key = strstr(terms, "ORDER BY id") ? "id"
+                    : strstr(terms, "ORDER BY ts")
+                        ? "(SELECT id FROM t o WHERE o.ts = s.ts ORDER BY id)"
+                        : "0";
+  char *plain = sqlite3_mprintf("SELECT id, %s FROM t s WHERE instr(line, %Q) AND %s", key,
                                 search->text ? search->text : "r", terms);
-  char *sql = search->text
-                  ? sqlite3_mprintf("SELECT id FROM x(%Q) WHERE %s -- %s", search->text, terms,
-                                    column->type)
-                  : sqlite3_mprintf("SELECT id FROM x WHERE %s -- %s", terms, column->type);
+  char *sql = search->text ? sqlite3_mprintf("SELECT id, %s FROM x(%Q) s WHERE %s -- %s", key,
+                                             search->text, terms, column->type)
+                           : sqlite3_mprintf("SELECT id, %s FROM x s WHERE %s -- %s", key, terms,
+                                             column->type);
   struct result expected = run_search(db, plain, column, search),
                 actual = run_search(db, sql, column, search);
   if (expected.rows == 0 || actual.rows != expected.rows ||
-      actual.sum_of_ids != expected.sum_of_ids)
-    die("%s\nexpected %d rows, got %d", sql, (int)expected.rows, (int)actual.rows);
+      actual.sum_of_ids != expected.sum_of_ids || actual.order != expected.order)
+    die("%s\nexpected %d rows, got %d, or others, or in another order", sql, (int)expected.rows,
+        (int)actual.rows);
   expect_last_search(db, "x", search->way, sql);
   /* A scan takes at least three steps for each row. */
   if (actual.steps > ROWS / 2)
@@ -153,16 +161,20 @@ static void test_join_of_small_tables(void) {
   close_database(db);
 }
 
-/* `terms` must take few steps, and give the base table's ids. */
-static void expect_quick_search(sqlite3 *db, const char *terms) {
+/* `terms` must give the base table's ids, in the same order. */
+static void expect_search_within(sqlite3 *db, const char *terms, int max_steps) {
   static const char format[] = "SELECT group_concat(id) FROM (SELECT id FROM %s WHERE %s)";
   char *expected = query_text(db, format, "t NOT INDEXED", terms);
   char *sql = sqlite3_mprintf(format, "x", terms);
   expect_text(db, expected, "%s", sql);
-  if (steps_of(db, sql) > ROWS / 4)
+  if (steps_of(db, sql) > max_steps)
     die("%s\ntook %d steps", sql, (int)steps_of(db, sql));
   sqlite3_free(expected);
   sqlite3_free(sql);
+}
+
+static void expect_quick_search(sqlite3 *db, const char *terms) {
+  expect_search_within(db, terms, ROWS / 4);
 }
 
 static void test_indexes_with_few_values(void) {
@@ -180,6 +192,41 @@ static void test_indexes_with_few_values(void) {
   expect_quick_search(db, "level = 'info' ORDER BY ts DESC LIMIT 50");
   expect_quick_search(db, "level = 'info' AND tenant = 'common' ORDER BY ts DESC LIMIT 50");
   expect_quick_search(db, "level = 'info' AND tenant = 'common' AND ts BETWEEN 1000 AND 1500");
+  close_database(db);
+}
+
+static void test_terms_that_keep_their_index(void) {
+  sqlite3 *db = open_log(&time_columns[0]);
+  run_sql(db, "ALTER TABLE t ADD phone TEXT; ALTER TABLE t ADD name TEXT COLLATE NOCASE;"
+              "ALTER TABLE t ADD seen INTEGER; ALTER TABLE t ADD rank INTEGER; ALTER TABLE t ADD n;"
+              "UPDATE t SET phone = printf('555%%07d', id), name = printf('Name%%07d', id), "
+              "seen = iif(id %% 5000, NULL, id), rank = id * 7919 %% 40009, n = id %% 100;"
+              "UPDATE t SET name = '1Z' WHERE id = 2; CREATE INDEX by_phone ON t(phone);"
+              "CREATE INDEX by_name ON t(name); CREATE INDEX by_seen ON t(seen);"
+              "CREATE INDEX by_rank ON t(rank)");
+  expect_quick_search(db, "tenant = 'common' AND phone = (SELECT '5550003000')");
+  expect_quick_search(db, "tenant = 'common' AND phone > (SELECT '5550039990') ORDER BY phone");
+  expect_quick_search(
+      db, "tenant = 'common' AND (phone, id) > ('5550030000', 5) ORDER BY phone, id LIMIT 3");
+  expect_quick_search(db, "tenant = 'common' AND name < (SELECT 'Name0000020') ORDER BY name");
+  expect_quick_search(db, "tenant = 'common' AND name < (SELECT '0') ORDER BY name");
+  /* One bound, beside an index that gives the order: wide, narrow, and too wide for a first look.
+   */
+  expect_quick_search(db, "tenant = 'common' AND ts > 200 ORDER BY rank LIMIT 10");
+  expect_quick_search(db, "tenant = 'common' AND ts > 399000 ORDER BY rank");
+  expect_search_within(db, "tenant = 'common' AND ts > 385000 ORDER BY rank", 2 * ROWS);
+  if (sqlite3_libversion_number() >= 3038000) {
+    expect_quick_search(db, "tenant = 'common' AND n = 26 ORDER BY n, id LIMIT 2");
+    expect_quick_search(db, "tenant = 'common' AND seen IS NULL ORDER BY seen, id DESC LIMIT 2");
+  }
+  if (sqlite3_libversion_number() >= 3051000)
+    expect_quick_search(db, "tenant = 'common' AND seen IS NOT NULL ORDER BY seen LIMIT 1");
+  expect_text(
+      db, "20000",
+      "SELECT count(*) FROM x LEFT JOIN (SELECT 1) ON seen IS NOT NULL WHERE tenant = 'common'");
+  expect_text(db, "4,4,2,2",
+              "SELECT n FROM x WHERE (n, tenant) IN (VALUES (2, 'common'), (4, 'common')) AND id < "
+              "200 ORDER BY n DESC");
   close_database(db);
 }
 
@@ -257,6 +304,7 @@ int main(void) {
   test_join_of_small_tables();
   test_join_with_mixed_values();
   test_indexes_with_few_values();
+  test_terms_that_keep_their_index();
   test_index_that_sqlite_refuses();
   test_update_that_searches_itself();
   return 0;

@@ -9,6 +9,7 @@
 struct index_probe {
   struct bloom_shadow *shadow;
   sqlite3_stmt *seek; /* gives the lowest value that is not below its first parameter */
+  char collation;
 };
 
 /* `*found` is SQLITE_NULL if there is no such value. */
@@ -47,7 +48,10 @@ static int may_have_numeric_text(const struct index_probe *probe, sqlite3_value 
     if (length == 0 || length > sizeof next)
       break;
     memcpy(next, text, length);
-    next[length - 1]++;
+    /* NOCASE sorts a capital with its small letter. */
+    bool is_capital = text[length - 1] >= 'A' && text[length - 1] <= 'Z';
+    next[length - 1] =
+        (char)(text[length - 1] + 1 + (is_capital && probe->collation == 'N' ? 'a' - 'A' : 0));
     sqlite3_reset(probe->seek);
     rc = sqlite3_bind_text(probe->seek, 1, next, (int)length, SQLITE_TRANSIENT);
   }
@@ -94,7 +98,7 @@ static int probe_term(struct bloom_pushdown *pushdown, const struct bloom_base_i
       tracker->shadow->schema, base->name, index->name, column, collation);
   bloom_pushdown_append(pushdown, equalities, sql);
   sqlite3_str_appendf(sql, " ORDER BY 1 %s LIMIT 1", collation);
-  struct index_probe probe = {tracker->shadow, NULL};
+  struct index_probe probe = {tracker->shadow, NULL, pushdown->plan->terms[term].collation};
   bool do_apply = true;
   int rc = bloom_statement_take_indexed(&tracker->statements, sql,
                                         (equalities & pushdown->lists) != 0, &probe.seek);
@@ -109,8 +113,7 @@ static int probe_term(struct bloom_pushdown *pushdown, const struct bloom_base_i
   return rc;
 }
 
-/* A number needs no conversion to compare with a column of no type that holds no text. Skipping
- * over text by its bytes needs the BINARY order. */
+/* A number needs no conversion to compare with a column of no type that holds no text. */
 static bool can_be_probed(const struct bloom_pushdown *pushdown, int i) {
   const struct bloom_condition *condition = &pushdown->conditions[i];
   const struct bloom_skip_term *term = &pushdown->plan->terms[i];
@@ -118,8 +121,7 @@ static bool can_be_probed(const struct bloom_pushdown *pushdown, int i) {
     return (term->test == BLOOM_TEST_IN ||
             (condition->value && sqlite3_value_type(condition->value) != SQLITE_TEXT)) &&
            bloom_base_of(pushdown->tracker)->columns[term->column].affinity == BLOOM_NO_AFFINITY;
-  return condition->risks != 0 &&
-         ((condition->risks & BLOOM_MAY_MATCH_NUMERIC_TEXT) == 0 || term->collation == 'B');
+  return condition->risks != 0;
 }
 
 /* Goes through the index's parts in order, for as long as their terms turn out to be indexable. */

@@ -17,8 +17,9 @@ struct index_match {
 
 static bool fits_part(const struct bloom_skip_term *term, const struct bloom_index_part *part) {
   return term->column == part->column && part->column != BLOOM_ID_COLUMN &&
-         (term->collation == part->collation || term->test == BLOOM_TEST_IS_NULL) &&
-         (bloom_tests_equality(term->test) || bloom_bound_of_test(term->test));
+         (term->test == BLOOM_TEST_IS_NULL || term->test == BLOOM_TEST_NOT_NULL ||
+          (term->collation == part->collation &&
+           (bloom_tests_equality(term->test) || bloom_bound_of_test(term->test))));
 }
 
 static int score_of_bounds(uint32_t bounds) {
@@ -58,7 +59,8 @@ static struct index_match match_terms(const struct bloom_base_index *index,
     match.choice.has_equality = true;
     match.fixed_parts += !is_list && match.fixed_parts == part;
   }
-  match.choice.is_unselective = match.choice.score == SCORE_OF_UNSELECTIVE_PARTS;
+  match.choice.is_unselective =
+      match.choice.terms != 0 && match.choice.score <= SCORE_OF_UNSELECTIVE_PARTS;
   if (index->is_unique && match.fixed_parts > 0 && match.fixed_parts == index->count - 1 &&
       index->parts[match.fixed_parts].column == BLOOM_ID_COLUMN)
     match.choice.score += SCORE_OF_ONE_ROW;

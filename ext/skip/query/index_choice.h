@@ -12,7 +12,7 @@ struct bloom_index_choice {
   uint32_t terms;                       /* those that it serves */
   int score;                            /* higher for terms that are likely to match fewer rows */
   bool has_equality;
-  bool is_unselective; /* it serves only equalities on columns that have few values */
+  bool is_unselective; /* it serves only one bound, or equalities on columns that have few values */
   bool sorts_ties;     /* it gives only the first columns of the order */
 };
 

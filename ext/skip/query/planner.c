@@ -3,8 +3,9 @@
 #include "../../host/newer_api.h"
 #include "estimates.h"
 
-/* Before 3.51, SQLite also offers a LIKE from the ON of a LEFT JOIN, which must remove no rows. */
-#define FIRST_HOST_WITH_SAFE_PATTERNS 3051000
+/* Before 3.51, SQLite also offers a function, a LIKE or an IS NOT NULL from the ON of a LEFT JOIN,
+ * which must remove no rows. */
+#define FIRST_HOST_WITH_SAFE_OPERATORS 3051000
 #define FIRST_HOST_WITH_WHOLE_LISTS 3038000
 
 struct planner {
@@ -65,38 +66,25 @@ static int take_function(void *data, const char *const *fields) {
 /* PRAGMA case_sensitive_like counts as replacing like(). So does any failure to find out. */
 static bool is_sqlites_own(struct bloom_shadow *shadow, const char *function) {
   struct function_search search = {.name = function};
-  if (sqlite3_libversion_number() < FIRST_HOST_WITH_SAFE_PATTERNS)
-    return false;
   int rc = bloom_ask_schema(shadow, take_function, &search, "PRAGMA function_list");
   shadow->why.text[0] = '\0';
   return rc == SQLITE_OK && search.is_built_in && !search.is_replaced;
 }
 
 static char test_of(int operation) {
-  switch (operation) {
-  case SQLITE_INDEX_CONSTRAINT_EQ:
-    return BLOOM_TEST_EQUAL;
-  case SQLITE_INDEX_CONSTRAINT_IS:
-    return BLOOM_TEST_IS;
-  case SQLITE_INDEX_CONSTRAINT_ISNULL:
-    return BLOOM_TEST_IS_NULL;
-  case SQLITE_INDEX_CONSTRAINT_LT:
-    return BLOOM_TEST_BELOW;
-  case SQLITE_INDEX_CONSTRAINT_LE:
-    return BLOOM_TEST_AT_MOST;
-  case SQLITE_INDEX_CONSTRAINT_GT:
-    return BLOOM_TEST_ABOVE;
-  case SQLITE_INDEX_CONSTRAINT_GE:
-    return BLOOM_TEST_AT_LEAST;
-  case SQLITE_INDEX_CONSTRAINT_LIKE:
-    return BLOOM_TEST_LIKE;
-  case SQLITE_INDEX_CONSTRAINT_GLOB:
-    return BLOOM_TEST_GLOB;
-  case SQLITE_INDEX_CONSTRAINT_FUNCTION:
-    return BLOOM_TEST_FUNCTION;
-  default:
-    return 0;
-  }
+  static const char tests[UINT8_MAX + 1] = {
+      [SQLITE_INDEX_CONSTRAINT_EQ] = BLOOM_TEST_EQUAL,
+      [SQLITE_INDEX_CONSTRAINT_IS] = BLOOM_TEST_IS,
+      [SQLITE_INDEX_CONSTRAINT_ISNULL] = BLOOM_TEST_IS_NULL,
+      [SQLITE_INDEX_CONSTRAINT_ISNOTNULL] = BLOOM_TEST_NOT_NULL,
+      [SQLITE_INDEX_CONSTRAINT_LT] = BLOOM_TEST_BELOW,
+      [SQLITE_INDEX_CONSTRAINT_LE] = BLOOM_TEST_AT_MOST,
+      [SQLITE_INDEX_CONSTRAINT_GT] = BLOOM_TEST_ABOVE,
+      [SQLITE_INDEX_CONSTRAINT_GE] = BLOOM_TEST_AT_LEAST,
+      [SQLITE_INDEX_CONSTRAINT_LIKE] = BLOOM_TEST_LIKE,
+      [SQLITE_INDEX_CONSTRAINT_GLOB] = BLOOM_TEST_GLOB,
+      [SQLITE_INDEX_CONSTRAINT_FUNCTION] = BLOOM_TEST_FUNCTION};
+  return tests[(uint8_t)operation];
 }
 
 /* For each column of `(a, b) IN (...)`, SQLite reports the collation of the first. So an equality
@@ -135,11 +123,7 @@ static bool is_safe_to_test(const struct bloom_tracker *tracker, int column) {
   bool is_safe = column == BLOOM_ID_COLUMN || !base->columns[column].is_virtual;
   for (int i = 0; i < tracker->definition.listed_count; i++)
     is_safe |= bloom_status_of(tracker)->listed[i] == column;
-  for (size_t i = 0; i < base->index_count && !is_safe; i++) {
-    for (int part = 0; part < base->indexes[i].count; part++)
-      is_safe |= base->indexes[i].parts[part].column == column;
-  }
-  return is_safe;
+  return is_safe || bloom_base_has_index_on(base, column);
 }
 
 /* False for a constraint that is of no use. An IN on the id comes a value at a time. */
@@ -157,9 +141,12 @@ static bool read_constraint(const struct planner *planner, int i, struct bloom_s
     return true;
   if (term->test == BLOOM_TEST_FUNCTION)
     return term->summary != NULL;
+  bool has_safe_operators = sqlite3_libversion_number() >= FIRST_HOST_WITH_SAFE_OPERATORS;
+  if (term->test == BLOOM_TEST_NOT_NULL)
+    return has_safe_operators;
   if (bloom_tests_pattern(term->test))
-    return is_sqlites_own(planner->tracker->shadow,
-                          term->test == BLOOM_TEST_LIKE ? "like" : "glob");
+    return has_safe_operators && is_sqlites_own(planner->tracker->shadow,
+                                                term->test == BLOOM_TEST_LIKE ? "like" : "glob");
   if (!term->is_on_id && bloom_host_is_from(FIRST_HOST_WITH_WHOLE_LISTS)) {
     if (term->test == BLOOM_TEST_EQUAL && bloom_newer()->vtab_in(planner->info, i, -1))
       term->test = BLOOM_TEST_IN;
@@ -190,13 +177,15 @@ static void read_constraints(const struct planner *planner, struct offered_terms
   }
 }
 
-/* For a term that neither prunes nor has an index. An equality may be one value of an IN, which
- * would multiply the searches for a key. Of a whole list, only numbers are passed down. */
+/* For a term that neither prunes nor has an index. On old hosts an equality may be one value of an
+ * IN, which would multiply the searches for a key. Of a whole list, only numbers are passed down.
+ */
 static bool is_worth_passing_down(const struct bloom_base *base, const struct bloom_skip_term *term,
                                   bool has_key) {
   if (term->test == BLOOM_TEST_IN)
     return base->columns[term->column].affinity == BLOOM_NUMERIC_AFFINITY;
-  return term->test != BLOOM_TEST_EQUAL || !has_key;
+  return term->test != BLOOM_TEST_EQUAL || !has_key ||
+         bloom_host_is_from(FIRST_HOST_WITH_WHOLE_LISTS);
 }
 
 /* With one id to seek, any other term would only cost time. */
@@ -217,21 +206,39 @@ static void use_constraints(struct planner *planner, const struct offered_terms 
   }
 }
 
-/* Leaves no order if SQLite's is not one of columns of the base table. Ids are unique, so any terms
- * after the id change nothing. */
-static void read_order(const struct planner *planner, struct bloom_skip_plan *plan) {
+/* The term that leaves a column one value under its own collation, as a bit, or 0. If that is one
+ * value of an IN after all, SQLite sorts again, provided that we take the term. */
+static uint32_t term_that_fixes(const struct bloom_base *base, const struct bloom_skip_plan *plan,
+                                int column) {
+  for (int i = 0; i < plan->count && bloom_host_is_from(FIRST_HOST_WITH_WHOLE_LISTS); i++) {
+    const struct bloom_skip_term *term = &plan->terms[i];
+    if (term->column == column && !term->is_on_id &&
+        (term->test == BLOOM_TEST_IS_NULL ||
+         (term->test == BLOOM_TEST_EQUAL &&
+          term->collation == bloom_collation_letter(base->columns[column].collation))))
+      return UINT32_C(1) << i;
+  }
+  return 0;
+}
+
+/* False unless SQLite's order is one of columns of the base table. A column with one value changes
+ * nothing, and nor does any after the id. `*fixing` gets the terms that this relies on. */
+static bool read_order(const struct planner *planner, struct bloom_skip_plan *plan,
+                       uint32_t *fixing) {
   const struct bloom_base *base = bloom_base_of(planner->tracker);
   for (int i = 0; i < planner->info->nOrderBy; i++) {
     const struct sqlite3_index_orderby *term = &planner->info->aOrderBy[i];
     int column = base_column_of(planner, term->iColumn);
-    if (i == BLOOM_MAX_ORDER || !is_base_column(planner, term->iColumn)) {
-      plan->order_count = 0;
-      return;
-    }
-    plan->order[plan->order_count++] = (struct bloom_order_term){column, term->desc != 0};
+    if (plan->order_count == BLOOM_MAX_ORDER || !is_base_column(planner, term->iColumn))
+      return false;
+    uint32_t fixed_by = term_that_fixes(base, plan, column);
+    *fixing |= fixed_by;
+    if (!fixed_by)
+      plan->order[plan->order_count++] = (struct bloom_order_term){column, term->desc != 0};
     if (bloom_base_column_or_id(base, column) == BLOOM_ID_COLUMN)
-      return;
+      break;
   }
+  return planner->info->nOrderBy > 0;
 }
 
 /* An order is taken only if it needs little sorting: SQLite can sort as well, and knows the LIMIT.
@@ -241,17 +248,18 @@ static void use_terms_and_order(struct planner *planner) {
   const struct bloom_base *base = bloom_base_of(planner->tracker);
   struct offered_terms offered = {.plan.count = 0};
   read_constraints(planner, &offered);
-  read_order(planner, &offered.plan);
+  uint32_t fixing = 0;
+  bool takes_order = read_order(planner, &offered.plan, &fixing);
   bloom_plan_resolve(&offered.plan, planner->zones);
   struct bloom_index_choice index = bloom_choose_index(base, &offered.plan, BLOOM_ALL_TERMS, false);
-  bool takes_order = offered.plan.is_by_id;
-  if (offered.plan.is_by_column) {
+  if (takes_order && offered.plan.is_by_column) {
     struct bloom_index_choice ordered =
         bloom_choose_index(base, &offered.plan, BLOOM_ALL_TERMS, true);
     takes_order = ordered.index && (ordered.score >= index.score || index.is_unselective);
     ordered.terms |= index.is_unselective ? index.terms : 0;
     index = takes_order ? ordered : index;
   }
+  index.terms |= takes_order ? fixing : 0;
   use_constraints(planner, &offered, index);
   planner->info->orderByConsumed = takes_order;
   planner->plan.order_count = takes_order ? offered.plan.order_count : 0;
@@ -276,7 +284,7 @@ int bloom_skip_find_function(sqlite3_vtab *base, int argc, const char *name, blo
                              void **data) {
   (void)base;
   const struct bloom_summary_kind *kind = argc == 2 ? bloom_kind_of_function(name) : NULL;
-  if (!kind || sqlite3_libversion_number() < FIRST_HOST_WITH_SAFE_PATTERNS)
+  if (!kind || sqlite3_libversion_number() < FIRST_HOST_WITH_SAFE_OPERATORS)
     return 0;
   *call = kind->call;
   *data = (void *)&kind->function;

@@ -21,7 +21,8 @@ struct condition_maker {
   struct bloom_condition *condition;
   const struct bloom_skip_term *term;
   enum bloom_affinity affinity; /* the column's */
-  bool takes_texts;             /* in a list */
+  const struct bloom_base *base;
+  bool takes_texts; /* in a list */
 };
 
 /* It depends on nothing but the plan, since a statement is kept from one search to the next. */
@@ -77,6 +78,15 @@ static const char *template_for_risks(unsigned risks) {
   return risks & BLOOM_MAY_MATCH_NUMBERS ? ALSO_NUMBERS : BARE_COMPARISON;
 }
 
+/* Text that is plainly a number would have been stored as one under a numeric affinity. Only a
+ * column whose values lack its declared type can give such text, so we rely on this only to use an
+ * index. */
+static bool shows_no_numeric_affinity(const struct condition_maker *maker,
+                                      const struct bloom_value *text) {
+  return strspn((const char *)text->bytes, "0123456789+-.") == text->size &&
+         bloom_may_be_number(text) && bloom_base_has_index_on(maker->base, maker->term->column);
+}
+
 /* A numeric column makes every comparison numeric. With any other, a number may be compared as it
  * is, or as text, or with the column's text read as a number. That takes a numeric affinity on the
  * other side, which a literal or a parameter of text does not have. */
@@ -87,7 +97,8 @@ static const char *choose_template(const struct condition_maker *maker, sqlite3_
   bool is_equality = bloom_tests_equality(maker->term->test);
   bool is_number = bloom_may_be_number(value);
   bool has_no_affinity =
-      is_text && (maker->term->is_text_literal || sqlite3_value_frombind(original));
+      is_text && (maker->term->is_text_literal || sqlite3_value_frombind(original) ||
+                  shows_no_numeric_affinity(maker, value));
   if (bloom_tests_pattern(maker->term->test))
     return " AND c o v";
   if (maker->affinity != BLOOM_NUMERIC_AFFINITY && is_number && !has_no_affinity) {
@@ -153,11 +164,12 @@ static bool only_an_index_serves(const struct bloom_pushdown *pushdown, int term
 static int make_condition(struct bloom_pushdown *pushdown, int i, sqlite3_value *argument) {
   const struct bloom_skip_term *term = &pushdown->plan->terms[i];
   struct bloom_condition *condition = &pushdown->conditions[i];
-  struct condition_maker maker = {
-      condition, term, bloom_base_of(pushdown->tracker)->columns[term->column].affinity, false};
+  struct condition_maker maker = {condition, term,
+                                  bloom_base_of(pushdown->tracker)->columns[term->column].affinity,
+                                  bloom_base_of(pushdown->tracker), false};
   int rc = SQLITE_OK;
-  if (term->test == BLOOM_TEST_IS_NULL) {
-    condition->template = " AND c IS NULL";
+  if (term->test == BLOOM_TEST_IS_NULL || term->test == BLOOM_TEST_NOT_NULL) {
+    condition->template = term->test == BLOOM_TEST_IS_NULL ? " AND c IS NULL" : " AND c NOTNULL";
   } else if (term->test == BLOOM_TEST_IN) {
     condition->template = IN_LIST;
     maker.takes_texts = only_an_index_serves(pushdown, i);

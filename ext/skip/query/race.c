@@ -65,10 +65,11 @@ int bloom_race_start(struct bloom_race *race) {
   race->index_nanoseconds = -clause->summary->store->search_cost(clause, candidates->state.zones);
   race->has_sample = false;
   race->tests_every_key = tests_every_key(race->rows);
-  race->collected.count = 0;
   candidates->counts_tail = true;
-  if (race->rows->pushdown.plan->is_by_id)
+  if (race->rows->pushdown.plan->is_by_id) {
+    race->collecting_credit = -race->index_nanoseconds;
     return bloom_rows_open(race->rows, BLOOM_READ_INDEX, &race->index);
+  }
   if (!race->rows->index.sorts_ties)
     return SQLITE_OK;
   race->index_nanoseconds += COST_OF_SORTING_TIES;
@@ -87,6 +88,32 @@ static int64_t cost_of_sampled_row(const struct bloom_race *race, int64_t id, bo
   return COST_OF_NEAR_ROW + (race->rows->tested_count > 0 ? 2 * COST_OF_EXACT_TEST : 0);
 }
 
+/* Collects the ids in a range until the credit is used up. SQLITE_DONE once it has them all. */
+static int collect_indexed_ids(struct bloom_race *race, struct bloom_range ids) {
+  struct bloom_id_list *collected = &race->collected;
+  int rc = SQLITE_OK;
+  while (race->index && race->collecting_credit > 0 && rc == SQLITE_OK &&
+         collected->count < MAX_RACE_IDS && race->given.count < MAX_RACE_IDS &&
+         (rc = bloom_statement_step(race->rows->pushdown.tracker->shadow, race->index)) ==
+             SQLITE_ROW) {
+    int64_t id = sqlite3_column_int64(race->index, 0);
+    race->collecting_credit -= COST_OF_INDEX_ENTRY;
+    rc = bloom_range_has(ids, id) ? bloom_id_list_add(collected, id) : SQLITE_OK;
+  }
+  if (rc != SQLITE_DONE)
+    return rc;
+  size_t kept = 0; /* the leader has read on since the first were collected */
+  bloom_id_list_sort(&race->given);
+  for (size_t i = 0; i < collected->count; i++) {
+    int64_t id = collected->ids[kept] = collected->ids[i];
+    kept += bloom_range_has(ids, id) && !bloom_id_list_has(&race->given, id);
+  }
+  collected->count = kept;
+  bloom_id_list_sort(collected);
+  race->has_all_ids = true;
+  return SQLITE_DONE;
+}
+
 /* At a sample, adds the estimated cost of the rows read since the last one to the index's total. */
 int bloom_race_judge_index(struct bloom_race *race, int64_t id, bool is_row) {
   int rc = SQLITE_OK;
@@ -94,7 +121,9 @@ int bloom_race_judge_index(struct bloom_race *race, int64_t id, bool is_row) {
     race->index_nanoseconds += cost_of_sampled_row(race, id, is_row) * BLOOM_ROWS_FOR_EACH_SAMPLE;
     race->has_sample = true;
     race->last_sample = id;
-    rc = compare_with_candidates(race);
+    race->collecting_credit += (int64_t)COST_OF_NEAR_ROW * BLOOM_ROWS_FOR_EACH_SAMPLE;
+    if ((rc = collect_indexed_ids(race, race->rows->ids)) == SQLITE_OK)
+      rc = compare_with_candidates(race);
   }
   if (rc == SQLITE_DONE)
     bloom_id_list_sort(&race->given);
@@ -103,43 +132,14 @@ int bloom_race_judge_index(struct bloom_race *race, int64_t id, bool is_row) {
              : rc;
 }
 
-/* Collects the ids in a range until the index has cost `nanoseconds`. SQLITE_DONE once it has all.
- */
-static int collect_indexed_ids(struct bloom_race *race, struct bloom_range ids,
-                               int64_t nanoseconds) {
-  struct bloom_id_list *collected = &race->collected;
-  int rc = SQLITE_OK;
-  while (race->index && race->index_nanoseconds < nanoseconds && collected->count < MAX_RACE_IDS &&
-         rc == SQLITE_OK &&
-         (rc = bloom_statement_step(race->rows->pushdown.tracker->shadow, race->index)) ==
-             SQLITE_ROW) {
-    int64_t id = sqlite3_column_int64(race->index, 0);
-    race->index_nanoseconds += COST_OF_INDEX_ENTRY;
-    rc = bloom_range_has(ids, id) ? bloom_id_list_add(collected, id) : SQLITE_OK;
-  }
-  if (rc != SQLITE_DONE)
-    return rc;
-  size_t kept = 0; /* the range has shrunk since the first were collected */
-  for (size_t i = 0; i < collected->count; i++) {
-    collected->ids[kept] = collected->ids[i];
-    kept += bloom_range_has(ids, collected->ids[i]);
-  }
-  collected->count = kept;
-  bloom_id_list_sort(collected);
-  return SQLITE_DONE;
-}
-
-int bloom_race_judge_spans(struct bloom_race *race, const struct bloom_span_reader *spans) {
-  return collect_indexed_ids(race, spans->unread,
-                             cost_of_spans(race, spans->spans, spans->span_rows));
+int bloom_race_judge_spans(struct bloom_race *race, struct bloom_span_reader *spans) {
+  race->collecting_credit += cost_of_spans(race, spans->spans, spans->span_rows);
+  spans->spans = spans->span_rows = 0;
+  return collect_indexed_ids(race, spans->unread);
 }
 
 int bloom_race_try_rare_value(struct bloom_race *race) {
-  race->index_nanoseconds = 0;
-  race->collected.count = 0;
+  race->collecting_credit = MAX_ROWS_OF_RARE_VALUE * COST_OF_INDEX_ENTRY;
   int rc = bloom_rows_open(race->rows, BLOOM_READ_INDEX, &race->index);
-  if (rc == SQLITE_OK)
-    rc = collect_indexed_ids(race, race->rows->ids, MAX_ROWS_OF_RARE_VALUE * COST_OF_INDEX_ENTRY);
-  sqlite3_reset(race->index);
-  return rc;
+  return rc == SQLITE_OK ? collect_indexed_ids(race, race->rows->ids) : rc;
 }

@@ -13,16 +13,18 @@
 struct bloom_race {
   struct bloom_rows *rows;
   struct bloom_candidates *candidates;
-  int64_t index_nanoseconds; /* what the index has cost, less its head start */
 
-  /* While the index leads */
+  /* While an index leads */
+  int64_t index_nanoseconds;  /* what it has cost, less its head start */
   struct bloom_id_list given; /* the rows so far, which the candidates must leave out */
   int64_t last_sample;
   bool has_sample, tests_every_key;
 
-  /* While the candidates lead */
-  sqlite3_stmt *index;            /* gives the index's ids, or is NULL if SQLite refuses it */
-  struct bloom_id_list collected; /* from that statement */
+  /* An index that does not lead has its ids collected, for as long as the leader pays for that. */
+  sqlite3_stmt *index;       /* NULL if there is none, or if SQLite refuses it */
+  int64_t collecting_credit; /* in nanoseconds */
+  struct bloom_id_list collected;
+  bool has_all_ids; /* and they are sorted, and are only those that are left to read */
 };
 
 /* These return SQLITE_OK to go on, SQLITE_DONE if the leader has lost, or an error. An index can
@@ -31,12 +33,11 @@ BLOOM_LOCAL int bloom_race_start(struct bloom_race *race);
 /* Call this for each row that the index gives, and each sample that is no row. When it has lost,
  * `given` is sorted and lacks this row. */
 BLOOM_LOCAL int bloom_race_judge_index(struct bloom_race *race, int64_t id, bool is_row);
-/* Call this between spans. When they have lost, `collected` is the sorted ids that are left. */
-BLOOM_LOCAL int bloom_race_judge_spans(struct bloom_race *race,
-                                       const struct bloom_span_reader *spans);
+/* Call this between spans. */
+BLOOM_LOCAL int bloom_race_judge_spans(struct bloom_race *race, struct bloom_span_reader *spans);
 
-/* No race, but a look at an index that is not selective in general, and may be for these values.
- * SQLITE_DONE if it has few enough ids, which are then sorted in `collected`. */
+/* A look at an index that is not selective in general, and may be for these values. SQLITE_DONE if
+ * it has few ids. Otherwise a race that starts next goes on collecting them. */
 BLOOM_LOCAL int bloom_race_try_rare_value(struct bloom_race *race);
 
 #endif

@@ -25,9 +25,9 @@ struct bloom_span_reader {
   struct bloom_candidates *candidates;
   const struct bloom_id_list *left_out; /* sorted */
   int32_t max_span_rows;                /* a longer span is read in pieces */
-  int64_t spans, span_rows;             /* that it has started on */
-  struct bloom_range span;              /* empty between spans */
-  struct bloom_range unread;            /* the ids that its spans have not reached */
+  int64_t spans, span_rows;  /* that it has started on, and that no race has counted yet */
+  struct bloom_range span;   /* empty between spans */
+  struct bloom_range unread; /* the ids that its spans have not reached */
 };
 BLOOM_LOCAL int bloom_read_spans(struct bloom_span_reader *reader, struct bloom_rows *rows,
                                  struct bloom_candidates *candidates,

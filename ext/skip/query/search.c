@@ -45,15 +45,16 @@ static int use_candidates(struct bloom_skip_search *search) {
 /* Takes the result of the leader's step, and gives SQLITE_OK in its place if the reader changes. */
 static int judge_leader(struct bloom_skip_search *search, int step) {
   struct bloom_race *race = &search->race;
-  if (search->reader == &search->spans.reader) {
-    int rc = step == SQLITE_ROW ? step : bloom_race_judge_spans(race, &search->spans);
-    return rc == SQLITE_DONE ? use_ids(search, &race->collected, BLOOM_BY_BASE_INDEX) : rc;
-  }
-  int rc = bloom_race_judge_index(race, search->samples.id, step == SQLITE_ROW);
+  int rc = SQLITE_OK;
+  if (search->reader == &search->samples.reader)
+    rc = bloom_race_judge_index(race, search->samples.id, step == SQLITE_ROW);
+  else if (step != SQLITE_ROW)
+    rc = bloom_race_judge_spans(race, &search->spans);
   if (rc != SQLITE_DONE)
     return rc == SQLITE_OK ? step : rc;
   sqlite3_reset(search->reader->statement);
-  return use_candidates(search);
+  return race->has_all_ids ? use_ids(search, &race->collected, BLOOM_BY_BASE_INDEX)
+                           : use_candidates(search);
 }
 
 /* The index leads, unless the rows must come in order of id, which only the candidates give. */
@@ -80,14 +81,19 @@ static int choose_reader(struct bloom_skip_search *search) {
   bool is_one_id = rows->ids.first == rows->ids.last;
   bool has_clauses = search->candidates.clause_count > 0;
   rows->index = bloom_choose_index(base, plan, rows->pushdown.indexable, false);
-  /* Look for a rare value first, unless the race is about to use this index. */
-  if (rows->index.is_unselective && !is_one_id && (plan->is_by_column || !has_clauses)) {
+  struct bloom_index_choice leader =
+      plan->is_by_column ? bloom_choose_index(base, plan, rows->pushdown.indexable, true)
+                         : rows->index;
+  /* Look for a rare value first, unless the race is about to use this index. With no race, SQLite
+   * weighs a bound as it does on the base table. */
+  bool is_raced = has_clauses && leader.index == rows->index.index && !leader.sorts_ties;
+  if (rows->index.is_unselective && !is_one_id && !is_raced &&
+      (has_clauses || rows->index.has_equality)) {
     int rc = bloom_race_try_rare_value(&search->race);
     if (rc != SQLITE_OK)
       return rc == SQLITE_DONE ? use_ids(search, &search->race.collected, BLOOM_BY_BASE_INDEX) : rc;
   }
-  if (plan->is_by_column)
-    rows->index = bloom_choose_index(base, plan, rows->pushdown.indexable, true);
+  rows->index = leader;
   if (!has_clauses || is_one_id)
     return use_one_statement(search);
   return rows->index.index ? use_race(search) : use_candidates(search);
@@ -131,7 +137,9 @@ int64_t bloom_skip_search_end(struct bloom_skip_search *search) {
     nanoseconds += NANOSECONDS_OF_LISTING + candidates->listed_spans * BLOOM_COST_OF_SPAN;
   candidates->listed_spans = 0;
   search->reader = NULL;
-  search->race.given.count = 0;
+  search->race.given.count = search->race.collected.count = 0;
+  search->race.index = NULL;
+  search->race.has_all_ids = false;
   return nanoseconds;
 }
 

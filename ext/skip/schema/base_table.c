@@ -245,3 +245,12 @@ int bloom_base_find(const struct bloom_base *base, const char *name) {
   }
   return -1;
 }
+
+bool bloom_base_has_index_on(const struct bloom_base *base, int column) {
+  bool has = false;
+  for (size_t i = 0; i < base->index_count; i++) {
+    for (int part = 0; part < base->indexes[i].count; part++)
+      has |= base->indexes[i].parts[part].column == column;
+  }
+  return has;
+}

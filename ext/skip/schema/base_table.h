@@ -62,6 +62,8 @@ BLOOM_LOCAL int bloom_base_add_column(struct bloom_base *base, const char *name,
 /* -1 if there is no such column. */
 BLOOM_LOCAL int bloom_base_find(const struct bloom_base *base, const char *name);
 
+BLOOM_LOCAL bool bloom_base_has_index_on(const struct bloom_base *base, int column);
+
 /* Gives the INTEGER PRIMARY KEY as BLOOM_ID_COLUMN, and any other column as it is. */
 static inline int bloom_base_column_or_id(const struct bloom_base *base, int column) {
   return column == base->id ? BLOOM_ID_COLUMN : column;

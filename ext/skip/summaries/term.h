@@ -11,6 +11,7 @@ enum bloom_test {
   BLOOM_TEST_EQUAL = '=',
   BLOOM_TEST_IS = 's',
   BLOOM_TEST_IS_NULL = 'n',
+  BLOOM_TEST_NOT_NULL = 'v',
   BLOOM_TEST_IN = 'i', /* with all of its values at once */
   BLOOM_TEST_BELOW = '<',
   BLOOM_TEST_AT_MOST = 'l',
