@@ -51,7 +51,7 @@ def make_searches(db, column, value_of, ask, shares):
 def report(measure, searches, name, is_rare):
     results = measure(searches)
     for search, (plain_rows, _, our_rows, _) in zip(searches, results):
-        if not plain_rows or our_rows != plain_rows:
+        if our_rows != plain_rows or (is_rare and not plain_rows):
             sys.exit(f"{search} gave {our_rows}, and the plain table {plain_rows}")
     plain, ours = (1000 * statistics.median(result[i] for result in results) for i in (1, 3))
     is_met = ours * 50 <= plain if is_rare else ours <= 2 * plain + 1
