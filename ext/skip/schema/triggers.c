@@ -62,10 +62,10 @@ static void append_recording(sqlite3_str *sql, const struct bloom_tracker *track
       sqlite3_str_appendall(sql, ", 1");
   }
   sqlite3_str_appendf(sql,
-                      ") THEN 0 WHEN 1 THEN 1 END FROM \"%w_boundary\") THEN NOT EXISTS (SELECT 1 "
-                      "FROM \"%w_waiting\" WHERE id = new.\"%w\") WHEN 1 THEN 0 ELSE RAISE(ABORT, "
-                      "'not reached') END BEGIN INSERT OR IGNORE INTO \"%w_waiting\" VALUES ",
-                      name, name, base->id_name, name);
+                      ") THEN 0 WHEN 1 THEN 1 END FROM \"%w_boundary\") THEN (new.\"%w\" IN "
+                      "\"%w_waiting\") IS NOT 1 WHEN 1 THEN 0 ELSE RAISE(ABORT, 'not reached') END "
+                      "BEGIN INSERT OR IGNORE INTO \"%w_waiting\" VALUES ",
+                      name, base->id_name, name, name);
   /* A name for the rowid is cast, so that a later column of that name cannot fail the write. */
   sqlite3_str_appendf(
       sql, base->id == BLOOM_ID_COLUMN ? "(CAST(new.\"%w\" AS INTEGER)); END" : "(new.\"%w\"); END",

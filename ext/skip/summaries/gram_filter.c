@@ -76,6 +76,7 @@ bool bloom_gram_builder_add(struct bloom_gram_builder *builder, sqlite3_value *c
   if (!bloom_is_regular(text.bytes, text.size))
     builder->flags |= BLOOM_HOLDS_IRREGULAR;
   *text_bytes += (int64_t)text.size;
+  builder->text_bytes += (int64_t)text.size;
   return add_text_grams(builder, text.bytes, text.size);
 }
 
@@ -87,10 +88,10 @@ static struct bloom_shape shape_for_grams(size_t grams, enum bloom_gram_size siz
                               GRAM_HASHES};
 }
 
-enum bloom_gram_size bloom_next_gram_size(const struct bloom_gram_builder *builder,
-                                          int64_t text_bytes) {
+enum bloom_gram_size bloom_next_gram_size(const struct bloom_gram_builder *builder) {
   size_t count = builder->gram_count;
-  bool has_ids = count >= GRAMS_OF_IDS && (int64_t)count * BYTES_FOR_GRAM_OF_IDS > text_bytes;
+  bool has_ids =
+      count >= GRAMS_OF_IDS && (int64_t)count * BYTES_FOR_GRAM_OF_IDS > builder->text_bytes;
   return has_ids ? BLOOM_LONG_GRAM : BLOOM_SHORT_GRAM;
 }
 
@@ -111,6 +112,7 @@ uint8_t *bloom_gram_builder_finish(struct bloom_gram_builder *builder, size_t of
     builder->has_gram[builder->grams[i] / 32] = 0;
   }
   bloom_seal(filter, &header);
+  builder->text_bytes = 0;
   builder->gram_count = 0;
   builder->flags = 0;
   return bytes;

@@ -8,6 +8,7 @@
 /* Starts zeroed, but for the size of grams. */
 struct bloom_gram_builder {
   enum bloom_gram_size gram_size; /* each zone chooses it for the next */
+  int64_t text_bytes;
   uint64_t flags;
   uint32_t *grams; /* each once */
   size_t gram_count, gram_capacity;
@@ -18,8 +19,7 @@ struct bloom_gram_builder {
 BLOOM_LOCAL bool bloom_gram_builder_add(struct bloom_gram_builder *builder, sqlite3_value *column,
                                         int64_t *text_bytes);
 /* Chooses the size of the next zone's grams from this zone, before its filter is finished. */
-BLOOM_LOCAL enum bloom_gram_size bloom_next_gram_size(const struct bloom_gram_builder *builder,
-                                                      int64_t text_bytes);
+BLOOM_LOCAL enum bloom_gram_size bloom_next_gram_size(const struct bloom_gram_builder *builder);
 /* Returns `*size` bytes from sqlite3_malloc, with the filter from `offset` on, and starts the next.
  * NULL when memory ran out. */
 BLOOM_LOCAL uint8_t *bloom_gram_builder_finish(struct bloom_gram_builder *builder, size_t offset,

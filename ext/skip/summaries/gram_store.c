@@ -94,7 +94,7 @@ static int add_row_text(struct bloom_summary *summary, sqlite3_stmt *row, struct
 
 static int finish_zone_text(struct bloom_summary *summary, const struct bloom_zone *zone) {
   struct text_summary *texts = text_summary_of(summary);
-  enum bloom_gram_size next_size = bloom_next_gram_size(&texts->builder, zone->text_bytes);
+  enum bloom_gram_size next_size = bloom_next_gram_size(&texts->builder);
   size_t size;
   uint8_t *filter = bloom_gram_builder_finish(&texts->builder, 0, &size);
   texts->builder.gram_size = next_size;
