@@ -9,7 +9,7 @@
 
 #include <sqlite3.h>
 
-#define BLOOM_VERSION "1.2.0"
+#define BLOOM_VERSION "1.3.0"
 
 #ifdef __cplusplus
 extern "C" {
