@@ -34,13 +34,13 @@ static void join_spans(struct bloom_span *span, const struct bloom_span *next) {
 }
 
 int bloom_window_add_id(struct bloom_window *window, int64_t id, bool passed_filter) {
-  struct bloom_span *last = window->count > 0 ? &window->spans[window->count - 1] : NULL;
   struct bloom_span span = {{id, id}, 1, passed_filter};
-  if (!last || last->passed_filter != passed_filter || !bloom_range_has(window->ids, id))
+  if (window->count == 0 || !bloom_range_has(window->ids, id))
     return bloom_window_add(window, span);
+  struct bloom_span *last = &window->spans[window->count - 1];
   uint64_t gap = id < last->ids.first ? (uint64_t)last->ids.first - (uint64_t)id
                                       : (uint64_t)id - (uint64_t)last->ids.last;
-  if (gap > NEAR_IDS)
+  if (gap > NEAR_IDS || last->passed_filter != passed_filter)
     return bloom_window_add(window, span);
   span.rows = (int32_t)gap;
   join_spans(last, &span);
