@@ -32,11 +32,13 @@ export declare class Compiler {
   constructor(client: Client, builder: Builder, bindings?: unknown[]);
   client: Client;
   builder: Builder;
+  bindings: unknown[];
   formatter: { wrap(identifier: unknown): string };
   single: { table?: unknown; schema?: string };
   grouped: { where?: Where[]; join?: Join[]; with?: { alias: string }[] };
   select(): string;
   where(): string | undefined;
+  whereWrapped(where: Where): string;
   _columnClause(where: Where): string;
   _valueClause(where: Where): string;
   _not(where: Where, sql: string): string;
@@ -45,7 +47,6 @@ export declare class Compiler {
 export declare class Client {
   logger: { warn(message: string): void };
   acquireRawConnection(): Promise<Connection & Database & { close(): void }>;
-  queryBuilder(): Builder;
   queryCompiler(builder: Builder, bindings?: unknown[]): Compiler;
   raw(sql: string, bindings: unknown[]): Knex.Raw;
   runner(builder: Builder): Runner;

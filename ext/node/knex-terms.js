@@ -5,6 +5,10 @@ const { fold, likeTexts, mayBeMisread, mayCancelTerms } = require('./search.js')
 
 /** @typedef {import('./knex-internals.d.ts').Compiler} Compiler */
 /** @typedef {import('./knex-internals.d.ts').Where} Where */
+/**
+ * A WHERE as knex compiled it. `groups` has each term in parentheses that is not under a NOT.
+ * @typedef {{sql: string, terms: Where[], groups: Map<Where, CompiledWhere>}} CompiledWhere
+ */
 
 /**
  * Returns the JSON text of a pattern, which knex takes as that text or as a value.
@@ -23,34 +27,14 @@ function isSql(value) {
 }
 
 /**
- * Returns the compiler of a group in parentheses, or undefined for any other term.
- * @param {Compiler} compiler
- * @param {Where} term
- */
-function groupOf(compiler, term) {
-  if (term.type !== 'whereWrapped' || term.not || typeof term.value !== 'function') return undefined;
-  const builder = compiler.client.queryBuilder();
-  term.value.call(builder, builder);
-  return compiler.client.queryCompiler(builder);
-}
-
-/**
- * Compiles the WHERE once more, with a compiler that leaves the query's parameters alone.
- * @param {Compiler} compiler
- */
-function sqlOfWhere({ client, builder }) {
-  return client.queryCompiler(builder).where() ?? '';
-}
-
-/**
  * Returns the terms that a WHERE joins by AND.
- * @param {Compiler} compiler
+ * @param {CompiledWhere} where
  * @returns {Where[]}
  */
-function requiredTerms(compiler) {
-  if (mayCancelTerms(sqlOfWhere(compiler))) return [];
-  return (compiler.grouped.where ?? []).flatMap((term) => {
-    const group = groupOf(compiler, term);
+function requiredTerms(where) {
+  if (mayCancelTerms(where.sql)) return [];
+  return where.terms.flatMap((term) => {
+    const group = where.groups.get(term);
     return group ? requiredTerms(group) : term.not ? [] : [term];
   });
 }
@@ -64,19 +48,22 @@ function operatorOf(term) {
 
 /** A query's WHERE, as it bears on one table of its FROM. */
 class Terms {
-  #compiler;
+  #where;
+  #formatter;
   #alias;
   #isFirstTable;
   /** @type {Where[] | undefined} */
   #required;
 
   /**
-   * @param {Compiler} compiler
+   * @param {CompiledWhere} where
+   * @param {Compiler['formatter']} formatter
    * @param {string} alias
    * @param {boolean} isFirstTable
    */
-  constructor(compiler, alias, isFirstTable) {
-    this.#compiler = compiler;
+  constructor(where, formatter, alias, isFirstTable) {
+    this.#where = where;
+    this.#formatter = formatter;
     this.#alias = alias;
     this.#isFirstTable = isFirstTable;
   }
@@ -88,7 +75,7 @@ class Terms {
    */
   #columnOf(identifier) {
     if (typeof identifier !== 'string') return undefined;
-    const [, table, column] = /^(?:`([^`]+)`\.)?`([^`]+)`$/.exec(fold(this.#compiler.formatter.wrap(identifier))) ?? [];
+    const [, table, column] = /^(?:`([^`]+)`\.)?`([^`]+)`$/.exec(fold(this.#formatter.wrap(identifier))) ?? [];
     return table === undefined || table === this.#alias ? column : undefined;
   }
 
@@ -101,12 +88,12 @@ class Terms {
     const applies = (/** @type {Where} */ term) =>
       operatorOf(term) === operator && !term.asColumn && !isSql(term.value) && this.#columnOf(term.column) === column;
     if (column === null || !this.#isFirstTable) return [];
-    this.#required ??= requiredTerms(this.#compiler);
+    this.#required ??= requiredTerms(this.#where);
     return this.#required.filter(applies).map((term) => term.value);
   }
 
   mayBeMisread() {
-    return mayBeMisread(sqlOfWhere(this.#compiler));
+    return mayBeMisread(this.#where.sql);
   }
 
   /**
@@ -114,12 +101,12 @@ class Terms {
    * @param {string[]} keys
    * @returns {boolean}
    */
-  hasKey(keys, compiler = this.#compiler) {
+  hasKey(keys, where = this.#where) {
     /** @type {boolean[]} */
     const sides = []; // of the ORs
-    for (const term of compiler.grouped.where ?? []) {
+    for (const term of where.terms) {
       if (sides.length === 0 || term.bool === 'or') sides.push(false);
-      const group = groupOf(compiler, term);
+      const group = where.groups.get(term);
       const isEquality = !term.not && ['=', 'in'].includes(operatorOf(term));
       const column = isEquality ? this.#columnOf(term.column) : undefined;
       sides[sides.length - 1] ||= group ? this.hasKey(keys, group) : keys.some((key) => key === column);

@@ -9,6 +9,8 @@ const { holdSnapshot, quote } = require('./queries.js');
 const { fold, hasBuiltinLike, readDefinition, searchArguments } = require('./search.js');
 
 /** @typedef {import('./knex-internals.d.ts').Builder} Builder */
+/** @typedef {import('./knex-internals.d.ts').Where} Where */
+/** @typedef {import('./knex-terms.js').CompiledWhere} CompiledWhere */
 
 /** @type {typeof import('./knex-internals.d.ts').Client} */
 // @ts-expect-error knex has no types for its dialects
@@ -68,8 +70,49 @@ function planSearch(read, definition, terms) {
   return hidden.length > 0 || terms.hasKey(definition.keys) ? hidden : undefined;
 }
 
+/** @type {WeakMap<Builder, CompiledWhere>} */
+const lastWhereOf = new WeakMap();
+
 class Compiler extends SqliteCompiler {
-  /** @param {import('./knex-internals.d.ts').Where} term */
+  /** @type {CompiledWhere['groups']} */
+  #groups = new Map();
+  /** @type {{where: CompiledWhere, bindings: unknown[]} | undefined} */
+  #compiled;
+
+  /**
+   * FROM depends on WHERE, so this can run before WHERE's turn. It compiles only once, because the
+   * application's callbacks may give other terms the next time, as when they use up an iterator.
+   */
+  #compileWhere() {
+    if (!this.#compiled) {
+      const start = this.bindings.length;
+      const where = { sql: super.where() ?? '', terms: this.grouped.where ?? [], groups: this.#groups };
+      lastWhereOf.set(this.builder, where);
+      this.#compiled = { where, bindings: this.bindings.splice(start) };
+    }
+    return this.#compiled;
+  }
+
+  where() {
+    const { where, bindings } = this.#compileWhere();
+    this.#compiled = undefined;
+    for (const binding of bindings) this.bindings.push(binding);
+    return where.sql;
+  }
+
+  /** @param {Where} term */
+  whereWrapped(term) {
+    const fill = term.value;
+    if (term.not || typeof fill !== 'function') return super.whereWrapped(term);
+    /** @type {Builder | undefined} */
+    let group;
+    const sql = super.whereWrapped({ ...term, value: (/** @type {Builder} */ empty) => fill.call(empty, (group = empty)) });
+    const where = group && lastWhereOf.get(group);
+    if (where) this.#groups.set(term, where);
+    return sql;
+  }
+
+  /** @param {Where} term */
   whereJsonSupersetOf(term) {
     const value = term.asColumn || isSql(term.value) ? term.value : patternText(term.value);
     const operands = `${this._columnClause(term)}, ${this._valueClause({ ...term, value })}`;
@@ -108,7 +151,8 @@ class Compiler extends SqliteCompiler {
     const [, table, alias = table] = /^`([^`?]+)`(?: as `([^`?]+)`)?$/.exec(fold(this.formatter.wrap(item))) ?? [];
     const skipTables = read.hiddenTables.has(`\`${table}\``) ? undefined : read.skipTables.get(table);
     if (!skipTables || !this.grouped.where) return item;
-    const terms = new Terms(this, alias, isFirstTable);
+    const { where, bindings } = this.#compileWhere();
+    const terms = new Terms(where, this.formatter, alias, isFirstTable);
     if (terms.hasKey(['id', 'rowid'])) return item; // nothing beats a lookup by primary key
 
     for (const name of skipTables) {
@@ -116,8 +160,8 @@ class Compiler extends SqliteCompiler {
       const hidden = definition && planSearch(read, definition, terms);
       if (!hidden || terms.mayBeMisread()) continue;
       for (const [column, text] of hidden) {
-        const value = this.client.raw(`${quote(alias)}.${column} = ?`, [text]);
-        this.grouped.where.push({ type: 'whereRaw', value, bool: 'and' });
+        where.sql += ` and ${quote(alias)}.${column} = ?`;
+        bindings.push(text);
       }
       return this.client.raw(`${quote(name)} as ${quote(alias)}`, []);
     }

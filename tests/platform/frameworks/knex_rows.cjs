@@ -83,7 +83,6 @@ function addRandomTerms(builder, tables, depth) {
     const table = choice(tables);
     const not = below(6) === 0 ? 'Not' : '';
     const where = below(6) === 0 ? 'orWhere' : 'where';
-    const groupSeed = 1 + below(1e9);
     const [method, ...values] = choice([
       [not, `${table}.message`, 'like', `%${choice(DATA.searches)}%`],
       [not, `${table}.message`, 'like', `%${choice(['order', 'order 1', 'done', 'refused'])}%`],
@@ -91,8 +90,7 @@ function addRandomTerms(builder, tables, depth) {
       [`${not}In`, `${table}.trace`, Array.from({ length: below(40) }, () => `t${below(300)}`)],
       [not, `${table}.at`, '>=', at(below(ROWS))],
       [not, `${table}.host_id`, choice([null, 1, 2])],
-      // knex may call this several times, and each must add the same terms.
-      [not, (group) => depth > 0 && ((seed = groupSeed), addRandomTerms(group, tables, depth - 1))],
+      [not, (group) => depth > 0 && addRandomTerms(group, tables, depth - 1)],
     ]);
     builder[where + method](...values);
   }
@@ -157,6 +155,18 @@ describe('searches', () => {
     assert.deepEqual(await query, await query.clone());
     assert.equal(query.toString(), before);
     assert.ok(!before.includes('logs_fast'));
+  });
+
+  test('a callback runs once, so it may use up an iterator', async () => {
+    const anyOf = (traces) => (group) => traces.forEach((trace) => group.orWhere({ trace }));
+    const twoTraces = () => anyOf(new Set(['t7', 't8']).values());
+    await same((k) => k('logs').where(twoTraces()), true);
+    await same((k) => k('logs').whereNot(twoTraces()), false);
+    await same((k) => k('logs').whereIn('parent_id', k('logs').select('id').where(twoTraces())), true);
+  });
+
+  test("an undefined value gives knex's own error", async () => {
+    await assert.rejects(knex('logs').where({ trace: undefined }), /Undefined column\(s\): \[trace\]/);
   });
 
   test('joins', async () => {
