@@ -11,6 +11,7 @@ const { fetchAll } = require('./queries.js');
  */
 
 const MAX_ARGUMENTS = 4;
+const CANCELLING_WORDS = new Set('or group having window order limit union intersect except'.split(' '));
 
 /**
  * Returns a name as SQLite compares it, with A to Z in lower case.
@@ -67,15 +68,15 @@ function likeTexts(pattern) {
 }
 
 /**
- * True for a WHERE with a comment, or with an OR outside all parentheses. After `a OR b`, `AND c`
- * need not hold for a row.
+ * True for a WHERE with a comment, or with an OR or another clause outside all parentheses. After
+ * `a OR b` or `a ORDER BY b`, `AND c` need not hold for a row.
  * @param {string} sql
  */
 function mayCancelTerms(sql) {
   let depth = 0;
-  for (const [token] of sql.matchAll(/'[^']*'|"[^"]*"|`[^`]*`|\[[^\]]*\]|[()]|--|\/\*|\bor\b/gi)) {
+  for (const [token] of sql.matchAll(/'[^']*'|"[^"]*"|`[^`]*`|\[[^\]]*\]|[()]|--|\/\*|\w+/g)) {
     depth += Number(token === '(') - Number(token === ')');
-    if (token === '--' || token === '/*' || (depth <= 0 && fold(token) === 'or')) return true;
+    if (token === '--' || token === '/*' || (depth <= 0 && CANCELLING_WORDS.has(token.toLowerCase()))) return true;
   }
   return false;
 }

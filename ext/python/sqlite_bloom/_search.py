@@ -96,18 +96,20 @@ def like_texts(pattern: str, escape: str | None) -> list[str]:
     return sorted(filter(None, texts), key=len, reverse=True)
 
 
-_TOKENS = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`|\[[^]]*]|[()]|--|/\*|\bor\b""", re.IGNORECASE)
+_TOKENS = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`|\[[^]]*]|[()]|--|/\*|\w+""")
+_CANCELLING_WORD = re.compile("(?i)or|group|having|window|order|limit|union|intersect|except")
 
 
 def may_cancel_other_terms(sql: str) -> bool:
-    """Return True for a term of WHERE with a comment, or with an OR outside all parentheses.
+    """Return True for a term of WHERE with a comment, or an OR or a clause outside all parentheses.
 
-    Frameworks paste some SQL as it is written. After `a OR b`, `AND c` need not hold for a row.
+    Frameworks paste some SQL as it is written. After `a OR b` or `a ORDER BY b`, `AND c` need not
+    hold for a row.
     """
     depth = 0
     for token in _TOKENS.findall(sql):
         depth += (token == "(") - (token == ")")
-        if token in ("--", "/*") or (depth <= 0 and token.lower() == "or"):
+        if token in ("--", "/*") or (depth <= 0 and _CANCELLING_WORD.fullmatch(token)):
             return True
     return False
 

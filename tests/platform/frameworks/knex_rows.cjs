@@ -199,6 +199,12 @@ describe('searches', () => {
     await same((k) => k('logs').where((group) => group.whereRaw('level = 1 or level = 2').whereLike('message', '%paid%')), false);
   });
 
+  test('raw SQL that goes on to another clause keeps its meaning', async () => {
+    await same((k) => refused(k).whereRaw('level < 3 ORDER BY level, id').limit(5), false);
+    await same((k) => refused(k).whereRaw('level < 3 group by level').count(), false);
+    await same((k) => k('logs').whereRaw('level = 1 union select * from logs where level = 2').whereLike('message', '%paid%'), false);
+  });
+
   test('an IN that a virtual table would misread stays on the base table', async () => {
     // Row 7 has the trace '07', which equals the integer 7.
     await same((k) => k('logs').where({ at: at(7) }).whereIn(['trace', 'message'], k('logs').select('id', 'message').where({ id: 7 })), false);

@@ -183,6 +183,10 @@ class Searches(Rows):
         self.same_rows(select(literal_column("rowid")).where(REFUSED), uses=DOC is None)
         self.same_rows(select(text("*")).where(REFUSED), uses=True)
 
+    def test_raw_sql_that_goes_on_to_another_clause_keeps_its_meaning(self):
+        union = text("level = 1 UNION SELECT id FROM logs WHERE level = 2")
+        self.same_rows(select(Log.id).where(union, Log.message.contains("refused")), uses=False)
+
     def test_an_in_that_a_virtual_table_would_misread_stays_on_the_base_table(self):
         other = aliased(Log)
         # Row 7 has the trace '07', which equals the integer 7.
