@@ -6,7 +6,7 @@ const { Buffer } = require('node:buffer');
 const bloom = require('./index.js');
 const { Terms, isSql, patternText } = require('./knex-terms.js');
 const { holdSnapshot, quote } = require('./queries.js');
-const { fold, hasBuiltinLike, readDefinition, searchArguments } = require('./search.js');
+const { fold, hasBuiltinLike, isHiddenByTemp, readDefinition, searchArguments } = require('./search.js');
 
 /** @typedef {import('./knex-internals.d.ts').Builder} Builder */
 /** @typedef {import('./knex-internals.d.ts').Where} Where */
@@ -43,6 +43,11 @@ class Read {
   get db() {
     this.#release ??= holdSnapshot(this.#db, 'main');
     return this.#db;
+  }
+
+  /** @param {string[]} names */
+  isHiddenByWith(...names) {
+    return names.some((name) => this.hiddenTables.has(`\`${fold(name)}\``));
   }
 
   end() {
@@ -149,8 +154,8 @@ class Compiler extends SqliteCompiler {
     const names = typeof item === 'object' && item && !isSql(item) ? Object.values(item) : [item];
     if (!names.every((name) => typeof name === 'string')) return item;
     const [, table, alias = table] = /^`([^`?]+)`(?: as `([^`?]+)`)?$/.exec(fold(this.formatter.wrap(item))) ?? [];
-    const skipTables = read.hiddenTables.has(`\`${table}\``) ? undefined : read.skipTables.get(table);
-    if (!skipTables || !this.grouped.where) return item;
+    const skipTables = read.skipTables.get(table)?.filter((name) => !read.isHiddenByWith(table, name));
+    if (!skipTables?.length || !this.grouped.where) return item;
     const { where, bindings } = this.#compileWhere();
     const terms = new Terms(where, this.formatter, alias, isFirstTable);
     if (terms.hasKey(['id', 'rowid'])) return item; // nothing beats a lookup by primary key
@@ -158,7 +163,7 @@ class Compiler extends SqliteCompiler {
     for (const name of skipTables) {
       const definition = this.#definition(read, name, table);
       const hidden = definition && planSearch(read, definition, terms);
-      if (!hidden || terms.mayBeMisread()) continue;
+      if (!hidden || terms.mayBeMisread() || isHiddenByTemp(read.db, table, name)) continue;
       for (const [column, text] of hidden) {
         where.sql += ` and ${quote(alias)}.${column} = ?`;
         bindings.push(text);

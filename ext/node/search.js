@@ -51,6 +51,17 @@ function readDefinition(db, name) {
 }
 
 /**
+ * True if a query that names either table would read a temporary one.
+ * @param {Connection} db
+ * @param {string} table
+ * @param {string} skipTable
+ */
+function isHiddenByTemp(db, table, skipTable) {
+  const query = "SELECT 1 FROM temp.sqlite_master WHERE type IN ('table', 'view') AND name COLLATE NOCASE IN (?, ?)";
+  return fetchAll(db, query, table, skipTable).length > 0;
+}
+
+/**
  * False if like() is replaced, as by ICU, and so may match other texts.
  * @param {Connection} db
  */
@@ -101,4 +112,13 @@ function searchArguments(pattern, texts) {
   return [...patterns, ...longest.map((text, i) => [`bloom_text${i + 1}`, text])].slice(0, MAX_ARGUMENTS);
 }
 
-module.exports = { fold, hasBuiltinLike, likeTexts, mayBeMisread, mayCancelTerms, readDefinition, searchArguments };
+module.exports = {
+  fold,
+  hasBuiltinLike,
+  isHiddenByTemp,
+  likeTexts,
+  mayBeMisread,
+  mayCancelTerms,
+  readDefinition,
+  searchArguments,
+};

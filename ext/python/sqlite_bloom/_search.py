@@ -70,6 +70,13 @@ def read_definition(connection: sqlite3.Connection, name: str) -> Definition | N
     return definition
 
 
+def is_hidden_by_temp(connection: sqlite3.Connection, table: str, skip_table: str) -> bool:
+    """Return True if a query that names either table would read a temporary one."""
+    query = """SELECT 1 FROM temp.sqlite_master
+        WHERE type IN ('table', 'view') AND name COLLATE NOCASE IN (?, ?)"""
+    return bool(fetch_all(connection, query, table, skip_table))
+
+
 def has_builtin_like(connection: sqlite3.Connection) -> bool:
     """Return False if like() or lower() is replaced, as by ICU, and so may match other texts."""
     query = "SELECT 1 FROM pragma_function_list WHERE name IN ('like', 'lower') AND NOT builtin"

@@ -189,6 +189,7 @@ describe('searches', () => {
     await same((k) => refused(k).union((other) => other.from('logs').where({ trace: 't7' })), true);
     await same((k) => k.with('r', refused(k)).from('r').where({ level: 1 }), true);
     await same((k) => refused(k).with('logs', k('hosts')), false);
+    await same((k) => refused(k).with('logs_FAST', k('hosts')), false);
     await same((k) => k.with('logs', k('hosts')).from(refused(k).as('r')), false);
   });
 
@@ -294,6 +295,11 @@ describe('setups and mistakes', () => {
     await same(refused, false);
     await same(refused, false);
     assert.deepEqual(warnings, ['logs_fast does not exist, so a query reads all of logs. Is a migration due?']);
+  });
+
+  test("a temporary table with the base table's name is what a query reads", async () => {
+    for (const k of [knex, plain]) await k.raw('CREATE TEMP TABLE LOGS AS SELECT * FROM main.logs LIMIT 300');
+    await same(refused, false);
   });
 
   test('a text is never searched for in another column or table', async () => {

@@ -22,7 +22,14 @@ from django.db.models.sql.datastructures import BaseTable, Join
 from django.db.models.sql.where import ExtraWhere, WhereNode
 
 from .._queries import quote, snapshot
-from .._search import Definition, fold, has_builtin_like, read_definition, search_arguments
+from .._search import (
+    Definition,
+    fold,
+    has_builtin_like,
+    is_hidden_by_temp,
+    read_definition,
+    search_arguments,
+)
 from . import _skip_tables
 from .terms import Terms
 
@@ -132,6 +139,8 @@ class SQLCompiler(_Reading):
                 if definition is None:
                     continue
                 arguments = _plan_search(read, definition, terms, isinstance(table, Join))
-                if arguments is not None and not terms.may_be_misread():
+                if arguments is None or terms.may_be_misread():
+                    continue
+                if not is_hidden_by_temp(read.db, table.table_name, name):
                     return name, arguments
         return None

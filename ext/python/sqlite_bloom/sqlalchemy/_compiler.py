@@ -18,7 +18,7 @@ from sqlalchemy import Alias, FromClause, Join, Select, String, Table
 from sqlalchemy.dialects.sqlite.base import SQLiteCompiler
 from sqlalchemy.sql.selectable import NamedFromClause
 
-from .._search import search_arguments
+from .._search import fold, search_arguments
 from ._schema import SkipTable, skip_tables_of
 from ._terms import Terms
 
@@ -87,14 +87,22 @@ class Compiler(SQLiteCompiler):
             is_first = self._is_first_table(alias)
             arguments = self._arguments(skip, terms, literal_binds) if is_first else {}
             search = self._search(skip, terms, arguments)
-            if search and not terms.may_be_misread():
+            if search and not terms.may_be_misread() and not self._is_hidden_by_with(skip):
                 self.skip_tables.add(skip)
                 return search
         return None
 
+    @cached_property
+    def _plain(self) -> SQLiteCompiler:
+        """The whole statement, compiled without skip tables."""
+        return SQLiteCompiler(self.dialect, self.statement)
+
+    def _is_hidden_by_with(self, skip: SkipTable) -> bool:
+        names = skip.definition.table, fold(skip.name)
+        return any(fold(cte.name) in names for cte in self._plain.ctes or ())
+
     def _may_name_rowid(self) -> bool:
-        plain = SQLiteCompiler(self.dialect, self.statement).string
-        return re.search(r"rowid|\boid\b", plain, re.IGNORECASE) is not None
+        return re.search(r"rowid|\boid\b", self._plain.string, re.IGNORECASE) is not None
 
     def _arguments(self, skip: SkipTable, terms: Terms, literal_binds: bool) -> dict[str, str]:
         """Return the SQL of the value for each of the skip table's hidden columns."""

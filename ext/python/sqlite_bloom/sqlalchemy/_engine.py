@@ -14,7 +14,7 @@ from sqlalchemy.pool import ConnectionPoolEntry
 
 from .. import load
 from .._queries import snapshot
-from .._search import has_builtin_like, like_texts, read_definition
+from .._search import has_builtin_like, is_hidden_by_temp, like_texts, read_definition
 from ._compiler import LIKE_TEXT, Compiler
 
 if TYPE_CHECKING:
@@ -64,6 +64,10 @@ def _check_skip_tables(db: sqlite3.Connection, statement: Compiler) -> None:
             raise InvalidRequestError(
                 f"The skip table {skip.name} {problem}. Add a migration that ends with: "
                 f"CREATE VIRTUAL TABLE {skip}"
+            )
+        if is_hidden_by_temp(db, found.table, skip.name):
+            raise InvalidRequestError(
+                f"A temporary table hides {found.table} or {skip.name}. Give it another name."
             )
 
 

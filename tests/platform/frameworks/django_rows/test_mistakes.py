@@ -32,6 +32,11 @@ class Mistakes(Rows):
                 replace_skip_table(f"bloom_skip(django_rows_log, substrings({column}))")
                 self.same_rows(self.query, uses=column == "message")
 
+    def test_a_temporary_table_with_the_base_tables_name_is_what_a_query_reads(self):
+        table = Log._meta.db_table
+        run_sql(f"CREATE TEMP TABLE {table} AS SELECT * FROM main.{table} LIMIT 300")
+        self.same_rows(Log.objects.filter(message__contains="refused"), uses=False)
+
     def test_the_skip_table_of_another_table_is_refused(self):
         replace_skip_table("bloom_skip(django_rows_note, substrings(message))")
         with self.assertRaisesRegex(ImproperlyConfigured, "is a skip table of django_rows_note"):

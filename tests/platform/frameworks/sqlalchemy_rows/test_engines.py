@@ -83,6 +83,12 @@ class Mistakes(Rows):
             connection.exec_driver_sql(str(caught.exception).partition("ends with: ")[2])
         self.assert_prunes(FIND)
 
+    def test_a_temporary_table_with_the_base_tables_name_is_an_error(self):
+        with self.engine.connect() as connection:
+            connection.exec_driver_sql("CREATE TEMP TABLE logs AS SELECT * FROM main.logs LIMIT 9")
+            with self.assertRaisesRegex(InvalidRequestError, "temporary table hides logs"):
+                connection.execute(select(Log).where(Log.trace == "t7"))
+
     def test_a_text_is_never_searched_for_in_another_column_or_table(self):
         self.assert_prunes(FIND)
         rival = self.connect_rival()

@@ -187,6 +187,12 @@ class Searches(Rows):
         union = text("level = 1 UNION SELECT id FROM logs WHERE level = 2")
         self.same_rows(select(Log.id).where(union, Log.message.contains("refused")), uses=False)
 
+    def test_a_with_clause_may_have_the_name_of_either_table(self):
+        found = select(Log.id).where(Log.message.contains("server"))
+        hosts = select(Host.id, literal_column("'server'").label("message"))
+        self.same_rows(found.add_cte(hosts.cte("logs")), uses=False)
+        self.same_rows(select(select(Log.id).where(Log.trace == "t7").cte("logs_fast")))
+
     def test_an_in_that_a_virtual_table_would_misread_stays_on_the_base_table(self):
         other = aliased(Log)
         # Row 7 has the trace '07', which equals the integer 7.
