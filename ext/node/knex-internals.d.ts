@@ -35,7 +35,7 @@ export declare class Compiler {
   bindings: unknown[];
   formatter: { wrap(identifier: unknown): string };
   single: { table?: unknown; schema?: string };
-  grouped: { where?: Where[]; join?: Join[]; with?: { alias: string }[] };
+  grouped: { columns?: { value: unknown }[]; where?: Where[]; join?: Join[]; with?: { alias: string }[] };
   select(): string;
   where(): string | undefined;
   whereWrapped(where: Where): string;

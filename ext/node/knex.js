@@ -129,11 +129,17 @@ class Compiler extends SqliteCompiler {
     return super.select();
   }
 
+  /** SQLite names such a result after the base table's primary key, but a virtual table's `rowid`. */
+  #selectsBareRowid() {
+    const columns = (this.grouped.columns ?? []).flatMap(({ value }) => value);
+    return columns.some((column) => /\b(_?rowid_?|oid)\W*(,|$)/i.test(typeof column === 'string' ? column : Object(column).sql));
+  }
+
   /** @param {Read} read */
   #useSkipTables(read) {
     for (const { alias } of this.grouped.with ?? []) read.hiddenTables.add(fold(this.formatter.wrap(alias)));
     const joins = this.grouped.join ?? [];
-    if (this.single.schema || !joins.every((join) => KNOWN_JOINS.includes(join.joinType))) return;
+    if (this.single.schema || this.#selectsBareRowid() || !joins.every((join) => KNOWN_JOINS.includes(join.joinType))) return;
     // `single` and each join are the builder's, which may be run again, so they are copied.
     this.single = { ...this.single, table: this.#withSkipTable(read, this.single.table, true) };
     this.grouped.join &&= joins.map((join) =>

@@ -200,6 +200,11 @@ describe('searches', () => {
     await same((k) => k('logs').where((group) => group.whereRaw('level = 1 or level = 2').whereLike('message', '%paid%')), false);
   });
 
+  test('a rowid has the name that the base table gives it', async () => {
+    await same((k) => refused(k).select('logs.rowid', 'level'), false);
+    await same((k) => refused(k).select(k.raw('_rowid_, level')), false);
+  });
+
   test('raw SQL that goes on to another clause keeps its meaning', async () => {
     await same((k) => refused(k).whereRaw('level < 3 ORDER BY level, id').limit(5), false);
     await same((k) => refused(k).whereRaw('level < 3 group by level').count(), false);
