@@ -8,13 +8,19 @@ static uint64_t hash_under_path(uint64_t path, uint64_t tag, struct bloom_json_s
   return XXH3_64bits_withSeed(span.bytes, span.size, path + tag * BLOOM_GOLDEN);
 }
 
-void bloom_json_hash_paths(const struct bloom_json_tree *tree, uint64_t *paths) {
+/* The path of an array's element is the array's plus `element_step`. */
+static inline void hash_paths(const struct bloom_json_tree *tree, uint64_t element_step,
+                              uint64_t *paths) {
   paths[0] = 0;
   for (uint32_t i = 1; i < tree->count; i++) {
     const struct bloom_json_node *node = &tree->nodes[i];
-    paths[i] =
-        node->key.bytes ? hash_under_path(paths[node->parent], 0, node->key) : paths[node->parent];
+    paths[i] = node->key.bytes ? hash_under_path(paths[node->parent], 0, node->key)
+                               : paths[node->parent] + element_step;
   }
+}
+
+void bloom_json_hash_lookup_paths(const struct bloom_json_tree *tree, uint64_t *paths) {
+  hash_paths(tree, 1, paths);
 }
 
 uint64_t bloom_json_hash_pair(const struct bloom_json_node *node, uint64_t path) {
@@ -23,7 +29,7 @@ uint64_t bloom_json_hash_pair(const struct bloom_json_node *node, uint64_t path)
 
 size_t bloom_json_hash_scalars(const struct bloom_json_tree *tree, uint64_t *hashes) {
   size_t count = 0;
-  bloom_json_hash_paths(tree, hashes); /* each path is read before a pair overwrites it */
+  hash_paths(tree, 0, hashes); /* each path is read before a pair overwrites it */
   for (uint32_t i = 0; i < tree->count; i++) {
     if (bloom_json_is_scalar(&tree->nodes[i]) && !tree->nodes[i].is_shadowed)
       hashes[count++] = bloom_json_hash_pair(&tree->nodes[i], hashes[i]);

@@ -4,8 +4,9 @@
 
 #include "tree.h"
 
-/* Writes the hash of each node's path to `paths`, which has room for one for each node. */
-BLOOM_LOCAL void bloom_json_hash_paths(const struct bloom_json_tree *tree, uint64_t *paths);
+/* Writes the hash of each node's path to `paths`, which has room for one for each node. Unlike
+ * the stored paths, these count arrays, so that a lookup of 1 in [[1], 1] passes over the [1]. */
+BLOOM_LOCAL void bloom_json_hash_lookup_paths(const struct bloom_json_tree *tree, uint64_t *paths);
 
 /* Only a scalar's pair is stored. That of an array or object tells just its path and type. */
 BLOOM_LOCAL uint64_t bloom_json_hash_pair(const struct bloom_json_node *node, uint64_t path);

@@ -23,7 +23,7 @@ bool bloom_json_lookup_build(struct bloom_json_lookup *lookup, const struct bloo
       paths ? sqlite3_malloc64(tree->count * (uint64_t)(2 * sizeof *entries)) : NULL;
   *lookup = (struct bloom_json_lookup){tree->nodes, entries, 0};
   if (entries) {
-    bloom_json_hash_paths(tree, paths);
+    bloom_json_hash_lookup_paths(tree, paths);
     for (uint32_t i = 0; i < tree->count; i++) {
       const struct bloom_json_node *node = &tree->nodes[i];
       entries[lookup->count++] = (struct bloom_json_entry){bloom_json_hash_pair(node, paths[i]), i};

@@ -112,7 +112,7 @@ static bool build_pattern(struct bloom_json_pattern *pattern,
   if (!pattern->paths)
     return false;
   pattern->hashes = pattern->paths + tree->count;
-  bloom_json_hash_paths(tree, pattern->paths);
+  bloom_json_hash_lookup_paths(tree, pattern->paths);
   if (!mark_shadowed(pattern))
     return false;
   list_required_hashes(pattern);

@@ -6,7 +6,7 @@
 
 struct bloom_json_pattern {
   struct bloom_json_tree tree;
-  uint64_t *paths;  /* the hash of each node's path */
+  uint64_t *paths;  /* the hash of each node's path, as in a lookup table */
   uint64_t *hashes; /* of the pairs that a document must have */
   size_t hash_count;
   uint8_t source[]; /* the text or JSONB that the tree points into */
