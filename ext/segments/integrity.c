@@ -84,16 +84,24 @@ int bloom_segments_check_integrity(struct bloom_segments *store) {
                                              : rc;
 }
 
-/* A pair that would show one of the expected keys to be there. */
+/* A cell that covers a row's id, and so may hold all of the row's keys. */
+struct candidate_cell {
+  size_t row;     /* its first key */
+  size_t lacking; /* how many of those keys have not been found in the cell */
+};
+
+/* A pair that would show one of the expected keys to be in a candidate. */
 struct wanted_pair {
   int64_t pair;
-  size_t key;
+  size_t candidate;
 };
 
 struct key_check {
   const struct bloom_expected_key *keys;
   size_t count;
-  bool *is_found; /* for each key */
+  bool *is_found; /* for the first key of each row */
+  struct candidate_cell *candidates;
+  size_t candidate_count, candidate_capacity;
   struct wanted_pair *wanted;
   size_t wanted_count, wanted_capacity;
 };
@@ -102,26 +110,49 @@ static size_t first_key_from(const struct key_check *check, int64_t id) {
   return bloom_seek_id(check->keys, check->count, sizeof *check->keys, id);
 }
 
+static size_t next_row(const struct key_check *check, size_t row) {
+  size_t end = row + 1;
+  while (end < check->count && check->keys[end].id == check->keys[row].id)
+    end++;
+  return end;
+}
+
+static int want_keys_of_row(struct key_check *check, const struct bloom_segment_reader *reader,
+                            uint32_t cell, size_t row) {
+  const struct bloom_segment *segment = reader->segment;
+  size_t count = next_row(check, row) - row;
+  struct candidate_cell *candidates = bloom_reserve(check->candidates, check->candidate_count + 1,
+                                                    &check->candidate_capacity, sizeof *candidates);
+  if (!candidates)
+    return SQLITE_NOMEM;
+  check->candidates = candidates;
+  struct wanted_pair *wanted = bloom_reserve(check->wanted, check->wanted_count + count,
+                                             &check->wanted_capacity, sizeof *wanted);
+  if (!wanted)
+    return SQLITE_NOMEM;
+  check->wanted = wanted;
+  for (size_t i = row; i < row + count; i++) {
+    struct bloom_key key = check->keys[i].key;
+    uint64_t pair = bloom_prefix_of(reader->store, key.hash) << segment->cell_bits | cell;
+    if ((key.flags & ~segment->flags) == 0)
+      wanted[check->wanted_count++] = (struct wanted_pair){(int64_t)pair, check->candidate_count};
+  }
+  candidates[check->candidate_count++] = (struct candidate_cell){row, count};
+  return SQLITE_OK;
+}
+
 static int want_keys_of_cell(struct key_check *check, const struct bloom_segment_reader *reader,
                              uint32_t cell, struct bloom_range ids) {
-  const struct bloom_segment *segment = reader->segment;
   if (ids.last < check->keys[0].id || ids.first > check->keys[check->count - 1].id)
     return SQLITE_OK;
-  for (size_t i = first_key_from(check, ids.first);
-       i < check->count && check->keys[i].id <= ids.last; i++) {
-    struct bloom_key key = check->keys[i].key;
-    if (check->is_found[i] || (key.flags & ~segment->flags) != 0 ||
-        (segment->is_retired && !check->keys[i].may_be_retired))
-      continue;
-    struct wanted_pair *wanted = bloom_reserve(check->wanted, check->wanted_count + 1,
-                                               &check->wanted_capacity, sizeof *wanted);
-    if (!wanted)
-      return SQLITE_NOMEM;
-    check->wanted = wanted;
-    uint64_t pair = bloom_prefix_of(reader->store, key.hash) << segment->cell_bits | cell;
-    wanted[check->wanted_count++] = (struct wanted_pair){(int64_t)pair, i};
+  int rc = SQLITE_OK;
+  for (size_t row = first_key_from(check, ids.first);
+       rc == SQLITE_OK && row < check->count && check->keys[row].id <= ids.last;
+       row = next_row(check, row)) {
+    if (!check->is_found[row] && (!reader->segment->is_retired || check->keys[row].may_be_retired))
+      rc = want_keys_of_row(check, reader, cell, row);
   }
-  return SQLITE_OK;
+  return rc;
 }
 
 /* In order of pair, so that each block is read once. */
@@ -131,11 +162,12 @@ static int look_for_wanted_pairs(struct key_check *check, struct bloom_segment_r
     qsort(check->wanted, check->wanted_count, sizeof *check->wanted, bloom_compare_ids);
   for (size_t i = 0; i < check->wanted_count && rc == SQLITE_OK; i++) {
     uint64_t pair = (uint64_t)check->wanted[i].pair;
+    struct candidate_cell *candidate = &check->candidates[check->wanted[i].candidate];
     unsigned count;
     rc = bloom_read_pairs(reader, pair, pair, pair, &count);
-    check->is_found[check->wanted[i].key] |= count > 0;
+    check->is_found[candidate->row] |= count > 0 && --candidate->lacking == 0;
   }
-  check->wanted_count = 0;
+  check->wanted_count = check->candidate_count = 0;
   return rc;
 }
 
@@ -173,8 +205,9 @@ int bloom_segments_find_missing(struct bloom_segments *store, const struct bloom
     struct bloom_segment_reader *reader = bloom_segments_reader(store, segment);
     rc = reader ? look_in_segment(&check, reader) : SQLITE_NOMEM;
   }
-  for (size_t i = 0; i < count && rc == SQLITE_OK && !*missing; i++)
-    *missing = check.is_found[i] ? NULL : &keys[i];
+  for (size_t row = 0; row < count && rc == SQLITE_OK && !*missing; row = next_row(&check, row))
+    *missing = check.is_found[row] ? NULL : &keys[row];
+  sqlite3_free(check.candidates);
   sqlite3_free(check.is_found);
   sqlite3_free(check.wanted);
   return rc;

@@ -80,8 +80,9 @@ struct bloom_expected_key {
   bool may_be_retired; /* a rewrite has yet to add the row again, so a retired segment will do */
 };
 
-/* Looks for many rows' keys at once; they must be in ascending order of id. Sets `*missing` to one
- * for which a search would not find its row, or to NULL. */
+/* Looks for many rows' keys at once; they must be in ascending order of id. One cell must hold all
+ * of a row's keys, as a search for all of them needs. Sets `*missing` to a key of a row that has no
+ * such cell, or to NULL. */
 BLOOM_LOCAL int bloom_segments_find_missing(struct bloom_segments *store,
                                             const struct bloom_expected_key *keys, size_t count,
                                             const struct bloom_expected_key **missing);

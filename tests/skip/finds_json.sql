@@ -63,6 +63,20 @@ SELECT *, bloom_index_check('f') FROM differences;
 SELECT (SELECT count(*) FROM f('[99999, 5]')), (SELECT count(*) FROM f('[[-500]]')), count(*) FROM f('{"a.b": {"\"": "x"}}');
 --> 2|2|2
 
+-- The check wants all of a row's values in one cell, as a search does. Here the row's first cell has
+-- one, and its late cell the other.
+CREATE TABLE mixed(doc);
+INSERT INTO mixed VALUES ('{"a": 1, "b": 1}');
+CREATE VIRTUAL TABLE m USING bloom_skip(mixed, json(doc));
+UPDATE mixed SET doc = '{"a": 2, "b": 2}';
+INSERT INTO m(bloom_command) VALUES ('refresh');
+UPDATE mixed SET doc = '{"a": 1, "b": 2}';
+UPDATE m_waiting SET id = 0;
+SELECT bloom_index_check('m') LIKE '%row 1 of mixed is not in its filters%';
+--> 1
+DROP TABLE m;
+DROP TABLE mixed;
+
 -- Migrations.
 ALTER TABLE e RENAME doc TO body;
 ALTER TABLE e RENAME body TO doc;
