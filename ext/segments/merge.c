@@ -13,6 +13,9 @@
  * the rows have very many keys. */
 #define ALWAYS_MERGED_CELLS 8U
 #define ALWAYS_MERGED_BYTES 32768
+/* Rows of very uneven size can leave no run that grows enough. Past this many neighbours that could
+ * be merged, the smallest two are. */
+#define MAX_UNMERGED_NEIGHBOURS 48U
 /* A segment's size must fit its 32 bits in the manifest. */
 #define MAX_MERGE_BYTES (INT64_C(1) << 30)
 /* A segment has at most this share of the rows. So a merge needs little extra space, and space
@@ -325,6 +328,11 @@ static bool can_follow(const struct bloom_segment *before, const struct bloom_se
           segment->ids.first <= limits->retired_until);
 }
 
+static bool fits_limits(int64_t rows, int64_t cells, int64_t bytes,
+                        const struct merge_limits *limits) {
+  return rows <= limits->max_rows && cells <= BLOOM_MAX_CELLS && bytes <= limits->max_bytes;
+}
+
 /* The longest run from `first` on that is worth merging. It has no segments if there is none. */
 static struct segment_run run_from(const struct bloom_segments *store, size_t first,
                                    const struct merge_limits *limits) {
@@ -340,7 +348,7 @@ static struct segment_run run_from(const struct bloom_segments *store, size_t fi
     bytes += segment->bytes;
     largest = segment->rows > largest ? segment->rows : largest;
     if (!can_merge(segment) || (count > 1 && !can_follow(segment - 1, segment, limits)) ||
-        rows > limits->max_rows || cells > BLOOM_MAX_CELLS || bytes > limits->max_bytes)
+        !fits_limits(rows, cells, bytes, limits))
       break;
     /* Near either limit there is no room for the full growth, and half of it will do. */
     bool is_near_limit =
@@ -354,6 +362,23 @@ static struct segment_run run_from(const struct bloom_segments *store, size_t fi
   return best;
 }
 
+/* Finds the smallest two neighbours, if the store has too many that could be merged. */
+static bool find_crowded_run(const struct bloom_segments *store, const struct merge_limits *limits,
+                             struct segment_run *run) {
+  size_t neighbours = 0;
+  for (size_t i = 1; i < store->count; i++) {
+    const struct bloom_segment *a = &store->list[i - 1];
+    const struct bloom_segment *b = &store->list[i];
+    int64_t bytes = (int64_t)a->bytes + b->bytes;
+    if (!can_merge(a) || !can_merge(b) || !can_follow(a, b, limits) ||
+        !fits_limits((int64_t)a->rows + b->rows, (int64_t)a->cells + b->cells, bytes, limits))
+      continue;
+    if (neighbours++ == 0 || bytes < run->bytes)
+      *run = (struct segment_run){i - 1, 2, bytes};
+  }
+  return neighbours > MAX_UNMERGED_NEIGHBOURS;
+}
+
 static bool find_run(const struct bloom_segments *store, int64_t max_bytes,
                      struct segment_run *run) {
   struct merge_limits limits = merge_limits_of(store, max_bytes);
@@ -362,7 +387,7 @@ static bool find_run(const struct bloom_segments *store, int64_t max_bytes,
     if (run->count > 0)
       return true;
   }
-  return false;
+  return find_crowded_run(store, &limits, run);
 }
 
 /* Deleting garbage */

@@ -373,6 +373,25 @@ static void expect_rate(int keys_in_row, int cell_rows, double fp) {
   close_model(&model);
 }
 
+/* Few rows with very many keys lie between many rows with one, so that no neighbours are alike. */
+static void expect_few_segments(void) {
+  static struct bloom_key keys[12000];
+  struct model model;
+  open_model(&model, &shapes[0], 1);
+  for (int step = 0; step < 160; step++) {
+    bool is_large = step % 4 > 0;
+    for (size_t i = 0; i < COUNT(keys); i++)
+      keys[i].hash = new_value(&model);
+    for (int row = 0; row < (is_large ? 1 : 300); row++)
+      EXPECT_OK(&model, bloom_segments_add(model.store, model.next_id++, keys + row,
+                                           is_large ? COUNT(keys) : 1, false));
+    EXPECT_OK(&model, bloom_segments_save(model.store, true, &model.stamp));
+    EXPECT(&model, bloom_segments_count(model.store) <= 64);
+  }
+  EXPECT_OK(&model, bloom_segments_check_integrity(model.store));
+  close_model(&model);
+}
+
 int main(int argc, char **argv) {
   uint64_t first = argc > 2 ? strtoull(argv[1], NULL, 10) : 1;
   uint64_t count = argc > 2 ? strtoull(argv[2], NULL, 10) : 2;
@@ -382,6 +401,7 @@ int main(int argc, char **argv) {
   }
   CHECK(reached.resumed_merges > 0 && reached.cut_merges > 0 && reached.unfinished_garbage > 0 &&
         reached.finished_rewrites > 0 && reached.noticed_losses > 0);
+  expect_few_segments();
   expect_rate(1, 32, 2e-5);
   expect_rate(1, 1, 5e-6);
   expect_rate(16, 32, 0.001);
