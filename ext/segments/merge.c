@@ -27,9 +27,8 @@
 #define LONG_MERGE_STEP_BYTES (INT64_C(256) * 1024)
 #define SHORT_MERGES_BYTES (INT64_C(512) * 1024)
 #define GARBAGE_STEP_BLOCKS 256
-/* That keeps up with rows of this size. For larger ones it does more steps, one for so many bytes.
+/* That keeps up with rows of the usual size. For larger ones it does a step more for so many bytes.
  */
-#define USUAL_ROW_BYTES 100
 #define EXCESS_BYTES_FOR_STEP (INT64_C(32) * 1024)
 
 struct merge_input {
@@ -417,7 +416,8 @@ static int collect_garbage(struct bloom_segments *store, int64_t *budget) {
 /* Short merges are done at once, so that small segments do not pile up behind a long one. */
 int bloom_segments_merge(struct bloom_segments *store, bool is_bounded) {
   const int64_t unbounded = INT64_MAX / 2;
-  int64_t excess = store->pending.written_bytes - store->pending.written_rows * USUAL_ROW_BYTES;
+  int64_t excess =
+      store->pending.written_bytes - store->pending.written_rows * BLOOM_USUAL_ROW_BYTES;
   int64_t steps = 1 + (excess > 0 ? excess / EXCESS_BYTES_FOR_STEP : 0);
   int64_t garbage_budget = is_bounded ? steps * GARBAGE_STEP_BLOCKS : unbounded;
   int64_t short_budget = is_bounded ? steps * SHORT_MERGES_BYTES : unbounded;

@@ -11,6 +11,8 @@
 #define BLOOM_MAX_CELLS (1U << BLOOM_MAX_CELL_BITS)
 #define BLOOM_MAX_CELL_ROWS 32U
 #define BLOOM_MAX_PREFIXES (UINT64_C(1) << 39)
+/* Only a row with very many keys takes more than this. */
+#define BLOOM_USUAL_ROW_BYTES 100
 
 /* The manifest lists the segments in this order. */
 enum bloom_segment_role {

@@ -11,6 +11,9 @@
 /* No write adds this much between two saves. */
 #define BYTES_OF_LONG_BUILD (INT64_C(8) << 20)
 
+/* Late rows may always take this much, beyond the usual size of as many rows. */
+#define ALLOWED_LATE_BYTES (INT64_C(128) * 1024)
+
 #define RADIX_BITS 8U
 #define RADIX_BUCKETS (1U << RADIX_BITS)
 
@@ -190,14 +193,20 @@ int bloom_segments_keep_only(struct bloom_segments *store, struct bloom_range id
 }
 
 /* A late row takes several times the space of another, and its segments all span the table. The
- * allowance keeps a small table from being rewritten for every few changes. */
+ * allowance keeps a small table from being rewritten for every few changes. A few late rows with
+ * very many keys are judged by their bytes. */
 bool bloom_segments_are_wasteful(const struct bloom_segments *store, int64_t rows) {
   int64_t stored[BLOOM_GARBAGE + 1] = {0};
-  for (size_t i = 0; i < store->count; i++)
+  int64_t bytes[BLOOM_GARBAGE + 1] = {0};
+  for (size_t i = 0; i < store->count; i++) {
     stored[store->list[i].role] += store->list[i].rows;
+    bytes[store->list[i].role] += store->list[i].bytes;
+  }
+  int64_t excess = bytes[BLOOM_SCATTERED] - stored[BLOOM_SCATTERED] * BLOOM_USUAL_ROW_BYTES;
   int64_t allowance = 8 * (int64_t)store->cell_rows;
   return stored[BLOOM_ORDERED] > rows + rows / 2 + allowance ||
-         stored[BLOOM_SCATTERED] > rows / 4 + allowance;
+         stored[BLOOM_SCATTERED] > rows / 4 + allowance ||
+         excess > bytes[BLOOM_ORDERED] + ALLOWED_LATE_BYTES;
 }
 
 int bloom_segments_retire_all(struct bloom_segments *store) {

@@ -114,7 +114,7 @@ static int note_text_change(struct bloom_summary *summary, enum bloom_zone_chang
  * 16 rows. */
 static bool texts_are_wasteful(const struct bloom_summary *summary, int64_t rows, int64_t zones) {
   (void)rows;
-  return bloom_late_texts_batches(&((const struct text_summary *)summary)->late) > zones / 2 + 4;
+  return bloom_late_texts_weight(&((const struct text_summary *)summary)->late) > zones / 2 + 4;
 }
 
 static int start_text_search(struct text_summary *texts, const struct bloom_criteria *criteria) {

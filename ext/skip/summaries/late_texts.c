@@ -12,14 +12,17 @@ enum { BATCH_AT_COUNT = 8, BATCH_AT_IDS = 12 };
 /* A batch ends at this many grams, so that it fits a shadow table's row unless one value does not.
  */
 #define MAX_GRAMS_IN_BATCH 100000U
+/* Only a batch with a very long text is larger. */
+#define USUAL_BATCH_BYTES 16384U
 #define BATCHES_DELETED_BY_WRITE 256
 
-enum { LATE_READ, LATE_WRITE, LATE_DELETE };
+enum { LATE_READ, LATE_MEASURE, LATE_WRITE, LATE_DELETE };
 
 void bloom_late_texts_open(struct bloom_late_texts *late, struct bloom_summary *summary,
                            struct bloom_gram_builder *builder) {
   static const struct bloom_query queries[] = {
       [LATE_READ] = {"SELECT id, data FROM {state} WHERE id >= ? AND id < ? ORDER BY id", 1},
+      [LATE_MEASURE] = {"SELECT sum(length(data)) FROM {state} WHERE id >= ? AND id < ?", 1},
       [LATE_WRITE] = {"REPLACE INTO {state} VALUES (?, ?, ?)", 0},
       [LATE_DELETE] = {"DELETE FROM {state} WHERE id >= ?1 AND id < ?2 AND id < (SELECT id FROM "
                        "{state} WHERE id >= ?1 ORDER BY id) + ?3",
@@ -57,6 +60,7 @@ int bloom_late_texts_load(struct bloom_late_texts *late, uint64_t stamp) {
   static const struct bloom_parameters list_row = {2, {LATE_LIST_ROW, FIRST_BATCH}, NULL, 0};
   late->first = late->retired = late->next = FIRST_BATCH;
   late->stamp = late->chain = late->count = 0;
+  late->measured_bytes = 0;
   late->has_changed = false;
   int rc = stamp == 0
                ? SQLITE_OK
@@ -87,7 +91,17 @@ int bloom_late_texts_end_batch(struct bloom_late_texts *late) {
   late->has_changed = true;
   int rc = write_late_row(late, late->next++, batch, size);
   sqlite3_free(batch);
-  return rc;
+  struct bloom_parameters in_use = {2, {late->first, late->next}, NULL, 0};
+  return rc == SQLITE_OK && size > USUAL_BATCH_BYTES
+             ? bloom_tables_read(&late->tables, LATE_MEASURE, &in_use, bloom_take_integer,
+                                 &late->measured_bytes)
+             : rc;
+}
+
+int64_t bloom_late_texts_weight(const struct bloom_late_texts *late) {
+  int64_t batches = late->next - late->first;
+  int64_t by_size = late->measured_bytes / USUAL_BATCH_BYTES;
+  return by_size > batches ? by_size : batches;
 }
 
 int bloom_late_texts_add(struct bloom_late_texts *late, sqlite3_stmt *row) {
@@ -110,6 +124,7 @@ int bloom_late_texts_note_change(struct bloom_late_texts *late, enum bloom_zone_
     late->retired = late->next;
   if ((change == BLOOM_REWRITTEN && ids.last == INT64_MAX) || is_emptied)
     late->first = late->retired;
+  late->measured_bytes = late->first + late->retired == before ? late->measured_bytes : 0;
   late->has_changed |= late->first + late->retired != before;
   return rc;
 }

@@ -19,6 +19,7 @@ struct bloom_late_texts {
   int64_t next;    /* of the next to be written */
   uint64_t chain;  /* the last batch's checksum, which covers those before it */
   bool has_changed;
+  int64_t measured_bytes; /* of the batches in use, or 0; measured when a large one is written */
 
   struct bloom_gram_builder *builder; /* has the grams of the batch that is being made */
   int64_t ids[BLOOM_ROWS_IN_LATE_BATCH];
@@ -28,9 +29,8 @@ struct bloom_late_texts {
 BLOOM_LOCAL void bloom_late_texts_open(struct bloom_late_texts *late, struct bloom_summary *summary,
                                        struct bloom_gram_builder *builder);
 
-static inline int64_t bloom_late_texts_batches(const struct bloom_late_texts *late) {
-  return late->next - late->first;
-}
+/* The number of batches in use. After a large one was written, large ones count as several. */
+BLOOM_LOCAL int64_t bloom_late_texts_weight(const struct bloom_late_texts *late);
 
 /* These are the late rows' part of a store's operations. */
 BLOOM_LOCAL int bloom_late_texts_load(struct bloom_late_texts *late, uint64_t stamp);

@@ -3,6 +3,8 @@
 
 #include "../schema/scans.h"
 
+#define LARGE_LATE_ROW_BYTES 4096
+
 struct zone_build {
   struct bloom_refresher *refresher;
   int64_t from; /* the lowest id that the new zones have not reached yet */
@@ -128,11 +130,13 @@ int bloom_build_zones(struct bloom_refresher *refresher, struct bloom_range ids,
 struct late_rows {
   struct bloom_refresher *refresher;
   sqlite3_stmt *scan;
+  struct bloom_range ids; /* ends early once the rows have as much text as a zone */
+  int64_t text_bytes;
 };
 
 /* A waiting row may have been deleted since. */
 static int take_late_row(void *data, const struct bloom_record *record) {
-  const struct late_rows *late = data;
+  struct late_rows *late = data;
   struct bloom_zones *zones = late->refresher->zones;
   struct bloom_range id = {record->integers[0], record->integers[0]};
   sqlite3_reset(late->scan);
@@ -143,18 +147,27 @@ static int take_late_row(void *data, const struct bloom_record *record) {
   rc = SQLITE_OK;
   for (int i = 0; i < zones->summaries.count && rc == SQLITE_OK; i++)
     rc = zones->summaries.list[i]->store->add_row(zones->summaries.list[i], late->scan, NULL);
-  return rc;
+  const struct bloom_definition *definition = &zones->tracker->definition;
+  int64_t bytes = 0;
+  for (int i = definition->first_long; i < definition->listed_count; i++)
+    bytes += sqlite3_column_bytes(late->scan, 1 + i);
+  late->text_bytes += bytes;
+  late->refresher->large_late_bytes += bytes >= LARGE_LATE_ROW_BYTES ? bytes : 0;
+  if (rc != SQLITE_OK || late->text_bytes < BLOOM_ZONE_TEXT)
+    return rc;
+  late->ids.last = id.last;
+  return SQLITE_DONE;
 }
 
 int bloom_take_late_rows(struct bloom_refresher *refresher, struct bloom_range ids) {
   struct bloom_zones *zones = refresher->zones;
-  struct late_rows late = {refresher, NULL};
+  struct late_rows late = {refresher, .ids = ids};
   refresher->has_changed = true;
   int rc = bloom_listed_scan(zones->tracker, ids, &late.scan);
   if (rc == SQLITE_OK)
     rc = bloom_waiting_read(zones, ids, false, take_late_row, &late);
   bloom_statement_give_back(&zones->tracker->statements, late.scan);
-  return rc == SQLITE_OK ? stop_waiting(refresher, ids) : rc;
+  return rc == SQLITE_OK ? stop_waiting(refresher, late.ids) : rc;
 }
 
 int bloom_keep_only(struct bloom_refresher *refresher, struct bloom_range ids) {

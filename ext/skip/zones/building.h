@@ -13,6 +13,7 @@ struct bloom_refresher {
   bool has_changed;
   bool has_asked_for_log;
   struct bloom_write_log *log; /* NULL unless one write can come in the middle of another */
+  int64_t large_late_bytes;    /* the text of the large late rows that it has taken in */
 };
 
 /* Builds zones of the rows in a range, from its start, in place of any zones that were there. It
@@ -26,7 +27,8 @@ BLOOM_LOCAL int bloom_build_zones(struct bloom_refresher *refresher, struct bloo
 BLOOM_LOCAL int bloom_recount_zone(struct bloom_refresher *refresher, const struct bloom_zone *old,
                                    int64_t first);
 
-/* Gives the waiting rows in a range to each summary as late rows, and forgets them. */
+/* Gives the waiting rows in a range to each summary as late rows, and forgets them. It stops early
+ * once they have as much text as a zone. */
 BLOOM_LOCAL int bloom_take_late_rows(struct bloom_refresher *refresher, struct bloom_range ids);
 
 /* Tells the summaries that they need to cover only these ids. */

@@ -20,6 +20,8 @@ struct refresh_limits {
   int64_t late_batches;
 };
 #define LATE_ROWS_IN_BATCH 1024
+#define BYTES_REWRITTEN_FOR_LATE_BYTE 4
+#define COST_OF_ROW_IN_BYTES 32
 
 /* The sweep and a rewrite both go faster than the table grows, so that they come to an end. */
 static const struct refresh_limits limits_of_write = {.zones_made = 2,
@@ -305,6 +307,17 @@ static int keep_waiting_few(struct bloom_refresher *refresher, struct bloom_upke
                               limits_of_write.late_batches, waiting);
 }
 
+/* Large late rows pile up while a rewrite is under way, so they speed it up. */
+static struct refresh_limits limits_of_rewrite(const struct bloom_refresher *refresher) {
+  const struct bloom_skip_state *state = &refresher->state;
+  struct refresh_limits limits = limits_of_write;
+  int64_t zone_bytes =
+      state->text_bytes / (state->zones + 1) + zone_rows_of(refresher) * COST_OF_ROW_IN_BYTES;
+  limits.zones_rewritten +=
+      refresher->large_late_bytes * BYTES_REWRITTEN_FOR_LATE_BYTE / zone_bytes;
+  return limits;
+}
+
 int bloom_refresh_some(struct bloom_zones *zones, const struct bloom_skip_state *state,
                        struct bloom_upkeep *upkeep) {
   struct bloom_refresher refresher = {zones, *state, .log = NULL};
@@ -323,7 +336,7 @@ int bloom_refresh_some(struct bloom_zones *zones, const struct bloom_skip_state 
   if (rc == SQLITE_OK)
     rc = keep_tail_short(&refresher, budget);
   if (rc == SQLITE_OK && refresher.has_changed)
-    rc = rewrite_zones(&refresher, limits_of_write);
+    rc = rewrite_zones(&refresher, limits_of_rewrite(&refresher));
   budget->waiting = allowed - waiting;
   budget->zone_rows = zone_rows_of(&refresher);
   return end_refresh(&refresher, true, rc);
