@@ -35,6 +35,24 @@ static void test_whole_life(void) {
   close_database(db);
 }
 
+/* The late rows' batch and the document's blocks must each fit the limit on a value's length. */
+static void test_longest_values(void) {
+  sqlite3 *db = open_database(":memory:");
+  run_sql(db,
+          "CREATE TABLE t(id INTEGER PRIMARY KEY, doc);" UP_TO "INSERT INTO t SELECT i, i FROM up;"
+          "CREATE TABLE large AS " UP_TO "SELECT json_group_array(i * i %% 9999991) AS doc FROM up",
+          1, 300, 1, 120000);
+  set_recommended_limits(db);
+  run_sql(db, "CREATE VIRTUAL TABLE x USING bloom_skip(t, json(doc), substrings(doc), rows=16);"
+              "UPDATE t SET doc = (SELECT doc FROM large) WHERE id IN (5, 6, 300);"
+              "UPDATE t SET doc = -id WHERE id BETWEEN 100 AND 110");
+  CHECK(info(db, "x", "waiting_rows") <= 2);
+  for (int search = 0; search < 3; search++)
+    expect_text(db, "5,6,300", "SELECT id FROM x('[49, 64]', '81,100,')");
+  expect_text(db, "ok", "SELECT bloom_index_check('x')");
+  close_database(db);
+}
+
 static void test_long_lists(void) {
   static const char *const columns[] = {"k", "name", "ts", "other"};
   sqlite3 *db = open_database(":memory:");
@@ -74,6 +92,7 @@ static void test_too_many_columns(void) {
 
 int main(void) {
   test_whole_life();
+  test_longest_values();
   test_long_lists();
   test_too_many_columns();
   return 0;
