@@ -41,6 +41,29 @@ static void write_something(void) {
   }
 }
 
+/* A connection keeps the hashes of the tail from its second search of one snapshot on. */
+static void search_repeatedly(void) {
+  bool can_other_read = model.other && !model.other_lacks_bloom && model.savepoints == 0;
+  sqlite3 *db = can_other_read && one_in(2) ? model.other : model.db;
+  const struct column *column = any_column();
+  const char *last = text("(SELECT %s FROM %s ORDER BY %s DESC LIMIT 1 OFFSET %d)", column->name,
+                          model.table, model.id, pick(4));
+  const char *from = "@ AS s WHERE", *term = text("s.%s IS %s", column->name, last);
+  const char *actual_from = text("%s %s", on_skip(from), term);
+  if (model.json && one_in(2)) {
+    const char *pattern = random_json_pattern();
+    actual_from = text("%s(%s) AS s", model.skip, pattern);
+    term = contains_term(pattern);
+  }
+  trace(text("-- three times%s: %s", db == model.db ? "" : ", second connection", actual_from));
+  sqlite3_stmt *actual = prepare(db, "SELECT s.%s FROM %s", model.id, actual_from);
+  sqlite3_stmt *expected = prepare(db, "SELECT s.%s FROM %s %s", model.id, on_base(from), term);
+  for (int i = 0; i < 3; i++)
+    count_comparison(expect_same_rows(actual, expected, false));
+  sqlite3_finalize(actual);
+  sqlite3_finalize(expected);
+}
+
 static void run_round(void) {
   open_model();
   /* These two stay prepared through all that the round does. */
@@ -52,11 +75,13 @@ static void run_round(void) {
     if (one_in(3)) {
       write_something();
     } else if (one_in(8)) {
+      search_repeatedly();
+    } else if (one_in(8)) {
       parameter(random_key(column));
       count_comparison(expect_same_rows(actual, expected, false));
     } else {
-      count_comparison(model.substrings && one_in(3) ? compare_random_call()
-                                                     : compare_random_query());
+      count_comparison((model.substrings || model.json) && one_in(3) ? compare_random_call()
+                                                                     : compare_random_query());
       if (step % 3 == 0)
         count_search_method();
     }
@@ -66,6 +91,10 @@ static void run_round(void) {
     if (step % 50 == 0)
       measure_pruning();
   }
+  /* In a shared cache, SQLite may run this on the virtual table of the other connection, and hang.
+   */
+  close_database(model.other);
+  model.other = NULL;
   expect_text(model.db, "ok", "PRAGMA integrity_check");
   sqlite3_finalize(actual);
   sqlite3_finalize(expected);

@@ -2,7 +2,7 @@
  * with the writes, and spare a search from reading most zones. */
 #include "model.h"
 
-enum search { EQUALS, IS, IN, JOIN, ID_RANGE, CALL, SEARCHES };
+enum search { EQUALS, IS, IN, JOIN, ID_RANGE, CALL, JSON_CALL, SEARCHES };
 
 static struct { int64_t zones, zones_read; } totals[SEARCHES];
 
@@ -55,7 +55,10 @@ void measure_pruning(void) {
   if (!model.has_extreme_ids)
     measure(ID_RANGE, text("%s WHERE %s BETWEEN %s AND %s + 1", skip, model.id, id, id));
   if (model.substrings)
-    measure(CALL, text("%s('nowhere to be found: %d')", skip, pick(100000)));
+    measure(CALL, text("%s WHERE bloom_text1 = 'nowhere to be found: %d'", skip, pick(100000)));
+  /* A malformed document is always read, and a cell has many more pairs than keys. */
+  if (model.json && model.json->family == DOCUMENTS && model.fp < 0.001)
+    measure(JSON_CALL, text("%s('{\"nowhere\": %d}')", skip, pick(100000)));
 }
 
 static const char *const methods[] = {"scan", "filters", "index", "join index"};
@@ -76,7 +79,7 @@ void check_pruning(void) {
   }
   for (int search = 0; search < SEARCHES; search++) {
     int64_t zones = totals[search].zones, read = totals[search].zones_read;
-    if (zones == 0 || read > zones / (search == ID_RANGE ? 10 : 20))
+    if (zones == 0 || read > zones / (search == JSON_CALL ? 2 : search == ID_RANGE ? 10 : 20))
       die("searches of kind %d read %lld of %lld zones", search, (long long)read, (long long)zones);
   }
 }

@@ -8,7 +8,7 @@
 enum { MAX_COLUMNS = 8 };
 
 /* What a column mostly holds. */
-enum family { INTEGERS, REALS, WORDS, SENTENCES, BLOBS, ANYTHING, PARENTS };
+enum family { INTEGERS, REALS, WORDS, SENTENCES, BLOBS, ANYTHING, PARENTS, DOCUMENTS };
 
 struct column {
   const char *name; /* quoted */
@@ -23,7 +23,8 @@ struct model {
   const char *table_name, *skip_name; /* not quoted */
   struct column columns[MAX_COLUMNS]; /* all but the id; the first is never generated */
   int column_count;
-  const struct column *substrings; /* or NULL */
+  const struct column *substrings, *json; /* each may be NULL */
+  uint64_t first_json_seed;
   int zone_rows;
   double fp;
   bool is_manual, is_strict, is_utf8, has_parents;
@@ -109,6 +110,11 @@ int compare_random_query(void);
 
 const char *random_pattern_term(const struct column *column); /* substrings.c */
 int compare_random_call(void);
+
+const char *new_document(void); /* documents.c */
+const char *random_json_pattern(void);
+const char *contains_term(const char *pattern);
+const char *contains_term_for_twin(const char *pattern);
 
 void read_across_writes(void); /* open_reads.c */
 

@@ -18,6 +18,9 @@ const char *random_key(const struct column *column) {
 static const struct column *joined_column;
 static bool is_inside_or;
 
+/* False for a term that the twin runs too. */
+static bool may_call_bloom;
+
 static bool may_lose_collations(void) {
   return sqlite3_libversion_number() < 3053000;
 }
@@ -88,6 +91,8 @@ static const char *in_term(const char *name, const struct column *column) {
 }
 
 static const char *simple_term(void) {
+  if (model.json && may_call_bloom && one_in(8))
+    return contains_term(random_json_pattern());
   const struct column *column = any_column();
   if (column == joined_column && may_lose_collations())
     return id_term();
@@ -245,7 +250,9 @@ static const char *ordered_query(void) {
 
 int compare_random_query(void) {
   bool is_ordered = one_in(4);
+  may_call_bloom = true;
   const char *sql = is_ordered ? ordered_query() : unordered_query();
+  may_call_bloom = false;
   joined_column = NULL;
   return compare_queries(on_skip(sql), model.db, on_base(sql), is_ordered);
 }

@@ -194,6 +194,8 @@ static const char *value_of_family(enum family family) {
     return text(ONE_OF("'key%d'", "'Key%d'", "'KEY%d  '", "'%d'", "'0%d'", "'%d.0'", "'é%d'"), n);
   case SENTENCES:
     return sentence();
+  case DOCUMENTS:
+    return new_document();
   case BLOBS:
     return text("CAST('Blob %d' AS BLOB)", n);
   case PARENTS:

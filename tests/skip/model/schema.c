@@ -42,7 +42,8 @@ static void replace_function(sqlite3 *db, const char *name, int argc) {
 
 static sqlite3 *open_without_bloom(const char *path) {
   sqlite3 *db;
-  CHECK(sqlite3_open(path, &db) == SQLITE_OK);
+  int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI;
+  CHECK(sqlite3_open_v2(path, &db, flags, NULL) == SQLITE_OK);
   return db;
 }
 
@@ -65,17 +66,18 @@ static void open_connections(void) {
   const char *encoding = ONE_OF("UTF-8", "UTF-8", "UTF-16le", "UTF-16be");
   settings = text("PRAGMA encoding = '%s'; PRAGMA recursive_triggers = %d%s", encoding, one_in(3),
                   one_in(5) ? "; PRAGMA case_sensitive_like = ON" : "");
-  bool is_shared = one_in(4);
+  bool is_shared = one_in(3);
+  const char *path = one_in(3) ? "file:" PATH "?cache=shared" : PATH;
   model.is_utf8 = strcmp(encoding, "UTF-8") == 0;
   trace(settings);
   remove(PATH);
   model.twin = open_plain_database();
-  model.db = configure(open_database(is_shared ? PATH : ":memory:"), settings);
+  model.db = configure(open_database(is_shared ? path : ":memory:"), settings);
   if (is_shared) {
-    run_sql(model.db, "PRAGMA journal_mode = WAL");
+    run_sql(model.db, "PRAGMA journal_mode = %s", ONE_OF("WAL", "WAL", "MEMORY"));
     model.other_lacks_bloom = !model.may_refresh_in_triggers && one_in(2);
     model.other = configure(
-        model.other_lacks_bloom ? open_without_bloom(PATH) : open_database(PATH), settings);
+        model.other_lacks_bloom ? open_without_bloom(path) : open_database(path), settings);
   }
   if (one_in(3)) {
     trace(".dbconfig defensive on\nPRAGMA trusted_schema = OFF");
@@ -125,6 +127,8 @@ static const char *define_column(struct column *column) {
       {"STRING", WORDS},     {"DOUBLE", ANYTHING},   {"FLOATING POINT", REALS},
       {"TEXT HIDDEN", WORDS}};
   struct type type = model.is_strict ? PICK(strict) : PICK(loose);
+  if (column == model.json && !one_in(8))
+    type = (struct type){model.is_strict ? "TEXT" : ONE_OF("TEXT", "", "JSON"), DOCUMENTS};
   const char *collation =
       one_in(2) ? NULL : ONE_OF("NOCASE", "nocase", "RTRIM", "BINARY", "by_length");
   const char *constraint = "";
@@ -269,6 +273,8 @@ static const char *choose_listed_columns(void) {
     }
     list = text(", substrings(%s)", model.substrings->name);
   }
+  if (model.json)
+    list = text(", json(%s)%s", model.json->name, list);
   for (int i = 0; i < model.column_count; i++) {
     struct column *column = &model.columns[i];
     column->is_listed = !one_in(4) || (!*list && i == model.column_count - 1);
@@ -296,6 +302,8 @@ static void create_skip_table(void) {
 void open_model(void) {
   model = (struct model){0};
   model.column_count = 1 + pick(5);
+  model.json = one_in(2) ? any_column() : NULL;
+  model.first_json_seed = (uint64_t)pick(1 << 30);
   model.is_manual = one_in(3);
   model.has_only_rowid = one_in(3);
   model.is_strict = one_in(6) && sqlite3_libversion_number() >= 3037000;

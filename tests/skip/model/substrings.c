@@ -82,19 +82,40 @@ static const char *holds(const char *argument) {
   return text("instr(lower(s.%s), lower(%s)) > 0", model.substrings->name, argument);
 }
 
-int compare_random_call(void) {
-  bool is_join = one_in(5);
+struct call {
+  const char *arguments; /* each after a comma */
+  const char *named;     /* terms that give arguments by the names of their hidden columns */
+  const char *terms;     /* what all of that means, for the twin */
+};
+
+/* A table with json() takes a pattern first, so without one the texts go by name. */
+static void add_texts(struct call *call, bool is_join) {
+  bool are_named = model.json && !*call->arguments;
   sqlite3_stmt *row = random_row(model.substrings->name);
-  const char *arguments =
-      is_join ? ONE_OF("k.k_text", "k.k_none", "k.k_real", "substr(k.k_nocase, 2, 7)")
-              : call_argument(row);
-  const char *terms = holds(arguments);
-  for (int i = one_in(2) ? 0 : pick(4); i > 0; i--) {
-    const char *argument = call_argument(row);
-    arguments = text("%s, %s", arguments, argument);
-    terms = text("%s AND %s", terms, holds(argument));
+  for (int i = 1, count = one_in(2) ? 1 : 1 + pick(4); i <= count; i++) {
+    const char *argument =
+        is_join && i == 1 ? ONE_OF("k.k_text", "k.k_none", "k.k_real", "substr(k.k_nocase, 2, 7)")
+                          : call_argument(row);
+    if (are_named)
+      call->named = text("%s AND s.bloom_text%d = +%s", call->named, i, argument);
+    else
+      call->arguments = text("%s, %s", call->arguments, argument);
+    call->terms = text("%s AND %s", call->terms, holds(argument));
   }
   sqlite3_finalize(row);
+}
+
+int compare_random_call(void) {
+  bool is_join = one_in(5);
+  struct call call = {"", "1", "1"};
+  if (model.json && (!model.substrings || !one_in(3))) {
+    const char *pattern = random_json_pattern();
+    call.arguments = text(", %s", pattern);
+    call.terms = contains_term_for_twin(pattern);
+  }
+  if (model.substrings && (!*call.arguments || one_in(3)))
+    add_texts(&call, is_join);
+  const char *table = *call.arguments ? text("%s(%s)", model.skip, call.arguments + 2) : model.skip;
 
   const char *start = text(is_join ? "SELECT s.%s, k.n FROM keys AS k %s" : "SELECT s.%s, * FROM",
                            model.id, ONE_OF("JOIN", "LEFT JOIN"));
@@ -105,6 +126,6 @@ int compare_random_call(void) {
     rest =
         text("%s ORDER BY s.%s %s LIMIT %d", rest, model.id, ONE_OF("ASC", "DESC"), 1 + pick(20));
   return compare_queries(
-      text("%s %s(%s) AS s %s %s", start, model.skip, arguments, where, rest), model.twin,
-      on_base(text("%s @ AS s %s %s AND %s", start, where, terms, rest)), is_ordered);
+      text("%s %s AS s %s %s AND %s", start, table, where, call.named, rest), model.twin,
+      on_base(text("%s @ AS s %s %s AND %s", start, where, call.terms, rest)), is_ordered);
 }
