@@ -97,7 +97,7 @@ static void after_damage(const char *damage, bool is_warm, void (*step)(const ch
   sqlite3_extended_result_codes(db, 1);
   sqlite3_create_function(db, "flip", 2, SQLITE_UTF8, NULL, flip, NULL, NULL);
   if (is_warm)
-    run_sql(db, "SELECT id FROM x('came') WHERE k = 'late'");
+    run_sql(db, "SELECT id FROM x('{\"k\": [\"late\"]}', 'came') WHERE k = 'late'");
   sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_TRIGGER, are_triggers_on, NULL);
   run_sql(db, "%s", damage);
   sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 1, NULL);
@@ -132,8 +132,10 @@ static void damage_value(enum harm harm, const char *table, int64_t row, const c
     if (strcmp(column, "version") == 0 && is_higher)
       continue; /* a newer format */
     /* The token only names a budget, and fault 1 is one that a write can record. */
-    bool is_harmless =
-        strcmp(column, "bloom_token") == 0 || (strcmp(column, "bloom_fault") == 0 && i == 0);
+    /* Only the first two rows of the state have their version read. */
+    bool is_harmless = (strcmp(column, "version") == 0 && row >= LATE_LIST_ROW) ||
+                       strcmp(column, "bloom_token") == 0 ||
+                       (strcmp(column, "bloom_fault") == 0 && i == 0);
     DAMAGE(is_harmless ? HARMLESS : harm, "UPDATE x_%s SET %s = %z WHERE rowid = %lld", table,
            column, sqlite3_mprintf(is_blob ? blobs[i] : integers[i], column, column), row);
   }
@@ -153,14 +155,19 @@ static void damage_row(enum harm harm, const char *table, int64_t row) {
   sqlite3_free(columns);
 }
 
-/* The state's second row has names, which matter only while the base table is gone. */
+/* The state's second row has names, which matter only while the base table is gone. The rows after
+ * it hold the text of late rows. */
 static void damage_table(const char *table) {
-  enum harm of_later_rows = strcmp(table, "state") == 0 ? HARMLESS : NOTICED;
+  bool is_state = strcmp(table, "state") == 0;
+  enum harm of_later_rows = is_state ? HARMLESS : NOTICED;
   int64_t first = query_integer(sample, "SELECT min(rowid) FROM x_%s", table);
   int64_t last = query_integer(sample, "SELECT max(rowid) FROM x_%s", table);
   damage_row(NOTICED, table, first);
+  CHECK(!is_state || last >= FIRST_LATE_BATCH);
+  for (int64_t row = 2; is_state && row < last; row++)
+    damage_row(row == 2 ? HARMLESS : NOTICED, table, row);
   if (last != first)
-    damage_row(of_later_rows, table, last);
+    damage_row(NOTICED, table, last);
   DAMAGE(of_later_rows, "INSERT INTO x_%s(rowid, %z) SELECT 1 << 50, %z FROM x_%s LIMIT 1", table,
          columns_of(table), columns_of(table), table);
   DAMAGE(NOTICED, "DELETE FROM x_%s", table);
@@ -188,27 +195,27 @@ static void replace_table(const char *table) {
 
 /* For each role of segment and kind of block: a block in the middle is lost, changed or in
  * another's place, or all are lost. */
-static void damage_segments(int roles) {
+static void damage_segments(const char *blocks, int roles) {
   add_skip_sealing_functions(sample);
-  sqlite3_stmt *kinds = prepare(
-      sample,
-      "SELECT role, low, high, (SELECT min(id) FROM x_keyblocks WHERE id >= low + (high - low) / 8)"
-      " FROM (SELECT role_of((SELECT data FROM x_keyblocks WHERE id = 0), id) AS role,"
-      " min(id) AS low, max(id) AS high FROM x_keyblocks WHERE id > 0 GROUP BY id >> %d)"
-      " WHERE %d >> role & 1 GROUP BY role, low >> %d & 1 HAVING max(high - low) NOTNULL",
-      BLOCK_KEY_BITS, roles, BLOCK_KEY_BITS);
+  sqlite3_stmt *kinds =
+      prepare(sample,
+              "SELECT role, low, high, (SELECT min(id) FROM %s WHERE id >= low + (high - low) / 8)"
+              " FROM (SELECT role_of((SELECT data FROM %s WHERE id = 0), id) AS role,"
+              " min(id) AS low, max(id) AS high FROM %s WHERE id > 0 GROUP BY id >> %d)"
+              " WHERE %d >> role & 1 GROUP BY role, low >> %d & 1 HAVING max(high - low) NOTNULL",
+              blocks, blocks, blocks, BLOCK_KEY_BITS, roles, BLOCK_KEY_BITS);
   int roles_seen = 0;
   while (sqlite3_step(kinds) == SQLITE_ROW) {
     int role = sqlite3_column_int(kinds, 0);
     enum harm harm = role == ROLE_GARBAGE ? HARMLESS : NOTICED;
     int64_t middle = sqlite3_column_int64(kinds, 3);
-    DAMAGE(harm, "DELETE FROM x_keyblocks WHERE id = %lld", middle);
-    DAMAGE(harm, "UPDATE x_keyblocks SET data = flip(data, 40) WHERE id = %lld", middle);
+    DAMAGE(harm, "DELETE FROM %s WHERE id = %lld", blocks, middle);
+    DAMAGE(harm, "UPDATE %s SET data = flip(data, 40) WHERE id = %lld", blocks, middle);
     DAMAGE(harm,
-           "UPDATE x_keyblocks SET data = (SELECT data FROM x_keyblocks WHERE id < %lld"
+           "UPDATE %s SET data = (SELECT data FROM %s WHERE id < %lld"
            " ORDER BY id DESC) WHERE id = %lld",
-           middle, middle);
-    DAMAGE(harm, "DELETE FROM x_keyblocks WHERE id BETWEEN %lld AND %lld",
+           blocks, blocks, middle, middle);
+    DAMAGE(harm, "DELETE FROM %s WHERE id BETWEEN %lld AND %lld", blocks,
            sqlite3_column_int64(kinds, 1), sqlite3_column_int64(kinds, 2));
     roles_seen |= 1 << role;
   }
@@ -321,9 +328,9 @@ static void plant_triggers(const char *table) {
 }
 
 static void expect_refused(const char *damage) {
-  static const char *const uses[] = {"SELECT * FROM x('came') WHERE k = 'late'",
-                                     "SELECT bloom_index_check('x')", SKIP_COMMAND("refresh"),
-                                     SKIP_COMMAND("rebuild")};
+  static const char *const uses[] = {
+      "SELECT * FROM x('{\"k\": [\"late\"]}', 'came') WHERE k = 'late'",
+      "SELECT bloom_index_check('x')", SKIP_COMMAND("refresh"), SKIP_COMMAND("rebuild")};
   for (size_t i = 0; i < COUNT(uses); i++) {
     if (try_sql(db, "%s", uses[i]) != SQLITE_ERROR || !strstr(sqlite3_errmsg(db), "a newer bloom"))
       die("after %s\n%s said: %s", damage, uses[i], sqlite3_errmsg(db));
@@ -333,8 +340,9 @@ static void expect_refused(const char *damage) {
 }
 
 static void damage_small_sample(void) {
-  static const char *const tables[] = {"state",     "zones",    "boundary",   "keyblocks",
-                                       "textstate", "textrows", "textgroups", "textstripes"};
+  static const char *const tables[] = {"state",     "zones",      "boundary",
+                                       "keyblocks", "jsonblocks", "textstate",
+                                       "textrows",  "textgroups", "textstripes"};
   sample = open_skip_sample("UTF-8", "auto");
   after_damage("SELECT 'nothing'", false, expect_refreshed);
   for (size_t i = 0; i < COUNT(tables); i++) {
@@ -344,7 +352,8 @@ static void damage_small_sample(void) {
     plant_triggers(tables[i]);
   }
   replace_table("waiting");
-  damage_segments(1 << ROLE_ORDERED | 1 << ROLE_SCATTERED);
+  damage_segments("x_keyblocks", 1 << ROLE_ORDERED | 1 << ROLE_SCATTERED);
+  damage_segments("x_jsonblocks", 1 << ROLE_ORDERED | 1 << ROLE_SCATTERED);
   forge_text_store();
   write_unseen();
   drop_other_objects();
@@ -360,7 +369,7 @@ int main(void) {
   damage_small_sample();
   for (enum skip_job job = 0; job < SKIP_JOBS; job++) {
     sample = open_busy_skip_sample("UTF-8", job);
-    damage_segments(roles[job]);
+    damage_segments("x_keyblocks", roles[job]);
     close_database(sample);
   }
   return 0;

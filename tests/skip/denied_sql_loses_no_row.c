@@ -5,12 +5,14 @@
 #include "faults/sweep.h"
 
 static const char *const statements[] = {
-    "SELECT id FROM x('line <12', 'LOG') WHERE k IN ('late', 8, 'Key 122') AND id > 3",
+    "SELECT id FROM x('{}', 'line <12', 'LOG') WHERE k IN ('late', 8, 'Key 122') AND id > 3",
     "SELECT id FROM x WHERE k IN ('late', 8, 'Key 122') ORDER BY ts DESC",
+    /* The last pattern is looked for in the cache of the tail's hashes. */
+    "SELECT x.id FROM t CROSS JOIN x(t.doc) WHERE t.id IN (20, 70, 122)",
     "SELECT sum(x.id) FROM t, t u CROSS JOIN x ON x.name = t.name WHERE u.id < 9",
     SKIP_COMMAND("refresh"),
     SKIP_COMMAND("rebuild"),
-    "CREATE VIRTUAL TABLE y USING bloom_skip(t, k, name, substrings(message), rows=16)",
+    "CREATE VIRTUAL TABLE y USING bloom_skip(t, " SKIP_SAMPLE_LISTED ", rows=16)",
     "DROP TABLE x",
 };
 

@@ -13,8 +13,11 @@ static const struct search {
      "SELECT id FROM x WHERE name = 'NAME 3' AND id BETWEEN '30' AND 123.5 ORDER BY id DESC", 1},
     {"filters",
      "SELECT t.id, x.id FROM t LEFT JOIN x ON x.k IS t.k AND x.id < 40 WHERE t.id IN (2, 10)", 1},
-    {"filters", "SELECT id, message FROM x('LINE <12', 'the log', 2)", 1},
-    {NULL, "SELECT count(*) FROM x(?1) UNION ALL SELECT count(*) FROM x(?2)", 1},
+    {"filters", "SELECT id, message FROM x('{}', 'LINE <12', 'the log', 2)", 1},
+    {NULL, "SELECT count(*) FROM x('{}', ?1) UNION ALL SELECT count(*) FROM x('{}', ?2)", 1},
+    {"filters", "SELECT id FROM x WHERE bloom_text1 = 'has moved'", 1},
+    /* The later rows of the join are looked for in the cache of the tail's hashes. */
+    {"filters", "SELECT x.id FROM t CROSS JOIN x(t.doc) WHERE t.id IN (20, 30, 122)", 1},
     {NULL, "SELECT id FROM x WHERE message LIKE '%e <4_> of%' AND message GLOB '*the log'", 1},
     {"scan", "SELECT sum(length(message)) FROM x WHERE id > 100", 1},
     /* The index on ts wins the race, in its own order and in that of ids. */
@@ -28,13 +31,13 @@ static const struct search {
 
 /* With more rows, the index loses. */
 static const struct search long_searches[] = {
-    {"filters", "SELECT id FROM x('came') WHERE ts > 0", 7},
+    {"filters", "SELECT id FROM x('{}', 'came') WHERE ts > 0", 7},
     {"filters", "SELECT id FROM x WHERE k = 'moved' ORDER BY ts DESC", 7},
 };
 
 #define RECREATE_BASE                                                                              \
   "CREATE TEMP TABLE kept AS SELECT * FROM t; DROP TABLE t; CREATE TABLE t(" SKIP_SAMPLE_COLUMNS   \
-  "); INSERT INTO t SELECT * FROM kept"
+  "); INSERT INTO t SELECT id, k, name, message, ts FROM kept"
 
 #define KEEP_THREE_ZONES "DELETE FROM t WHERE id > 24;"
 #define UPKEEP(sql) FORGET_UPKEEP_BUDGET sql
@@ -50,11 +53,11 @@ static const struct trial {
      7},
     {"auto", "INSERT INTO t(k) VALUES (0)", UPKEEP("INSERT OR FAIL INTO t(k) VALUES (1)"), true,
      47},
-    /* Enough rows wait that they are taken in, and in the second a zone is split. */
+    /* Enough rows wait that they are taken in. */
     {"auto", "", UPKEEP("UPDATE t SET message = 'Changed ' || id WHERE id IN (4, 6, 70)"), false,
      17},
     {"auto", "", UPKEEP("REPLACE INTO t(id) VALUES (1), (3), (4), (5), (7), (-3), (9)"), false, 53},
-    /* With no substrings, no zone is built for them. */
+    /* The same with only keys. */
     {"auto", "DROP TABLE x; CREATE VIRTUAL TABLE x USING bloom_skip(t, k, name, rows=4)",
      UPKEEP("UPDATE t SET k = 'changed' WHERE id IN (4, 6, 70, 72)"), false, 7},
     /* Ids are used again, which cuts a segment short. */
@@ -65,7 +68,8 @@ static const struct trial {
     {"auto", KEEP_THREE_ZONES, SKIP_COMMAND("rebuild"), false, 101},
     {"auto", KEEP_THREE_ZONES RECREATE_BASE, SKIP_COMMAND("refresh"), true, 127},
     {"auto", KEEP_THREE_ZONES "DROP TABLE x",
-     "CREATE VIRTUAL TABLE x USING bloom_skip(t, k, substrings(message), rows=4)", true, 101},
+     "CREATE VIRTUAL TABLE x USING bloom_skip(t, k, substrings(message), json(doc), rows=4)", true,
+     101},
     {"auto", "", "ALTER TABLE x RENAME TO y", true, 5003},
     {"auto", "", "DROP TABLE x", true, 79},
 };
@@ -91,15 +95,18 @@ static char *contents(sqlite3 *db) {
 /* Closes the sample. With a full disk, each write to these tables needs new pages. */
 static void sweep_write(const struct fault *fault, sqlite3 *sample, const char *setup,
                         struct change change, char *(*contents_of)(sqlite3 *)) {
-  static const char *const tables[] = {"state", "zones", "keyblocks"};
+  static const char *const tables[] = {"state", "zones", "keyblocks", "jsonblocks"};
   const struct subject subject = {sample,
                                   fault == &disk_full ? "full.db" : ":memory:", contents_of};
   run_sql(sample, "%s", setup);
   char *name =
       query_text(sample, "SELECT name FROM sqlite_master WHERE name IN ('x', 'by_itself')");
-  /* Format 1 has only the first two. */
+  /* Format 1 has only the first two, and a table without json() the first three. */
+  size_t count = strcmp(name, "x") ? 2 : 3;
+  count += (size_t)query_integer(sample,
+                                 "SELECT count(*) FROM sqlite_master WHERE name = 'x_jsonblocks'");
   if (fault == &disk_full && *name)
-    run_sql(sample, "%z", ballast_triggers(name, tables, strcmp(name, "x") ? 2 : COUNT(tables)));
+    run_sql(sample, "%z", ballast_triggers(name, tables, count));
   sqlite3_free(name);
   if (fault == &disk_full)
     run_sql(sample, "VACUUM");
@@ -197,7 +204,7 @@ static void sweep_in_memory(const struct fault *fault) {
   for (size_t i = 0; i < COUNT(long_searches); i++)
     sweep_search(fault, sample, &long_searches[i]);
   const struct fault seldom = sampled(fault, 11);
-  sweep_query(&seldom, sample, "SELECT id FROM x('came') WHERE k IN ('late', 2) ORDER BY ts");
+  sweep_query(&seldom, sample, "SELECT id FROM x('{}', 'came') WHERE k IN ('late', 2) ORDER BY ts");
   close_database(sample);
   sweep_writes(fault);
 }

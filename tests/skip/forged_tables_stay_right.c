@@ -6,8 +6,10 @@
 #include "faults/sweep.h"
 
 static sqlite3 *sample;
-static int stride; /* every stride-th forgery is tried, unless EVERY_POINT is set */
+static const char *store; /* the table of segments that is being forged */
+static int stride;        /* every stride-th forgery is tried, unless EVERY_POINT is set */
 static int forgeries, found, accepted;
+static bool is_forging_late_texts;
 
 static bool passes_check(sqlite3 *db) {
   return query_integer(db, "SELECT bloom_index_check('x') = 'ok'");
@@ -48,6 +50,8 @@ static void try_forgery(enum skip_seal seal, char *sql) {
     add_skip_sealing_functions(db);
     run_sql(db, "%s", sql);
     seal_zones(db, "x");
+    if (is_forging_late_texts)
+      seal_late_texts(db, "x");
     seal_skip_table(db, "x", seal);
     use_forged_table(db, sql);
     close_database(db);
@@ -80,6 +84,31 @@ static void forge_state(void) {
     FORGE(SEAL_STATE, "UPDATE x_state SET data = resize(data, %d) WHERE id = 2", size);
 }
 
+/* The list, and the last batch: its count, its first id, and the start of its filter. */
+static void forge_late_texts(void) {
+  int64_t batch = query_integer(sample, "SELECT max(id) FROM x_state");
+  if (batch < FIRST_LATE_BATCH)
+    return;
+  int filter_at =
+      BATCH_AT_IDS +
+      8 * (int)query_integer(sample, "SELECT word(data, %d) & 0xffff FROM x_state WHERE id = %lld",
+                             BATCH_AT_COUNT, batch);
+  int accepted_before = accepted;
+  is_forging_late_texts = true;
+  forgeries = 0;
+  FORGE(SEAL_STATE, "SELECT 'nothing'");
+  CHECK(accepted > accepted_before);
+  for (int at = 0; at < LATE_LIST_AT_CHAIN; at += 8)
+    forge_field(SEAL_STATE, "state", LATE_LIST_ROW, (struct field){at, 3});
+  forge_field(SEAL_STATE, "state", batch, (struct field){BATCH_AT_COUNT, 2});
+  forge_field(SEAL_STATE, "state", batch, (struct field){BATCH_AT_IDS, 3});
+  for (int at = 0; at < 48; at += 8)
+    forge_field(SEAL_STATE, "state", batch, (struct field){filter_at + at, 3});
+  for (int size = 0; size < 400; size = size * 2 + 3)
+    FORGE(SEAL_STATE, "UPDATE x_state SET data = resize(data, %d) WHERE id = %lld", size, batch);
+  is_forging_late_texts = false;
+}
+
 static void forge_zones(void) {
   static const char *const columns[] = {"last", "first", "row_count", "text_bytes"};
   static const char *const zones[] = {"min(last)", "max(last)"};
@@ -93,8 +122,8 @@ static void forge_zones(void) {
 }
 
 static int count_entries(void) {
-  return (int)query_integer(sample, "SELECT (length(data) - %d) / %d FROM x_keyblocks WHERE id = 0",
-                            MANIFEST_HEADER, MANIFEST_ENTRY);
+  return (int)query_integer(sample, "SELECT (length(data) - %d) / %d FROM x_%s WHERE id = 0",
+                            MANIFEST_HEADER, MANIFEST_ENTRY, store);
 }
 
 static void forge_manifest(void) {
@@ -109,16 +138,15 @@ static void forge_manifest(void) {
                                        {ENTRY_AT_SLOT, 1},
                                        {ENTRY_AT_CELL_BITS, 0}};
   for (size_t i = 0; i < COUNT(header); i++)
-    forge_field(SEAL_MANIFEST, "keyblocks", 0, header[i]);
+    forge_field(SEAL_MANIFEST, store, 0, header[i]);
   for (int i = 0, count = count_entries(); i < count; i++) {
     int at = MANIFEST_HEADER + i * MANIFEST_ENTRY;
     for (size_t j = 0; j < COUNT(entry); j++)
-      forge_field(SEAL_BLOCKS, "keyblocks", 0,
-                  (struct field){at + entry[j].at, entry[j].size_log2});
+      forge_field(SEAL_BLOCKS, store, 0, (struct field){at + entry[j].at, entry[j].size_log2});
     for (int status = 0; status < 16; status++)
-      FORGE(SEAL_MANIFEST, "UPDATE x_keyblocks SET data = patch(data, %d, 0, %d) WHERE id = 0",
+      FORGE(SEAL_MANIFEST, "UPDATE x_%s SET data = patch(data, %d, 0, %d) WHERE id = 0", store,
             at + ENTRY_AT_STATUS, status);
-    FORGE(SEAL_MANIFEST, "UPDATE x_keyblocks SET data = resize(data, %d) WHERE id = 0", at + 8);
+    FORGE(SEAL_MANIFEST, "UPDATE x_%s SET data = resize(data, %d) WHERE id = 0", store, at + 8);
   }
 }
 
@@ -126,7 +154,7 @@ static void forge_manifest(void) {
 static void forge_merges(void) {
   for (int first = 0, count = count_entries(); first < count; first++) {
     for (int inputs = 1; first + inputs <= count; inputs++)
-      FORGE(SEAL_MANIFEST, "UPDATE x_keyblocks SET data = begin_merge(data, %d, %d) WHERE id = 0",
+      FORGE(SEAL_MANIFEST, "UPDATE x_%s SET data = begin_merge(data, %d, %d) WHERE id = 0", store,
             first, inputs);
   }
 }
@@ -136,27 +164,27 @@ static void forge_blocks(void) {
   static const struct field of_pairs[] = {{0, 3},  {8, 3},  {16, 3}, {24, 1},
                                           {26, 1}, {28, 0}, {29, 0}, {33, 3}};
   static const struct field of_cells[] = {{0, 0}, {1, 0}, {2, 0}, {3, 0}, {0, 3}};
-  add_skip_sealing_functions(sample);
-  sqlite3_stmt *blocks =
-      prepare(sample,
-              "SELECT min(id) FROM x_keyblocks WHERE id > 0 GROUP BY id >> %d & 1,"
-              " role_of((SELECT data FROM x_keyblocks WHERE id = 0), id)",
-              BLOCK_KEY_BITS);
+  sqlite3_stmt *blocks = prepare(sample,
+                                 "SELECT min(id) FROM x_%s WHERE id > 0 GROUP BY id >> %d & 1,"
+                                 " role_of((SELECT data FROM x_%s WHERE id = 0), id)",
+                                 store, BLOCK_KEY_BITS, store);
   while (sqlite3_step(blocks) == SQLITE_ROW) {
     int64_t id = sqlite3_column_int64(blocks, 0);
     bool has_cells = id >> BLOCK_KEY_BITS & 1;
     for (size_t i = 0; i < (has_cells ? COUNT(of_cells) : COUNT(of_pairs)); i++)
-      forge_field(SEAL_BLOCKS, "keyblocks", id, has_cells ? of_cells[i] : of_pairs[i]);
+      forge_field(SEAL_BLOCKS, store, id, has_cells ? of_cells[i] : of_pairs[i]);
     for (int size = 1; size < 9000; size = size * 2 + 7)
-      FORGE(SEAL_BLOCKS, "UPDATE x_keyblocks SET data = resize(data, %d) WHERE id = %lld", size,
+      FORGE(SEAL_BLOCKS, "UPDATE x_%s SET data = resize(data, %d) WHERE id = %lld", store, size,
             id);
-    FORGE(SEAL_BLOCKS, "UPDATE OR REPLACE x_keyblocks SET id = id - 1 WHERE id = %lld", id);
+    FORGE(SEAL_BLOCKS, "UPDATE OR REPLACE x_%s SET id = id - 1 WHERE id = %lld", store, id);
   }
   CHECK(sqlite3_finalize(blocks) == SQLITE_OK);
 }
 
 static void forge_sample(sqlite3 *db, int every) {
   sample = db;
+  add_skip_sealing_functions(sample);
+  store = "keyblocks";
   stride = every;
   forgeries = found = accepted = 0;
   FORGE(SEAL_BLOCKS, "SELECT 'nothing'");
@@ -165,7 +193,14 @@ static void forge_sample(sqlite3 *db, int every) {
   forge_zones();
   forge_manifest();
   forge_blocks();
-  stride = stride < 10 ? 1 : stride;
+  forge_late_texts();
+  /* Documents have the same kind of store, with another search. */
+  store = "jsonblocks";
+  stride = 2 * every + 1;
+  forge_manifest();
+  forge_blocks();
+  store = "keyblocks";
+  stride = every < 10 ? 1 : every;
   forge_merges();
   CHECK(found > 5 && accepted > 1);
   close_database(sample);

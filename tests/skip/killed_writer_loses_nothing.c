@@ -50,9 +50,8 @@ static void kill_writers(const char *journal_mode, const char *refresh) {
   sqlite3 *db = open_database(PATH);
   run_sql(db,
           "PRAGMA page_size = 1024; PRAGMA journal_mode = %s; PRAGMA synchronous = OFF; CREATE "
-          "TABLE t(" SKIP_SAMPLE_COLUMNS
-          "); CREATE VIRTUAL TABLE x USING bloom_skip(t, k, name, substrings(message), rows=4,"
-          " refresh=%s)",
+          "TABLE t(" SKIP_SAMPLE_COLUMNS ");"
+          "CREATE VIRTUAL TABLE x USING bloom_skip(t, " SKIP_SAMPLE_LISTED ", rows=4, refresh=%s)",
           journal_mode, refresh);
   close_database(db);
   int committed = 0;

@@ -10,7 +10,7 @@ static sqlite3 *open_rewriting_table(void) {
   sqlite3 *db = open_database(PATH);
   run_sql(db,
           "PRAGMA synchronous = OFF; CREATE TABLE t(" SKIP_SAMPLE_COLUMNS "); %s;"
-          "CREATE VIRTUAL TABLE x USING bloom_skip(t, k, name, substrings(message), rows=4);"
+          "CREATE VIRTUAL TABLE x USING bloom_skip(t, " SKIP_SAMPLE_LISTED ", rows=4);"
           "DELETE FROM t WHERE id BETWEEN 4 AND 520",
           APPEND_TO_SKIP_SAMPLE(340));
   for (int write = 0; !is_rewriting(db, "x"); write++) {

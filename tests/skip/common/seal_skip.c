@@ -68,6 +68,12 @@ static void word(sqlite3_context *context, int argc, sqlite3_value **argv) {
   sqlite3_result_int64(context, exists ? (int64_t)load(bytes + at, 8) : 0);
 }
 
+static void checksum(sqlite3_context *context, int argc, sqlite3_value **argv) {
+  (void)argc;
+  const void *bytes = sqlite3_value_blob(argv[0]);
+  sqlite3_result_int64(context, (int64_t)XXH3_64bits(bytes, (size_t)sqlite3_value_bytes(argv[0])));
+}
+
 static uint64_t hash_integer(uint64_t integer) {
   uint8_t bytes[8];
   store(bytes, 8, integer);
@@ -134,6 +140,7 @@ void add_skip_sealing_functions(sqlite3 *db) {
     int argc;
     void (*call)(sqlite3_context *, int, sqlite3_value **);
   } functions[] = {{"word", 2, word},
+                   {"checksum", 1, checksum},
                    {"role_of", 2, role_of},
                    {"block_seed", 2, block_seed},
                    {"begin_merge", 3, begin_merge},
@@ -144,18 +151,42 @@ void add_skip_sealing_functions(sqlite3 *db) {
                                   functions[i].call, NULL, NULL) == SQLITE_OK);
 }
 
-void seal_skip_table(sqlite3 *db, const char *name, enum skip_seal from) {
+static void seal_segments(sqlite3 *db, const char *name, const char *store, int stamp_at,
+                          enum skip_seal from) {
   if (from <= SEAL_BLOCKS)
     run_sql(db,
-            "UPDATE %s_keyblocks SET data = seal_end(data,"
-            " block_seed((SELECT data FROM %s_keyblocks WHERE id = 0), id)) WHERE id <> 0",
-            name, name);
+            "UPDATE %s_%s SET data = seal_end(data,"
+            " block_seed((SELECT data FROM %s_%s WHERE id = 0), id)) WHERE id <> 0",
+            name, store, name, store);
   if (from <= SEAL_MANIFEST)
     run_sql(db,
-            "UPDATE %s_keyblocks SET data = seal_end(data, 0) WHERE id = 0;"
+            "UPDATE %s_%s SET data = seal_end(data, 0) WHERE id = 0;"
             "UPDATE %s_state SET data = patch(data, %d, 3,"
-            " (SELECT word(data, length(data) - 8) FROM %s_keyblocks WHERE id = 0)) WHERE id = 1",
-            name, name, STATE_AT_KEY_STAMP, name);
+            " (SELECT word(data, length(data) - 8) FROM %s_%s WHERE id = 0)) WHERE id = 1",
+            name, store, name, stamp_at, name, store);
+}
+
+void seal_late_texts(sqlite3 *db, const char *name) {
+  sqlite3_stmt *batches =
+      prepare(db, "SELECT id FROM %s_state WHERE id > %d", name, FIRST_LATE_BATCH);
+  while (sqlite3_step(batches) == SQLITE_ROW)
+    run_sql(db,
+            "UPDATE %s_state AS b SET data = patch(data, 0, 3, (SELECT checksum(data) FROM %s_state"
+            " WHERE id = b.id - 1)) WHERE id = %lld",
+            name, name, sqlite3_column_int64(batches, 0));
+  CHECK(sqlite3_finalize(batches) == SQLITE_OK);
+  run_sql(db,
+          "UPDATE %s_state AS l SET data = patch(data, %d, 3, (SELECT checksum(data) FROM %s_state"
+          " WHERE id = word(l.data, 16) - 1)) WHERE id = %d;"
+          "UPDATE %s_state SET data = patch(data, %d, 3, word(data, %d) & 1 | ifnull((SELECT"
+          " checksum(data) & ~1 | 2 FROM %s_state WHERE id = %d), 0)) WHERE id = 1",
+          name, LATE_LIST_AT_CHAIN, name, LATE_LIST_ROW, name, STATE_AT_LATE_STAMP,
+          STATE_AT_LATE_STAMP, name, LATE_LIST_ROW);
+}
+
+void seal_skip_table(sqlite3 *db, const char *name, enum skip_seal from) {
+  seal_segments(db, name, "keyblocks", STATE_AT_KEY_STAMP, from);
+  seal_segments(db, name, "jsonblocks", STATE_AT_JSON_STAMP, from);
   if (from <= SEAL_STATE)
     run_sql(db, "UPDATE %s_state SET data = seal_end(data, 0) WHERE id <= 2", name);
   run_sql(db,

@@ -9,8 +9,16 @@ enum {
   STATE_AT_REWRITE_END = 24,
   STATE_AT_KEY_STAMP = 80,
   STATE_AT_TEXT_STAMP = 96,
-  STATE_AT_CHECKSUM = 112
+  STATE_AT_LATE_STAMP = 104,
+  STATE_AT_JSON_STAMP = 112,
+  STATE_AT_CHECKSUM = 128 /* in a table that has keys, substrings() and json() */
 };
+
+/* Rows of the state table. The list has the numbers of the first batch, of the first that is not
+ * retired and of the next, and the last one's checksum. A batch has the checksum of the one before,
+ * a count, so many ids, and a filter. */
+enum { LATE_LIST_ROW = 3, FIRST_LATE_BATCH = 4 };
+enum { LATE_LIST_AT_CHAIN = 24, BATCH_AT_COUNT = 8, BATCH_AT_IDS = 12 };
 
 /* The manifest is the block with id 0: a header, and then an entry for each segment. */
 enum { MANIFEST_HEADER = 24, MANIFEST_ENTRY = 48 };
@@ -44,6 +52,8 @@ void add_skip_sealing_functions(sqlite3 *db);
 /* Each checksum covers those before it here, and a repair includes all that come after it. */
 enum skip_seal { SEAL_BLOCKS, SEAL_MANIFEST, SEAL_STATE, SEAL_BOUNDARY };
 void seal_skip_table(sqlite3 *db, const char *name, enum skip_seal from);
+/* Repairs the chain of batches, and the state's stamp of their list. SEAL_STATE must follow. */
+void seal_late_texts(sqlite3 *db, const char *name);
 void seal_zones(sqlite3 *db, const char *name);
 
 #endif

@@ -16,24 +16,26 @@ static sqlite3 *open_base_table(const char *encoding, const char *more_columns) 
 sqlite3 *open_skip_sample(const char *encoding, const char *refresh) {
   sqlite3 *db = open_base_table(encoding, "");
   run_sql(db,
-          "%s; CREATE VIRTUAL TABLE x USING bloom_skip(t, k, name, substrings(message), rows=4,"
-          " refresh=%s); %s; UPDATE t SET k = 'moved' WHERE id IN (30, 90); %s; %s;"
+          "%s; CREATE VIRTUAL TABLE x USING bloom_skip(t, " SKIP_SAMPLE_LISTED ", rows=4,"
+          " refresh=%s); %s; UPDATE t SET k = 'moved', message = 'Has moved to ' || id WHERE id IN "
+          "(30, 90); %s; %s;"
           "UPDATE t SET k = 'late', message = 'Came late' WHERE id = 20",
           APPEND_TO_SKIP_SAMPLE(40), refresh, APPEND_TO_SKIP_SAMPLE(20), SKIP_COMMAND("refresh"),
           APPEND_TO_SKIP_SAMPLE(2));
   return db;
 }
 
-/* As many keys as can be listed, at the lowest fp, take about 56 bytes a row. */
+/* As many columns as can be listed, at the lowest fp, take about 52 bytes a row. */
 static sqlite3 *open_wide_sample(const char *encoding, const char *first_rows) {
   char *columns = NULL, *names = NULL;
-  for (int i = 1; i <= 13; i++) {
+  for (int i = 1; i <= 12; i++) {
     columns = sqlite3_mprintf("%z, c%d AS (id + %d)", columns, i, i);
     names = sqlite3_mprintf("%z, c%d", names, i);
   }
   sqlite3 *db = open_base_table(encoding, columns);
   run_sql(db,
-          "%s; CREATE VIRTUAL TABLE x USING bloom_skip(t, k, name%z, substrings(message), rows=32,"
+          "%s; CREATE VIRTUAL TABLE x USING bloom_skip(t, k, name%z, substrings(message), "
+          "json(doc), rows=32,"
           " fp=1e-9)",
           first_rows, names);
   sqlite3_free(columns);
@@ -97,9 +99,12 @@ static const struct {
     {.skip = ID_SUM("%s WHERE k IN ('Key 12', 'Key 112') AND ts > 0")},
     {.skip = IDS("%s WHERE k IN ('Key 12', 'late', 116) ORDER BY ts DESC")},
     {.skip = IDS("%s WHERE name = 'name 2' AND ts BETWEEN 20 AND 110 ORDER BY id")},
-    {JOINED("%s(r.message) s WHERE s.id BETWEEN r.id - 2 AND r.id"),
+    {JOINED("%s s WHERE bloom_text1 = r.message AND s.id BETWEEN r.id - 2 AND r.id"),
      JOINED("t s WHERE s.id BETWEEN r.id - 2 AND r.id AND instr(s.message, r.message)")},
-    {ID_SUM("%s('of the LOG')"), ID_SUM("t WHERE instr(message, 'of the log')")},
+    {ID_SUM("%s WHERE bloom_text1 = 'of the LOG'"), ID_SUM("t WHERE instr(message, 'of the log')")},
+    {JOINED("%s(nullif(r.doc, '{')) s WHERE s.id BETWEEN r.id - 2 AND r.id"),
+     JOINED("t s WHERE s.id BETWEEN r.id - 2 AND r.id AND bloom_json_contains(s.doc, nullif(r.doc, "
+            "'{'))")},
     {.skip = ID_SUM("%s")},
 };
 

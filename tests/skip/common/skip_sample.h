@@ -4,8 +4,12 @@
 
 #include "support.h"
 
+/* The document follows k and name. In one row it is malformed, so that the row is always read. */
 #define SKIP_SAMPLE_COLUMNS                                                                        \
-  "id INTEGER PRIMARY KEY, k, name TEXT COLLATE NOCASE, message TEXT, ts INT"
+  "id INTEGER PRIMARY KEY, k, name TEXT COLLATE NOCASE, message TEXT, ts INT, doc AS (CASE id "    \
+  "WHEN 46 THEN '{' ELSE '{\"k\":[\"' || ifnull(k, '') || '\"],\"by\":\"' || name || '\"}' END)"
+
+#define SKIP_SAMPLE_LISTED "k, name, substrings(message), json(doc)"
 
 /* The next `count` rows of the sample, as a statement. Each ts is near its id, and unique. */
 #define APPEND_TO_SKIP_SAMPLE(count)                                                               \
@@ -21,9 +25,10 @@
  * which no rollback restores, and it pauses after an upkeep that failed. */
 #define FORGET_UPKEEP_BUDGET "UPDATE x_boundary SET bloom_token = random();"
 
-/* t has the even ids up to 124, and an index on ts. x is on k, name and substrings(message), with
- * zones of four rows. It has two ordered segments and one of late rows, and its next zone will
- * start a merge. Two rows are in the tail, and row 20, whose k is now 'late', is waiting. */
+/* t has the even ids up to 124, and an index on ts. x is on SKIP_SAMPLE_LISTED, with zones of four
+ * rows. Keys and documents each have two ordered segments and one of late rows, and the next zone
+ * will start a merge. Rows 30 and 90 have their text in a batch of late rows. Two rows are in the
+ * tail, and row 20, whose k is now 'late', is waiting. */
 sqlite3 *open_skip_sample(const char *encoding, const char *refresh);
 
 /* The jobs that upkeep spreads over several writes. */

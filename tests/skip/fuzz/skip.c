@@ -9,7 +9,8 @@
 #define SMALL_BOUND 32
 
 #define COMMAND(word) "INSERT INTO s(bloom_command) VALUES ('" word "')"
-#define LATE_ROWS "UPDATE t SET k = -k WHERE id IN (-3, 0, 21);" COMMAND("refresh")
+#define LATE_ROWS                                                                                  \
+  "UPDATE t SET k = -k, message = id || message WHERE id IN (-3, 0, 21);" COMMAND("refresh")
 
 static const struct {
   const char *encoding, *options, *setup;
@@ -45,12 +46,15 @@ void set_up(void) {
     set_up_forging(db);
     run_sql(
         db,
-        "CREATE TABLE t(id INTEGER PRIMARY KEY, k, name TEXT COLLATE NOCASE, n NUMERIC, message);"
+        "CREATE TABLE t(id INTEGER PRIMARY KEY, k, name TEXT COLLATE NOCASE, n NUMERIC, message,"
+        " doc AS (CASE WHEN n > 0 THEN '{\"n\":[' || n || '],\"by\":\"' || name || '\"}' ELSE "
+        "message END));"
         "CREATE INDEX t_n ON t(n);"
         "WITH RECURSIVE up(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM up WHERE i < 16) "
         "INSERT INTO t SELECT 3 * i - 9, nullif(i %% 9, 0), 'Zz' || (i %% 5), i / 2.0,"
         " 'Line ' || (i * 7919) || char(201, 8364, 128512) || '_100%%' FROM up;"
-        "CREATE VIRTUAL TABLE s USING bloom_skip(t, k, name, n, substrings(message), %s);"
+        "CREATE VIRTUAL TABLE s USING bloom_skip(t, k, name, n, substrings(message), json(doc), "
+        "%s);"
         "CREATE VIRTUAL TABLE keys USING bloom_skip(t, k, %s); %s",
         samples[i].options, samples[i].options, samples[i].setup);
     if (samples[i].job == MERGE || samples[i].job == GARBAGE)
@@ -67,7 +71,10 @@ void set_up(void) {
 #define SAME(skip, plain) "SELECT " IDS(skip) " IS " IDS(plain)
 #define SAME_WHERE(terms) SAME("s WHERE " terms, "t WHERE " terms)
 #define HOLDS(text) "instr(lower(message), lower(" text ")) > 0"
-#define SAME_CALL(text, more) SAME("s(" text ") WHERE " more, "t WHERE " HOLDS(text) " AND " more)
+#define SAME_CALL(text, more)                                                                      \
+  SAME("s WHERE bloom_text1 = " text " AND " more, "t WHERE " HOLDS(text) " AND " more)
+#define SAME_PATTERN(pattern, more)                                                                \
+  SAME("s(" pattern ") WHERE " more, "t WHERE bloom_json_contains(doc, " pattern ") AND " more)
 
 /* A value of the first row whose id is at least $id, and a part of its message. */
 #define OF_ROW(value) "(SELECT " value " FROM t WHERE id >= $id ORDER BY id)"
@@ -90,7 +97,12 @@ static const char *const reads[] = {
     SAME_CALL(CUT("upper(message)"), "1" IN_ORDER),
     SAME_CALL(CUT("CAST(message AS BLOB)"), "1 ORDER BY id DESC"),
     SAME_CALL("CAST(" CUT("CAST(message AS BLOB)") " AS TEXT)", "k IS " OF_ROW("k") IN_ORDER),
-    SAME("s(" CUT("message") ", $value)" IN_ORDER,
+    SAME_PATTERN(OF_ROW("json_object('n', json_array(id / 6.0 + 1.5))"), "1" IN_ORDER),
+    SAME_PATTERN("json_object('by', 'Zz' || $small, 'n', json_array($small_n))",
+                 "1 ORDER BY id DESC"),
+    SAME_PATTERN("json_object('by', 'Zz' || ($small % 5))", "k IS " OF_ROW("k") IN_ORDER),
+    SAME_PATTERN("json_quote($small)", "id >= $id" IN_ORDER),
+    SAME("s WHERE bloom_text1 = " CUT("message") " AND bloom_text2 = $value" IN_ORDER,
          "t WHERE " HOLDS(CUT("message")) " AND " HOLDS("$value") IN_ORDER),
     /* The index on n races the candidates. */
     SAME_WHERE("name IS " OF_ROW("name") " AND n > $value" IN_ORDER),
@@ -139,7 +151,8 @@ void run_input(struct input *input) {
   struct fuzz_session session = {TAKE_FROM(input, databases), "SELECT bloom_index_check('s')",
                                  true};
   sqlite3 *db = session.db;
-  sqlite3_stmt *read = statement_for(db, "SELECT * FROM s('line') WHERE name IN ('zz1', 'ZZ2')");
+  sqlite3_stmt *read =
+      statement_for(db, "SELECT * FROM s('{}', 'line') WHERE name IN ('zz1', 'ZZ2')");
   expect_true(statement_for(db, "BEGIN"));
   renew_tokens(db);
   for (int i = 0; i < MAX_STEPS && has_more(input); i++) {

@@ -6,7 +6,8 @@
 
 void set_up_forging(sqlite3 *db) {
   add_skip_sealing_functions(db);
-  run_sql(db, "CREATE VIRTUAL TABLE x USING bloom_index");
+  run_sql(db, "CREATE VIRTUAL TABLE x USING bloom_index; CREATE TABLE forged(id INTEGER PRIMARY "
+              "KEY, data BLOB)");
 }
 
 static bool should_seal(struct input *input) {
@@ -52,14 +53,14 @@ static void forge_zones_or_waiting_rows(struct input *input, sqlite3 *db) {
     seal_zones(db, "s");
 }
 
-#define MANIFEST(value) "UPDATE s_keyblocks SET data = " value " WHERE id = 0"
+#define MANIFEST(value) "UPDATE forged SET data = " value " WHERE id = 0"
 #define IN_ENTRY(at) "24 + 48 * ($small_entry % 5) + " at
 #define A_BLOCK                                                                                    \
-  " WHERE id = (SELECT id FROM s_keyblocks LIMIT 1 OFFSET $small_block %"                          \
-  " max(1, (SELECT count(*) FROM s_keyblocks)))"
-#define BLOCK(value) "UPDATE s_keyblocks SET data = " value A_BLOCK
+  " WHERE id = (SELECT id FROM forged LIMIT 1 OFFSET $small_block %"                               \
+  " max(1, (SELECT count(*) FROM forged)))"
+#define BLOCK(value) "UPDATE forged SET data = " value A_BLOCK
 
-static void forge_keys(struct input *input, sqlite3 *db) {
+static void forge_segments(struct input *input, sqlite3 *db, const char *table) {
   static const char *const changes[] = {
       MANIFEST("patch(data, $small % 6 * 4, 2 + $small_wide % 2, $integer)"),
       MANIFEST("patch(data, " IN_ENTRY("$small % 4 * 8") ", 3, $integer)"),
@@ -71,14 +72,35 @@ static void forge_keys(struct input *input, sqlite3 *db) {
       BLOCK("patch(data, $at, $width, $integer)"),
       BLOCK("resize(data, $size)"),
       BLOCK("$value"),
-      "UPDATE OR REPLACE s_keyblocks SET id = id | $integer" A_BLOCK,
-      "UPDATE OR REPLACE s_keyblocks SET id = $small << 52" A_BLOCK,
-      "REPLACE INTO s_keyblocks SELECT id & ~(1 << $small), data FROM s_keyblocks" A_BLOCK,
-      "DELETE FROM s_keyblocks" A_BLOCK,
+      "UPDATE OR REPLACE forged SET id = id | $integer" A_BLOCK,
+      "UPDATE OR REPLACE forged SET id = $small << 52" A_BLOCK,
+      "REPLACE INTO forged SELECT id & ~(1 << $small), data FROM forged" A_BLOCK,
+      "DELETE FROM forged" A_BLOCK,
   };
+  run_sql(db, "DELETE FROM forged; INSERT INTO forged SELECT * FROM %s", table);
   expect_true(bind_by_name(input, db, TAKE_FROM(input, changes), 64));
+  run_sql(db, "DELETE FROM %s; INSERT INTO %s SELECT * FROM forged", table, table);
   if (should_seal(input))
     seal_skip_table(db, "s", SEAL_BLOCKS);
+}
+
+#define A_LATE_ROW " WHERE id = 3 + $small_row % 4"
+
+static void forge_late_texts(struct input *input, sqlite3 *db) {
+  static const char *const changes[] = {
+      "UPDATE s_state SET data = patch(data, $small % 3 * 8, 3, $small_value) WHERE id = 3",
+      "UPDATE s_state SET data = patch(data, $small, $width, $integer)" A_LATE_ROW,
+      "UPDATE s_state SET data = patch(data, $at, $width, $integer)" A_LATE_ROW,
+      "UPDATE s_state SET data = resize(data, $size)" A_LATE_ROW,
+      "UPDATE s_state SET data = $value" A_LATE_ROW,
+      "REPLACE INTO s_state SELECT id + 1, version, data FROM s_state" A_LATE_ROW,
+      "DELETE FROM s_state" A_LATE_ROW,
+  };
+  expect_true(bind_by_name(input, db, TAKE_FROM(input, changes), 64));
+  if (!should_seal(input))
+    return;
+  seal_late_texts(db, "s");
+  seal_skip_table(db, "s", SEAL_STATE);
 }
 
 #define COPY_TABLE(from, to) "DELETE FROM " to, "INSERT INTO " to " SELECT * FROM " from
@@ -127,13 +149,15 @@ static void forge_texts(struct input *input, sqlite3 *db) {
 }
 
 void forge_skip_table(struct input *input, sqlite3 *db) {
-  size_t part = take_below(input, 8);
+  size_t part = take_below(input, 10);
   if (part < 4)
-    forge_keys(input, db);
+    forge_segments(input, db, part < 2 ? "s_keyblocks" : "s_jsonblocks");
   else if (part < 6)
     forge_zones_or_waiting_rows(input, db);
   else if (part < 7)
     forge_texts(input, db);
+  else if (part < 9)
+    forge_late_texts(input, db);
   else
     forge_state(input, db);
 }

@@ -4,7 +4,8 @@
 
 #include "fuzz/input.h"
 
-/* Adds SQL functions, and a bloom_index named x in which stores are forged. */
+/* Adds SQL functions, and a bloom_index named x and a table named forged, in which stores are
+ * forged. */
 void set_up_forging(sqlite3 *db);
 
 /* Makes one change, and usually repairs the checksums over it. */
