@@ -56,7 +56,7 @@ void measure_pruning(void) {
     measure(ID_RANGE, text("%s WHERE %s BETWEEN %s AND %s + 1", skip, model.id, id, id));
   if (model.substrings)
     measure(CALL, text("%s WHERE bloom_text1 = 'nowhere to be found: %d'", skip, pick(100000)));
-  /* A malformed document is always read, and a cell has many more pairs than keys. */
+  /* A malformed document is always read, and about half of the zones have one. */
   if (model.json && model.json->family == DOCUMENTS && model.fp < 0.001)
     measure(JSON_CALL, text("%s('{\"nowhere\": %d}')", skip, pick(100000)));
 }
@@ -79,7 +79,8 @@ void check_pruning(void) {
   }
   for (int search = 0; search < SEARCHES; search++) {
     int64_t zones = totals[search].zones, read = totals[search].zones_read;
-    if (zones == 0 || read > zones / (search == JSON_CALL ? 2 : search == ID_RANGE ? 10 : 20))
+    if (zones == 0 ||
+        read > (search == JSON_CALL ? zones * 3 / 4 : zones / (search == ID_RANGE ? 10 : 20)))
       die("searches of kind %d read %lld of %lld zones", search, (long long)read, (long long)zones);
   }
 }
