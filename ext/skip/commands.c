@@ -17,16 +17,19 @@ static int refresh_everything(struct bloom_skip *skip, const struct bloom_skip_s
  * on with the triggers that it started with. */
 static bool is_own_statement(const struct bloom_shadow *shadow) {
   return bloom_count_running_writes(shadow->db) ==
-         bloom_count_running_writes_to(shadow->db, shadow->name, BLOOM_INSERT_OR_UPDATE);
+         bloom_count_running_writes_to(shadow->db, shadow->schema, shadow->name,
+                                       BLOOM_INSERT_OR_UPDATE);
 }
 
-/* Replaces what is left of format 2 in the schema, and keeps the summaries. `*is_edited` says that
+/* Replaces what is left of format 2 in the schema, and keeps the summaries. That would abort the
+ * connection's other statements, so it waits for a command that runs alone. `*is_edited` says that
  * SQLite has yet to read a change. */
 static int upgrade_schema(struct bloom_tracker *tracker, bool *is_edited) {
   const struct bloom_schema_status *status = bloom_status_of(tracker);
   struct bloom_shadow *shadow = tracker->shadow;
   int rc = bloom_tracker_update(tracker);
-  if (rc != SQLITE_OK || status->unfit.text[0] || !is_own_statement(shadow))
+  if (rc != SQLITE_OK || status->unfit.text[0] || !is_own_statement(shadow) ||
+      bloom_count_running_statements(shadow->db) > 1)
     return rc;
   if (status->tracking.is_format2)
     rc = bloom_tracking_index_upgrade(tracker, is_edited);
@@ -34,6 +37,7 @@ static int upgrade_schema(struct bloom_tracker *tracker, bool *is_edited) {
   if (rc == SQLITE_OK && (status->has_format2_triggers || *is_edited) &&
       (rc = bloom_triggers_drop(tracker)) == SQLITE_OK)
     rc = bloom_triggers_create(tracker, shadow->name);
+  /* tracking_index.h says why the boundary needs a CHECK. */
   if (rc == SQLITE_OK && status->has_format2_boundary && status->base.id == BLOOM_ID_COLUMN)
     rc = bloom_shadow_execute(shadow,
                               "ALTER TABLE \"%w\".\"%w_boundary\" ADD bloom_copy INTEGER CHECK (1)",
@@ -42,16 +46,20 @@ static int upgrade_schema(struct bloom_tracker *tracker, bool *is_edited) {
 }
 
 /* After an ALTER TABLE, SQLite reads the schema and connects its virtual tables again, which is how
- * it comes to know of the base table's new columns. Renaming checks every view, and a broken one is
- * not our error. */
+ * it comes to know of the base table's new columns. So one of our tables is renamed, and renamed
+ * back. Renaming a column would not do: some versions then change other tables and views. Any
+ * rename checks every view, and a broken one is not our error. */
 static int reload_schema_if_needed(struct bloom_skip *skip, bool is_edited) {
-  struct bloom_shadow *shadow = skip->tracker.shadow;
+  static const char rename[] = "ALTER TABLE \"%w\".\"%w_zones%s\" RENAME TO \"%w_zones%s\"";
+  const char *schema = skip->table.shadow.schema;
+  const char *name = skip->table.shadow.name;
   int rc = is_edited ? SQLITE_ERROR : bloom_declaration_check(&skip->declaration, &skip->tracker);
-  if (rc == SQLITE_ERROR)
-    rc = bloom_shadow_execute(shadow,
-                              "ALTER TABLE \"%w\".\"%w_state\" RENAME COLUMN version TO version",
-                              shadow->schema, shadow->name);
-  return rc == SQLITE_ERROR ? SQLITE_OK : rc;
+  if (rc != SQLITE_ERROR)
+    return rc;
+  rc = bloom_shadow_execute(&skip->table.shadow, rename, schema, name, "", name, "_bloom");
+  if (rc != SQLITE_OK)
+    return rc == SQLITE_ERROR ? SQLITE_OK : rc;
+  return bloom_shadow_execute(&skip->table.shadow, rename, schema, name, "_bloom", name, "");
 }
 
 /* The triggers come last: they must be the newest, and they name the tables. */

@@ -2,6 +2,8 @@
  * so, and tests/set/returning_gives_only_new_keys.c pins each step of this on every host. */
 #include "returning.h"
 
+#include "tokens.h"
+
 /* SQLite calls xBegin or xSavepoint at the start of each statement that it may have to undo, and
  * any with RETURNING is one. So the connection's statements are searched once for such a statement,
  * not for each of its rows, and not for a one-row INSERT in the middle of a transaction. */
@@ -26,7 +28,9 @@ static bool is_running_write_with_returning(sqlite3_stmt *statement) {
  * trigger's, whose addresses start again at 0. */
 static int writes_virtual_table_itself(struct bloom_shadow *shadow, const char *sql, bool *does) {
   enum { ADDRESS, OPCODE };
-  char *explain = sqlite3_mprintf("EXPLAIN %s", sql + strspn(sql, "; \t\r\n"));
+  while (*(sql = bloom_skip_space(sql)) == ';')
+    sql++;
+  char *explain = sqlite3_mprintf("EXPLAIN %s", sql);
   if (!explain)
     return SQLITE_NOMEM;
   sqlite3_stmt *program = NULL;

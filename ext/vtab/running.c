@@ -32,7 +32,8 @@ static bool may_insert_several_rows(const char *at) {
   return may;
 }
 
-bool bloom_sql_writes(const char *sql, const char *table, enum bloom_write_form form) {
+bool bloom_sql_writes(const char *sql, const char *schema, const char *table,
+                      enum bloom_write_form form) {
   for (const char *at = bloom_skip_space(sql); *at; at = bloom_next_token(at)) {
     if (!bloom_token_is(at, "INTO") &&
         !(form == BLOOM_INSERT_OR_UPDATE && bloom_token_is(at, "UPDATE")))
@@ -40,7 +41,10 @@ bool bloom_sql_writes(const char *sql, const char *table, enum bloom_write_form 
     const char *name = bloom_next_token(at);
     if (bloom_token_is(name, "OR"))
       name = bloom_next_token(bloom_next_token(name));
-    if (*bloom_next_token(name) == '.')
+    bool has_schema = *bloom_next_token(name) == '.';
+    if (has_schema && !bloom_token_names(name, schema))
+      continue;
+    if (has_schema)
       name = bloom_next_token(bloom_next_token(name));
     if (bloom_token_names(name, table) &&
         (form == BLOOM_INSERT_OR_UPDATE || may_insert_several_rows(name)))
@@ -49,22 +53,30 @@ bool bloom_sql_writes(const char *sql, const char *table, enum bloom_write_form 
   return false;
 }
 
+int bloom_count_running_statements(sqlite3 *db) {
+  int count = 0;
+  for (sqlite3_stmt *it = sqlite3_next_stmt(db, NULL); it; it = sqlite3_next_stmt(db, it))
+    count += sqlite3_stmt_busy(it) != 0;
+  return count;
+}
+
 static const char *text_of_running_write(sqlite3_stmt *statement) {
   return sqlite3_stmt_busy(statement) && !sqlite3_stmt_readonly(statement) ? sqlite3_sql(statement)
                                                                            : NULL;
 }
 
-int bloom_count_running_writes_to(sqlite3 *db, const char *table, enum bloom_write_form form) {
+int bloom_count_running_writes_to(sqlite3 *db, const char *schema, const char *table,
+                                  enum bloom_write_form form) {
   int count = 0;
   for (sqlite3_stmt *it = sqlite3_next_stmt(db, NULL); it; it = sqlite3_next_stmt(db, it)) {
     const char *sql = text_of_running_write(it);
-    count += sql && (!table || bloom_sql_writes(sql, table, form));
+    count += sql && (!table || bloom_sql_writes(sql, schema, table, form));
   }
   return count;
 }
 
 int bloom_count_running_writes(sqlite3 *db) {
-  return bloom_count_running_writes_to(db, NULL, BLOOM_INSERT_OR_UPDATE);
+  return bloom_count_running_writes_to(db, NULL, NULL, BLOOM_INSERT_OR_UPDATE);
 }
 
 /* A name before the FROM, or before the INTO, may be a column's or a WITH clause's. */

@@ -12,11 +12,13 @@ enum bloom_write_form {
                              RETURNING */
 };
 
-/* True if a statement, or one in a trigger's body, writes a table of this name in any schema. */
-BLOOM_LOCAL bool bloom_sql_writes(const char *sql, const char *table, enum bloom_write_form form);
+/* True if a statement, or one in a trigger's body, may write this table. */
+BLOOM_LOCAL bool bloom_sql_writes(const char *sql, const char *schema, const char *table,
+                                  enum bloom_write_form form);
 
+BLOOM_LOCAL int bloom_count_running_statements(sqlite3 *db);
 BLOOM_LOCAL int bloom_count_running_writes(sqlite3 *db);
-BLOOM_LOCAL int bloom_count_running_writes_to(sqlite3 *db, const char *table,
+BLOOM_LOCAL int bloom_count_running_writes_to(sqlite3 *db, const char *schema, const char *table,
                                               enum bloom_write_form form);
 
 /* True if the only running write is an INSERT that replaces no row, and cannot give its first row

@@ -1,5 +1,6 @@
 /* What a skip table adds to the schema changes no statement on its base table, and fails none. */
 #include "common/skip_tools.h"
+#include "faults/sweep.h"
 
 #define EIGHT_ROWS "VALUES (1,'a'),(2,'b'),(3,'c'),(4,'d'),(5,'e'),(6,'f'),(7,'g'),(8,'h')"
 
@@ -107,7 +108,23 @@ static void test_repair_inside_a_write_is_refused(void) {
   close_database(db);
 }
 
+static void test_upgrade_lets_open_reads_finish(void) {
+  sqlite3 *frozen = open_database("file:tests/skip/golden/skip2_rowids.db?immutable=1");
+  sqlite3 *db = copy_database(frozen, ":memory:");
+  close_database(frozen);
+  sqlite3_stmt *read = prepare(db, "SELECT k FROM plain UNION ALL SELECT k FROM plain");
+  int rows = sqlite3_step(read) == SQLITE_ROW;
+  command(db, "by_plain", "refresh");
+  while (sqlite3_step(read) == SQLITE_ROW)
+    rows++;
+  CHECK(sqlite3_finalize(read) == SQLITE_OK && rows == 120);
+  command(db, "by_plain", "refresh");
+  CHECK(info(db, "by_plain", "format") == 3);
+  close_database(db);
+}
+
 int main(void) {
+  test_upgrade_lets_open_reads_finish();
   test_failed_statement_keeps_no_change();
   test_right_join_ignores_tracking_index();
   test_mark_writes_no_other_table();

@@ -197,13 +197,15 @@ static void test_indexes_with_few_values(void) {
 
 static void test_terms_that_keep_their_index(void) {
   sqlite3 *db = open_log(&time_columns[0]);
-  run_sql(db, "ALTER TABLE t ADD phone TEXT; ALTER TABLE t ADD name TEXT COLLATE NOCASE;"
-              "ALTER TABLE t ADD seen INTEGER; ALTER TABLE t ADD rank INTEGER; ALTER TABLE t ADD n;"
-              "UPDATE t SET phone = printf('555%%07d', id), name = printf('Name%%07d', id), "
-              "seen = iif(id %% 5000, NULL, id), rank = id * 7919 %% 40009, n = id %% 100;"
-              "UPDATE t SET name = '1Z' WHERE id = 2; CREATE INDEX by_phone ON t(phone);"
-              "CREATE INDEX by_name ON t(name); CREATE INDEX by_seen ON t(seen);"
-              "CREATE INDEX by_rank ON t(rank)");
+  run_sql(
+      db,
+      "ALTER TABLE t ADD phone TEXT; ALTER TABLE t ADD name TEXT COLLATE NOCASE;"
+      "ALTER TABLE t ADD seen INTEGER; ALTER TABLE t ADD rank INTEGER; ALTER TABLE t ADD n INTEGER;"
+      "UPDATE t SET phone = printf('555%%07d', id), name = printf('Name%%07d', id), "
+      "seen = iif(id %% 5000, NULL, id), rank = id * 7919 %% 40009, n = id %% 100;"
+      "UPDATE t SET name = '1Z' WHERE id = 2; CREATE INDEX by_phone ON t(phone);"
+      "CREATE INDEX by_name ON t(name); CREATE INDEX by_seen ON t(seen);"
+      "CREATE INDEX by_rank ON t(rank)");
   expect_quick_search(db, "tenant = 'common' AND phone = (SELECT '5550003000')");
   expect_quick_search(db, "tenant = 'common' AND phone > (SELECT '5550039990') ORDER BY phone");
   expect_quick_search(

@@ -22,8 +22,12 @@ SELECT count(*), (SELECT count(*) FROM f('[]')), (SELECT count(*) FROM f(NULL)) 
 -- With texts, keys, ids, an index and a join.
 SELECT id FROM f('{"user": {"id": 7}}', 'LINE 2007', 'ends');
 --> 2007
-SELECT id, bloom_text1, bloom_pattern IS NULL FROM f WHERE bloom_text1 = 'line 77 ';
---> 77|line 77 |1
+SELECT id, bloom_text1 FROM f WHERE bloom_text1 = 'line 77 ';
+--> 77|line 77 
+SELECT count(*) FROM f WHERE bloom_text1 = 'line 77 ' OR length(trace) = 9;
+--> Error: bloom_skip: SQLite may not have passed a search to f, as under OR or on the right of a RIGHT or FULL JOIN; put the call in a subquery with LIMIT -1, and select no hidden column
+SELECT bloom_argument, bloom_text1, bloom_command, bloom_pattern, id FROM f WHERE trace = 't77';
+--> ||||77
 SELECT id FROM f WHERE bloom_pattern = '{"user": {"id": 7}}' AND trace = 't1007';
 --> 1007
 SELECT group_concat(id) FROM (SELECT id FROM f('{"user": {"id": 7}}') WHERE id > 1007 ORDER BY ts);

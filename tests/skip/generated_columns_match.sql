@@ -18,6 +18,8 @@ SELECT id FROM f WHERE json_valid(doc) AND n > 2;
 --> 3
 SELECT group_concat(CASE WHEN json_valid(doc) THEN n END) FROM f;
 --> 1,3
+SELECT group_concat(id) FROM (SELECT id FROM f WHERE json_valid(doc) ORDER BY ts, n);
+--> 1,3
 SELECT n FROM f ORDER BY id DESC LIMIT 1 OFFSET 2;
 --> 1
 SELECT n FROM f WHERE id = 2;

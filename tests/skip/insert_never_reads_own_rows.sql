@@ -34,6 +34,12 @@ CREATE TEMP TRIGGER copies AFTER DELETE ON wanted BEGIN INSERT INTO e SELECT id 
 DELETE FROM wanted;
 --> Error: bloom_skip: f has lost its triggers, so this INSERT into e could read its own rows; send f 'refresh' first
 DROP TRIGGER copies;
+CREATE TEMP TRIGGER unrelated AFTER DELETE ON wanted BEGIN INSERT INTO e(k) SELECT k FROM wanted; END;
+DELETE FROM e WHERE id IN (SELECT id FROM f WHERE k = 'none');
+DROP TRIGGER unrelated;
+ATTACH ':memory:' AS archive;
+CREATE TABLE archive.e(k);
+INSERT INTO archive.e SELECT k FROM wanted WHERE EXISTS (SELECT 1 FROM f);
 SELECT count(*) FROM e;
 --> 3
 

@@ -103,3 +103,19 @@ INSERT INTO unnamed VALUES (1, 'a', 5);
 CREATE VIRTUAL TABLE unnamed_fast USING bloom_skip(unnamed, k);
 SELECT count(*) FROM unnamed_fast WHERE c = '5';
 --> 1
+
+-- An equality under a numeric affinity leaves a TEXT column several values, which must be sorted.
+CREATE TABLE spelled(k, a TEXT, n INTEGER);
+INSERT INTO spelled VALUES (0, '1', 1), (0, '01', 1), (0, '1.0', 1), (0, '01', 1);
+CREATE VIRTUAL TABLE spelled_fast USING bloom_skip(spelled, k);
+SELECT group_concat(a) FROM (SELECT a FROM spelled_fast WHERE a = (SELECT n FROM spelled) GROUP BY a);
+--> 01,1,1.0
+
+-- A refresh that declares a new column changes no other table or view.
+CREATE TABLE people(id INTEGER PRIMARY KEY, "name" TEXT, shout AS (upper("name")) STORED);
+DROP TABLE spelled;
+CREATE TABLE spelled(k, a TEXT, n INTEGER, other);
+INSERT INTO spelled_fast(bloom_command) VALUES ('refresh');
+INSERT INTO people(name) VALUES ('Bob');
+SELECT shout, (SELECT count(other) FROM spelled_fast) FROM people;
+--> BOB|0

@@ -248,12 +248,13 @@ int bloom_skip_next(sqlite3_vtab_cursor *base) {
   struct skip_cursor *cursor = (struct skip_cursor *)base;
   struct bloom_queries *queries = cursor->queries;
   if (cursor->may_have_lost_row)
-    return end_move(cursor,
-                    bloom_shadow_fail(
-                        queries->tracker->shadow, SQLITE_ERROR,
-                        "this SQLite may not have passed a call's text to %!.40s, as on the right "
-                        "of a RIGHT or FULL JOIN; put the call in a subquery with LIMIT -1",
-                        queries->tracker->shadow->name));
+    return end_move(
+        cursor, bloom_shadow_fail(
+                    queries->tracker->shadow, SQLITE_ERROR,
+                    "SQLite may not have passed a search to %!.40s, as under OR or on the right "
+                    "of a RIGHT or FULL JOIN; put the call in a subquery with LIMIT -1, and select "
+                    "no hidden column",
+                    queries->tracker->shadow->name));
   /* This connection may have changed the schema since the last row, and with it the base table. */
   int rc = cursor->generation == bloom_status_of(queries->tracker)->generation
                ? SQLITE_OK
@@ -270,9 +271,9 @@ int bloom_skip_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid) {
   return SQLITE_OK;
 }
 
-/* A hidden column that has no argument is NULL. But some versions of SQLite withhold a call's
- * arguments and compare them with these columns themselves, where NULL would drop every row. That
- * may be so if the query uses the column that only calls use, or one that its plan did not name.
+/* A hidden column that has no argument is NULL. But SQLite can withhold an argument and compare it
+ * with the column itself, where NULL would drop the row. That may be so if the query uses the
+ * column that only calls use, or one that its plan did not name, or if arguments are given by name.
  * The next step is then an error, unless SQLite goes on to read the command column of this row, as
  * it does for a table browser that selects every column. */
 static void give_hidden_column(struct skip_cursor *cursor, sqlite3_context *context, int column) {
@@ -288,7 +289,8 @@ static void give_hidden_column(struct skip_cursor *cursor, sqlite3_context *cont
   if (argument)
     sqlite3_result_value(context, argument);
   else if (!cursor->has_read_command && !sqlite3_vtab_nochange(context))
-    cursor->may_have_lost_row |= (used >> column & 1) == 0 || ((used & 1) && !cursor->arguments[0]);
+    cursor->may_have_lost_row |= definition->names_arguments || (used >> column & 1) == 0 ||
+                                 ((used & 1) && !cursor->arguments[0]);
 }
 
 int bloom_skip_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column) {

@@ -106,16 +106,16 @@ static int64_t max_join_rows(void) {
   return limit > 0 && rows < MAX_HASHED_ROWS ? rows : MAX_HASHED_ROWS;
 }
 
-/* Our triggers count each row as it is written. Where they may not run, the connection's total of
- * changes stands in, which leaves out the statement that is still running. */
+/* The connection's total of changes leaves out a statement that is still running. Our triggers
+ * count its rows, where they are sure to run. */
 static bool counts_every_write(const struct bloom_tracker *tracker) {
   return tracker->log && !tracker->log->is_abandoned &&
          bloom_status_of(tracker)->problem.text[0] == '\0';
 }
 
 static uint64_t count_writes(const struct bloom_tracker *tracker) {
-  return counts_every_write(tracker) ? tracker->log->rows_written
-                                     : ~(uint64_t)sqlite3_total_changes(tracker->shadow->db);
+  return (uint64_t)sqlite3_total_changes(tracker->shadow->db) +
+         (counts_every_write(tracker) ? tracker->log->rows_written << 32 : 0);
 }
 
 /* Changes when a transaction ends, whether by COMMIT or by ROLLBACK. */

@@ -22,7 +22,8 @@ int bloom_old_rows_hold(struct bloom_old_rows *old, struct bloom_tracker *tracke
   if (rc != SQLITE_OK || !is_inserting)
     return rc;
   if (!bloom_running_insert_starts_from(shadow->db, shadow->name, base->may_replace) ||
-      bloom_count_running_writes_to(shadow->db, base->name, BLOOM_INSERT_OF_SEVERAL) == 0)
+      bloom_count_running_writes_to(shadow->db, shadow->schema, base->name,
+                                    BLOOM_INSERT_OF_SEVERAL) == 0)
     return bloom_shadow_fail(shadow, SQLITE_ERROR,
                              "%!.40s has lost its triggers, so this INSERT into %!.40s could read "
                              "its own rows; send %!.40s 'refresh' first",

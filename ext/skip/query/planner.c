@@ -206,8 +206,8 @@ static void use_constraints(struct planner *planner, const struct offered_terms 
   }
 }
 
-/* The term that leaves a column one value under its own collation, as a bit, or 0. If that is one
- * value of an IN after all, SQLite sorts again, provided that we take the term. */
+/* The term that leaves a column one value under its own collation and affinity, as a bit, or 0. If
+ * that is one value of an IN after all, SQLite sorts again, provided that we take the term. */
 static uint32_t term_that_fixes(const struct bloom_base *base, const struct bloom_skip_plan *plan,
                                 int column) {
   for (int i = 0; i < plan->count && bloom_host_is_from(FIRST_HOST_WITH_WHOLE_LISTS); i++) {
@@ -215,6 +215,7 @@ static uint32_t term_that_fixes(const struct bloom_base *base, const struct bloo
     if (term->column == column && !term->is_on_id &&
         (term->test == BLOOM_TEST_IS_NULL ||
          (term->test == BLOOM_TEST_EQUAL &&
+          (term->is_text_literal || base->columns[column].affinity == BLOOM_NUMERIC_AFFINITY) &&
           term->collation == bloom_collation_letter(base->columns[column].collation))))
       return UINT32_C(1) << i;
   }
@@ -229,7 +230,8 @@ static bool read_order(const struct planner *planner, struct bloom_skip_plan *pl
   for (int i = 0; i < planner->info->nOrderBy; i++) {
     const struct sqlite3_index_orderby *term = &planner->info->aOrderBy[i];
     int column = base_column_of(planner, term->iColumn);
-    if (plan->order_count == BLOOM_MAX_ORDER || !is_base_column(planner, term->iColumn))
+    if (plan->order_count == BLOOM_MAX_ORDER || !is_base_column(planner, term->iColumn) ||
+        !is_safe_to_test(planner->tracker, column))
       return false;
     uint32_t fixed_by = term_that_fixes(base, plan, column);
     *fixing |= fixed_by;

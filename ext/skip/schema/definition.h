@@ -16,6 +16,7 @@ struct bloom_definition {
   int first_long; /* the listed columns from here on have long values, whose size can end a zone */
   const char *parameters[BLOOM_MAX_PARAMETERS]; /* the names of what a call takes */
   int parameter_count;
+  bool names_arguments; /* a call has parameters of several kinds, so WHERE may give them by name */
   int64_t zone_rows;
   double fp;
   bool is_manual;

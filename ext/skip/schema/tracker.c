@@ -1,6 +1,7 @@
 /* Reading the status from the schema: finding the base table, and checking that its writes are
  * seen. */
 #include "../../host/newer_api.h"
+#include "../../vtab/tokens.h"
 #include "declaration.h"
 #include "names.h"
 #include "tracking_index.h"
@@ -290,27 +291,37 @@ int bloom_tracker_can_nest_writes(struct bloom_tracker *tracker, bool *can_nest)
 }
 
 struct writer_search {
-  const char *table;
+  const struct bloom_tracker *tracker;
   enum bloom_write_form form;
-  bool *is_found;
+  bool has_writing_trigger, has_reader; /* that trigger, or a view, names the skip table */
 };
 
-static int note_writing_trigger(void *data, const char *const *fields) {
-  const struct writer_search *search = data;
-  *search->is_found |= bloom_sql_writes(fields[0], search->table, search->form);
+/* type, sql */
+static int note_writer_or_reader(void *data, const char *const *fields) {
+  struct writer_search *search = data;
+  const struct bloom_shadow *shadow = search->tracker->shadow;
+  bool writes =
+      bloom_sql_writes(fields[1], shadow->schema, search->tracker->status.base.name, search->form);
+  search->has_writing_trigger |= writes;
+  for (const char *at = fields[1]; *at && (writes || strcmp(fields[0], "view") == 0);
+       at = bloom_next_token(at))
+    search->has_reader |= bloom_token_names(at, shadow->name);
   return SQLITE_OK;
 }
 
 int bloom_tracker_may_be_written(struct bloom_tracker *tracker, enum bloom_write_form form,
                                  bool *may) {
-  static const char query[] = "SELECT sql FROM \"%w\".sqlite_master WHERE type = 'trigger'";
+  static const char query[] =
+      "SELECT type, sql FROM \"%w\".sqlite_master WHERE type IN ('trigger', 'view')";
   struct bloom_shadow *shadow = tracker->shadow;
-  struct writer_search search = {tracker->status.base.name, form, may};
-  *may = bloom_count_running_writes_to(shadow->db, search.table, form) > 0;
+  struct writer_search search = {tracker, form, false, false};
+  *may = bloom_count_running_writes_to(shadow->db, shadow->schema, tracker->status.base.name,
+                                       form) > 0;
   if (*may || bloom_count_running_writes(shadow->db) == 0)
     return SQLITE_OK;
-  int rc = bloom_ask_schema(shadow, note_writing_trigger, &search, query, shadow->schema);
-  return rc == SQLITE_OK && sqlite3_db_readonly(shadow->db, "temp") >= 0
-             ? bloom_ask_schema(shadow, note_writing_trigger, &search, query, "temp")
-             : rc;
+  int rc = bloom_ask_schema(shadow, note_writer_or_reader, &search, query, shadow->schema);
+  if (rc == SQLITE_OK && sqlite3_db_readonly(shadow->db, "temp") >= 0)
+    rc = bloom_ask_schema(shadow, note_writer_or_reader, &search, query, "temp");
+  *may = search.has_writing_trigger && search.has_reader;
+  return rc;
 }

@@ -80,7 +80,8 @@ BLOOM_LOCAL bool bloom_tracker_snapshot(const struct bloom_tracker *tracker,
                                         struct bloom_snapshot *snapshot);
 /* Whether a trigger or a foreign key can write the base table in the middle of an UPDATE's row. */
 BLOOM_LOCAL int bloom_tracker_can_nest_writes(struct bloom_tracker *tracker, bool *can_nest);
-/* Whether a running statement, or a trigger that it may have fired, writes the base table so. */
+/* Whether a running statement, or a trigger that can read the skip table, writes the base table so.
+ */
 BLOOM_LOCAL int bloom_tracker_may_be_written(struct bloom_tracker *tracker,
                                              enum bloom_write_form form, bool *may);
 

@@ -88,6 +88,7 @@ static void name_parameters(struct bloom_definition *definition) {
   for (int i = BLOOM_MAX_SUMMARIES - 1, first; i >= 0; i--) {
     const struct bloom_summary_kind *kind = summary_kinds[i]();
     bool has_them = kind->has_parameters_in_every_table || count_listed(definition, i, &first) > 0;
+    definition->names_arguments |= has_them && kind->parameters && definition->parameter_count > 0;
     for (const char *const *name = kind->parameters; has_them && name && *name; name++)
       definition->parameters[definition->parameter_count++] = *name;
   }

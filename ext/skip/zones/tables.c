@@ -24,7 +24,8 @@ static const struct bloom_query zone_queries[] = {
 };
 
 /* These are ordinary tables, as a trigger may not write shadow tables. The boundary has no primary
- * key: that keeps it out of changesets, and lets its rowid show when rowids were renumbered. */
+ * key: that keeps it out of changesets, and lets its rowid show when rowids were renumbered. Its
+ * CHECK makes VACUUM INTO renumber it whenever that renumbers the base table. */
 static const struct bloom_shadow_table trigger_tables[] = {
     {"boundary", "bloom_start INTEGER, bloom_token INTEGER, bloom_stamp INTEGER, "
                  "bloom_fault INTEGER CHECK (1)"},
