@@ -148,7 +148,7 @@ static int build_hash_table(struct bloom_hash_join *join, struct bloom_tracker *
 
 int bloom_hash_join_consider(struct bloom_hash_join *join, struct bloom_tracker *tracker,
                              const struct bloom_skip_plan *plan, uint32_t ignored, int64_t rows) {
-  if (bloom_hash_join_is_built(join) || join->is_ruled_out || join->searches < 2 ||
+  if (bloom_hash_join_is_built(join) || join->is_ruled_out ||
       join->nanoseconds - join->searches * NANOSECONDS_OF_CHEAP_SEARCH <
           NANOSECONDS_TO_START_TABLE + rows * NANOSECONDS_TO_HASH_A_ROW)
     return SQLITE_OK;

@@ -3,7 +3,6 @@
 
 /* Costs in nanoseconds. Only their ratios matter, and only to speed. */
 #define COST_OF_ROW_IN_SPAN 60
-#define COST_OF_EXACT_TEST 60
 #define COST_OF_INDEX_ENTRY 70
 #define COST_OF_NEAR_ROW 150 /* read by an index, close to the one before */
 #define COST_OF_FAR_ROW 1500
@@ -18,16 +17,15 @@
 
 #define MAX_ROWS_OF_RARE_VALUE INT64_C(1024)
 
-static int64_t cost_of_spans(const struct bloom_race *race, int64_t spans, int64_t rows) {
-  return spans * BLOOM_COST_OF_SPAN +
-         rows * (COST_OF_ROW_IN_SPAN + (race->rows->tested_count > 0 ? COST_OF_EXACT_TEST : 0));
+static int64_t cost_of_spans(int64_t spans, int64_t rows) {
+  return spans * BLOOM_COST_OF_SPAN + rows * COST_OF_ROW_IN_SPAN;
 }
 
 /* Lists candidates until they are known to cost more than the index has so far, or to cost less. */
 static int compare_with_candidates(struct bloom_race *race) {
   struct bloom_candidates *candidates = race->candidates;
   for (;;) {
-    int64_t cost = cost_of_spans(race, candidates->listed_spans, candidates->listed_rows);
+    int64_t cost = cost_of_spans(candidates->listed_spans, candidates->listed_rows);
     if (race->index_nanoseconds <= cost || race->given.count >= MAX_RACE_IDS)
       return SQLITE_OK;
     if (bloom_candidates_are_listed(candidates))
@@ -85,7 +83,7 @@ static int64_t cost_of_sampled_row(const struct bloom_race *race, int64_t id, bo
     return COST_OF_FAR_ROW;
   if ((matches && race->tests_every_key) || candidates->listed_rows > candidates->state.rows / 2)
     return 0;
-  return COST_OF_NEAR_ROW + (race->rows->tested_count > 0 ? 2 * COST_OF_EXACT_TEST : 0);
+  return COST_OF_NEAR_ROW;
 }
 
 /* Collects the ids in a range until the credit is used up. SQLITE_DONE once it has them all. */
@@ -133,7 +131,7 @@ int bloom_race_judge_index(struct bloom_race *race, int64_t id, bool is_row) {
 }
 
 int bloom_race_judge_spans(struct bloom_race *race, struct bloom_span_reader *spans) {
-  race->collecting_credit += cost_of_spans(race, spans->spans, spans->span_rows);
+  race->collecting_credit += cost_of_spans(spans->spans, spans->span_rows);
   spans->spans = spans->span_rows = 0;
   return collect_indexed_ids(race, spans->unread);
 }
