@@ -12,21 +12,22 @@
 
 struct bloom_segments;
 
-/* Touches no table. Its table is named <prefix>blocks. The shadow and the prefix are borrowed, and
- * bloom_shadow_drop and bloom_shadow_rename act on the store too. NULL when memory ran out. */
+/* Touches no table, and gives NULL when memory ran out. The store's table is named
+ * <table_prefix>blocks, and bloom_shadow_drop and bloom_shadow_rename act on it too. Both arguments
+ * are borrowed. */
 BLOOM_LOCAL struct bloom_segments *bloom_segments_open(struct bloom_shadow *shadow,
-                                                       const char *prefix);
+                                                       const char *table_prefix);
 BLOOM_LOCAL void bloom_segments_close(struct bloom_segments *store); /* which may be NULL */
-BLOOM_LOCAL bool bloom_segments_is_suffix(const char *prefix, const char *suffix);
+BLOOM_LOCAL bool bloom_segments_is_suffix(const char *table_prefix, const char *suffix);
 
-/* Creates or empties the table, in place of a load. `fp`, from 1e-9 to below 1, is the share of
- * rows that a search will name for nothing, if each has `keys_in_row` keys, at most 16. A cell has
- * at most `max_cell_rows` rows. */
+/* Creates or empties the table, in place of a load. `fp`, from 1e-9 to below 1, is the
+ * false-positive rate for rows of `keys_in_row` keys, at most 16. A cell has at most
+ * `max_cell_rows` rows. */
 BLOOM_LOCAL int bloom_segments_reset(struct bloom_segments *store, double keys_in_row,
                                      int64_t max_cell_rows, double fp);
 
-/* A stamp is a checksum of the store's contents. It is damage if they have another. Loading is free
- * if the store already has this stamp in memory. */
+/* `stamp` is the checksum that the last save gave. Loading fails as corrupt if the stored one
+ * differs, and is free if the store already has this one in memory. */
 BLOOM_LOCAL int bloom_segments_load(struct bloom_segments *store, uint64_t stamp);
 
 /* Stores the rows that were added, merges segments, and gives the new stamp. With `is_bounded` it
@@ -52,7 +53,7 @@ BLOOM_LOCAL bool bloom_segments_are_wasteful(const struct bloom_segments *store,
 /* A rewrite retires every segment, and then adds every row again from the lowest id up. Each time
  * that it has got as far as `id`, it releases the retired segments that end there or below. */
 BLOOM_LOCAL int bloom_segments_retire_all(struct bloom_segments *store);
-BLOOM_LOCAL void bloom_segments_release(struct bloom_segments *store, int64_t id);
+BLOOM_LOCAL void bloom_segments_drop_retired(struct bloom_segments *store, int64_t id);
 
 /* Reading */
 
@@ -66,7 +67,7 @@ BLOOM_LOCAL int bloom_segments_search_all(struct bloom_segments *store,
                                           struct bloom_window *window);
 
 /* About the most blocks that a search for one key reads. */
-BLOOM_LOCAL int bloom_segments_count(const struct bloom_segments *store);
+BLOOM_LOCAL int bloom_segments_blocks_per_search(const struct bloom_segments *store);
 BLOOM_LOCAL int64_t bloom_segments_bytes(const struct bloom_segments *store);
 
 /* The integrity check */

@@ -21,10 +21,10 @@ static const struct bloom_schema segments_schema = {segments_tables, BLOOM_COUNT
                                                     segments_queries, BLOOM_COUNT(segments_queries),
                                                     .may_be_absent = true};
 
-struct bloom_segments *bloom_segments_open(struct bloom_shadow *shadow, const char *prefix) {
+struct bloom_segments *bloom_segments_open(struct bloom_shadow *shadow, const char *table_prefix) {
   struct bloom_segments *store = bloom_allocate_zeros(sizeof *store);
   if (store)
-    bloom_tables_open(&store->tables, shadow, &segments_schema, prefix);
+    bloom_tables_open(&store->tables, shadow, &segments_schema, table_prefix);
   return store;
 }
 
@@ -44,15 +44,15 @@ void bloom_segments_close(struct bloom_segments *store) {
   sqlite3_free(store);
 }
 
-bool bloom_segments_is_suffix(const char *prefix, const char *suffix) {
-  return bloom_schema_has(&segments_schema, prefix, suffix);
+bool bloom_segments_is_suffix(const char *table_prefix, const char *suffix) {
+  return bloom_schema_has(&segments_schema, table_prefix, suffix);
 }
 
 int bloom_segments_damaged(struct bloom_segments *store, const char *what) {
   return bloom_shadow_damaged(store->tables.shadow, "a block of its keys %s", what);
 }
 
-/* A search names a cell for nothing when another of its keys has the same prefix. */
+/* A cell is a false positive when another of its keys has the same prefix. */
 int bloom_segments_reset(struct bloom_segments *store, double keys_in_row, int64_t max_cell_rows,
                          double fp) {
   forget_pending_rows(store);
@@ -258,7 +258,7 @@ int bloom_segment_insert(struct bloom_segments *store, struct bloom_segment segm
   return SQLITE_OK;
 }
 
-int bloom_segments_count(const struct bloom_segments *store) {
+int bloom_segments_blocks_per_search(const struct bloom_segments *store) {
   return (int)store->count;
 }
 

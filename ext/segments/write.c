@@ -219,7 +219,7 @@ int bloom_segments_retire_all(struct bloom_segments *store) {
   return rc;
 }
 
-void bloom_segments_release(struct bloom_segments *store, int64_t id) {
+void bloom_segments_drop_retired(struct bloom_segments *store, int64_t id) {
   store->is_as_stored = false;
   for (size_t i = 0; i < store->count; i++) {
     if (store->list[i].is_retired && store->list[i].ids.last <= id)

@@ -15,26 +15,26 @@ static int refresh_everything(struct bloom_skip *skip, const struct bloom_skip_s
 
 /* False if a trigger or a function sent the command from inside another write. That write would go
  * on with the triggers that it started with. */
-static bool is_own_statement(const struct bloom_shadow *shadow) {
+static bool is_top_level_command(const struct bloom_shadow *shadow) {
   return bloom_count_running_writes(shadow->db) ==
          bloom_count_running_writes_to(shadow->db, shadow->schema, shadow->name,
                                        BLOOM_INSERT_OR_UPDATE);
 }
 
 /* Replaces what is left of format 2 in the schema, and keeps the summaries. That would abort the
- * connection's other statements, so it waits for a command that runs alone. `*is_edited` says that
- * SQLite has yet to read a change. */
-static int upgrade_schema(struct bloom_tracker *tracker, bool *is_edited) {
+ * connection's other statements, so it waits for a command that runs alone. `*needs_reload` says
+ * that SQLite has yet to read a change. */
+static int upgrade_schema(struct bloom_tracker *tracker, bool *needs_reload) {
   const struct bloom_schema_status *status = bloom_status_of(tracker);
   struct bloom_shadow *shadow = tracker->shadow;
   int rc = bloom_tracker_update(tracker);
-  if (rc != SQLITE_OK || status->unfit.text[0] || !is_own_statement(shadow) ||
+  if (rc != SQLITE_OK || status->why_unusable.text[0] || !is_top_level_command(shadow) ||
       bloom_count_running_statements(shadow->db) > 1)
     return rc;
   if (status->tracking.is_format2)
-    rc = bloom_tracking_index_upgrade(tracker, is_edited);
+    rc = bloom_tracking_index_upgrade(tracker, needs_reload);
   /* New triggers also change the schema's version, so other connections read the edited index. */
-  if (rc == SQLITE_OK && (status->has_format2_triggers || *is_edited) &&
+  if (rc == SQLITE_OK && (status->has_format2_triggers || *needs_reload) &&
       (rc = bloom_triggers_drop(tracker)) == SQLITE_OK)
     rc = bloom_triggers_create(tracker, shadow->name);
   /* tracking_index.h says why the boundary needs a CHECK. */
@@ -49,11 +49,12 @@ static int upgrade_schema(struct bloom_tracker *tracker, bool *is_edited) {
  * it comes to know of the base table's new columns. So one of our tables is renamed, and renamed
  * back. Renaming a column would not do: some versions then change other tables and views. Any
  * rename checks every view, and a broken one is not our error. */
-static int reload_schema_if_needed(struct bloom_skip *skip, bool is_edited) {
+static int reload_schema_if_needed(struct bloom_skip *skip, bool needs_reload) {
   static const char rename[] = "ALTER TABLE \"%w\".\"%w_zones%s\" RENAME TO \"%w_zones%s\"";
   const char *schema = skip->table.shadow.schema;
   const char *name = skip->table.shadow.name;
-  int rc = is_edited ? SQLITE_ERROR : bloom_declaration_check(&skip->declaration, &skip->tracker);
+  int rc =
+      needs_reload ? SQLITE_ERROR : bloom_declaration_check(&skip->declaration, &skip->tracker);
   if (rc != SQLITE_ERROR)
     return rc;
   rc = bloom_shadow_execute(&skip->table.shadow, rename, schema, name, "", name, "_bloom");
@@ -83,10 +84,10 @@ static int rebuild(struct bloom_skip *skip) {
   const struct bloom_schema_status *status = bloom_status_of(&skip->tracker);
   if (!status->base.name)
     return bloom_declaration_check(&skip->declaration, &skip->tracker);
-  if (status->unfit.text[0])
+  if (status->why_unusable.text[0])
     return bloom_shadow_fail(shadow, SQLITE_ERROR, "%!.40s must be dropped and created again: %s",
-                             shadow->name, status->unfit.text);
-  if (status->problem.text[0] && !is_own_statement(shadow))
+                             shadow->name, status->why_unusable.text);
+  if (status->problem.text[0] && !is_top_level_command(shadow))
     return bloom_shadow_fail(shadow, SQLITE_ERROR,
                              "%!.40s cannot get its triggers back from inside another write; send "
                              "it 'refresh' in a statement of its own",
@@ -206,13 +207,13 @@ int bloom_skip_update(sqlite3_vtab *base, int argc, sqlite3_value **argv, sqlite
     return bloom_method_result(base, rc);
 
   struct bloom_write write;
-  bool is_edited = false;
+  bool needs_reload = false;
   rc = bloom_write_start(&write, &skip->table, &skip->zones.shadow_tables);
   if (rc == SQLITE_OK || rc == SQLITE_CORRUPT_VTAB)
     rc = run(skip);
   if (rc == SQLITE_OK)
-    rc = upgrade_schema(&skip->tracker, &is_edited);
+    rc = upgrade_schema(&skip->tracker, &needs_reload);
   if (rc == SQLITE_OK)
-    rc = reload_schema_if_needed(skip, is_edited);
+    rc = reload_schema_if_needed(skip, needs_reload);
   return bloom_write_end(&write, rc);
 }

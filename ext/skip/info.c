@@ -36,7 +36,7 @@ static int append_sizes(struct bloom_skip *skip, const struct bloom_skip_state *
   if (rc == SQLITE_OK && state->has_waiting && tail_start > INT64_MIN)
     rc = bloom_waiting_count(&skip->zones, (struct bloom_range){INT64_MIN, tail_start - 1},
                              INT64_MAX, &waiting_rows);
-  if (rc == SQLITE_OK && !bloom_status_of(&skip->tracker)->unfit.text[0] &&
+  if (rc == SQLITE_OK && !bloom_status_of(&skip->tracker)->why_unusable.text[0] &&
       (rc = bloom_scans_allowed(&skip->tracker)) == SQLITE_OK)
     rc = bloom_count_rows(&skip->tracker, (struct bloom_range){tail_start, INT64_MAX}, INT64_MAX,
                           &tail_rows);

@@ -19,9 +19,9 @@ static int open_skip(struct bloom_table *table, bool create) {
     rc = bloom_tracker_update(tracker);
   if (rc == SQLITE_SCHEMA && !create)
     return bloom_declare_for_old_schema(&skip->declaration, table, tracker);
-  if (rc == SQLITE_OK && create && bloom_status_of(tracker)->unfit.text[0])
-    rc =
-        bloom_shadow_fail(&table->shadow, SQLITE_ERROR, "%s", bloom_status_of(tracker)->unfit.text);
+  if (rc == SQLITE_OK && create && bloom_status_of(tracker)->why_unusable.text[0])
+    rc = bloom_shadow_fail(&table->shadow, SQLITE_ERROR, "%s",
+                           bloom_status_of(tracker)->why_unusable.text);
   if (rc == SQLITE_OK)
     rc = bloom_declare_columns(&skip->declaration, table, tracker);
   if (rc == SQLITE_OK && create && (rc = bloom_zones_claim_names(&skip->zones)) == SQLITE_OK)

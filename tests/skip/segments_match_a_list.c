@@ -151,7 +151,8 @@ static void rewrite_some(struct model *model) {
   }
   model->is_rewriting = left == 0;
   reached.finished_rewrites += !model->is_rewriting;
-  bloom_segments_release(model->store, model->is_rewriting ? model->rewrite_from - 1 : INT64_MAX);
+  bloom_segments_drop_retired(model->store,
+                              model->is_rewriting ? model->rewrite_from - 1 : INT64_MAX);
 }
 
 /* Searching */
@@ -386,7 +387,7 @@ static void expect_few_segments(void) {
       EXPECT_OK(&model, bloom_segments_add(model.store, model.next_id++, keys + row,
                                            is_large ? COUNT(keys) : 1, false));
     EXPECT_OK(&model, bloom_segments_save(model.store, true, &model.stamp));
-    EXPECT(&model, bloom_segments_count(model.store) <= 64);
+    EXPECT(&model, bloom_segments_blocks_per_search(model.store) <= 64);
   }
   EXPECT_OK(&model, bloom_segments_check_integrity(model.store));
   close_model(&model);

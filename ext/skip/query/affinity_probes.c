@@ -68,19 +68,20 @@ static int has_any_text(const struct index_probe *probe, bool *has) {
 }
 
 static int probe_risks(const struct index_probe *probe, const struct bloom_condition *condition,
-                       bool *do_apply) {
+                       bool *has_risky_values) {
   if (condition->risks & BLOOM_MAY_COMPARE_AS_NUMBER)
-    return has_any_text(probe, do_apply);
+    return has_any_text(probe, has_risky_values);
   bool is_lower = (condition->risks & BLOOM_MAY_MATCH_NUMBERS) != 0;
   int found = SQLITE_NULL;
   int rc = is_lower ? sqlite3_bind_double(probe->seek, 1, -HUGE_VAL)
                     : sqlite3_bind_zeroblob(probe->seek, 1, 0);
   if (rc == SQLITE_OK && (is_lower || (condition->risks & BLOOM_MAY_MATCH_BLOBS)))
     rc = seek_value(probe, &found);
-  *do_apply = is_lower ? found == SQLITE_INTEGER || found == SQLITE_FLOAT : found != SQLITE_NULL;
+  *has_risky_values =
+      is_lower ? found == SQLITE_INTEGER || found == SQLITE_FLOAT : found != SQLITE_NULL;
   sqlite3_reset(probe->seek);
-  return rc == SQLITE_OK && !*do_apply && (condition->risks & BLOOM_MAY_MATCH_NUMERIC_TEXT)
-             ? may_have_numeric_text(probe, condition->value, do_apply)
+  return rc == SQLITE_OK && !*has_risky_values && (condition->risks & BLOOM_MAY_MATCH_NUMERIC_TEXT)
+             ? may_have_numeric_text(probe, condition->value, has_risky_values)
              : rc;
 }
 
@@ -99,16 +100,16 @@ static int probe_term(struct bloom_pushdown *pushdown, const struct bloom_base_i
   bloom_pushdown_append(pushdown, equalities, sql);
   sqlite3_str_appendf(sql, " ORDER BY 1 %s LIMIT 1", collation);
   struct index_probe probe = {tracker->shadow, NULL, pushdown->plan->terms[term].collation};
-  bool do_apply = true;
+  bool has_risky_values = true;
   int rc = bloom_statement_take_indexed(&tracker->statements, sql,
                                         (equalities & pushdown->lists) != 0, &probe.seek);
   if (!probe.seek) /* the index cannot be used here, so the condition keeps its safe form */
     return rc;
   rc = bloom_pushdown_bind(pushdown, equalities, probe.seek);
   if (rc == SQLITE_OK)
-    rc = probe_risks(&probe, &pushdown->conditions[term], &do_apply);
+    rc = probe_risks(&probe, &pushdown->conditions[term], &has_risky_values);
   bloom_statement_give_back(&tracker->statements, probe.seek);
-  if (rc == SQLITE_OK && !do_apply)
+  if (rc == SQLITE_OK && !has_risky_values)
     bloom_pushdown_make_indexable(pushdown, term);
   return rc;
 }

@@ -12,8 +12,8 @@ struct skip_cursor {
   const char *plan_text; /* the sides of an OR take turns on one cursor, each with its own plan */
   unsigned generation;   /* of the status that the statements and the hash table were made for */
   struct bloom_skip_plan plan;
-  sqlite3_value *arguments[BLOOM_MAX_HIDDEN]; /* the call's, to be read back */
-  bool may_have_lost_row, has_read_command;   /* as explained at give_hidden_column */
+  sqlite3_value *arguments[BLOOM_MAX_HIDDEN];      /* the call's, to be read back */
+  bool argument_may_be_withheld, has_read_command; /* as explained at give_hidden_column */
   struct bloom_skip_search search;
   struct bloom_hash_join hash_join;
   bool is_searching, is_at_end, has_scanned, holds_old_rows;
@@ -70,7 +70,7 @@ int bloom_skip_close(sqlite3_vtab_cursor *base) {
 
 /* The terms that get no condition and no place in a hash table: an argument, a bound on the id, and
  * a test under a NOCASE that the program has replaced. */
-static uint32_t special_terms(const struct skip_cursor *cursor) {
+static uint32_t terms_without_condition(const struct skip_cursor *cursor) {
   bool has_own_nocase = bloom_status_of(cursor->queries->tracker)->has_own_nocase;
   uint32_t terms = 0;
   for (int i = 0; i < cursor->plan.count; i++) {
@@ -102,7 +102,7 @@ static int take_argument(struct skip_cursor *cursor, int i, sqlite3_value *argum
   if (!term->summary)
     return bloom_refuse_argument(tracker, term);
   if (status->listed[term->summary->first_listed] < 0)
-    return bloom_shadow_fail(tracker->shadow, SQLITE_ERROR, "%s", status->unfit.text);
+    return bloom_shadow_fail(tracker->shadow, SQLITE_ERROR, "%s", status->why_unusable.text);
   if ((cursor->arguments[term->column] = sqlite3_value_dup(argument)) == NULL)
     return SQLITE_NOMEM;
   if (sqlite3_value_type(argument) != SQLITE_NULL)
@@ -182,13 +182,13 @@ static int search_hash_table(struct skip_cursor *cursor, sqlite3_value **argv, b
     return rc;
   /* The rows that it finds nearly always pass its own terms, so those need no condition. */
   if (join->found.count > 0)
-    rc = bloom_pushdown_start(&rows->pushdown, argv, special_terms(cursor) | join->terms);
+    rc = bloom_pushdown_start(&rows->pushdown, argv, terms_without_condition(cursor) | join->terms);
   return rc == SQLITE_OK ? bloom_skip_search_start_ids(&cursor->search, &join->found) : rc;
 }
 
 static int search_table(struct skip_cursor *cursor, sqlite3_value **argv) {
   struct bloom_skip_search *search = &cursor->search;
-  uint32_t special = special_terms(cursor);
+  uint32_t special = terms_without_condition(cursor);
   int rc = bloom_pushdown_start(&search->rows.pushdown, argv, special);
   if (rc == SQLITE_OK)
     rc = bloom_rule_out_risks(&search->rows.pushdown);
@@ -204,7 +204,8 @@ static int start_search(struct skip_cursor *cursor, sqlite3_value **argv) {
                    !bloom_hash_join_is_ready(&cursor->hash_join, tracker);
   int rc = has_state ? read_table_state(cursor) : SQLITE_OK;
   if (rc == SQLITE_OK && has_state)
-    rc = bloom_hash_join_consider(&cursor->hash_join, tracker, &cursor->plan, special_terms(cursor),
+    rc = bloom_hash_join_consider(&cursor->hash_join, tracker, &cursor->plan,
+                                  terms_without_condition(cursor),
                                   cursor->search.candidates.state.rows);
   cursor->is_searching = true;
   if (rc == SQLITE_OK)
@@ -247,7 +248,7 @@ int bloom_skip_start(sqlite3_vtab_cursor *base, int offset, const char *plan_tex
 int bloom_skip_next(sqlite3_vtab_cursor *base) {
   struct skip_cursor *cursor = (struct skip_cursor *)base;
   struct bloom_queries *queries = cursor->queries;
-  if (cursor->may_have_lost_row)
+  if (cursor->argument_may_be_withheld)
     return end_move(
         cursor, bloom_shadow_fail(
                     queries->tracker->shadow, SQLITE_ERROR,
@@ -280,7 +281,7 @@ static void give_hidden_column(struct skip_cursor *cursor, sqlite3_context *cont
   const struct bloom_definition *definition = &cursor->queries->tracker->definition;
   uint64_t used = cursor->plan.columns_used;
   if (column == bloom_command_column(definition)) {
-    cursor->may_have_lost_row = false;
+    cursor->argument_may_be_withheld = false;
     cursor->has_read_command = true;
     return;
   }
@@ -289,8 +290,8 @@ static void give_hidden_column(struct skip_cursor *cursor, sqlite3_context *cont
   if (argument)
     sqlite3_result_value(context, argument);
   else if (!cursor->has_read_command && !sqlite3_vtab_nochange(context))
-    cursor->may_have_lost_row |= definition->names_arguments || (used >> column & 1) == 0 ||
-                                 ((used & 1) && !cursor->arguments[0]);
+    cursor->argument_may_be_withheld |= definition->names_arguments || (used >> column & 1) == 0 ||
+                                        ((used & 1) && !cursor->arguments[0]);
 }
 
 int bloom_skip_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column) {

@@ -208,8 +208,8 @@ static void use_constraints(struct planner *planner, const struct offered_terms 
 
 /* The term that leaves a column one value under its own collation and affinity, as a bit, or 0. If
  * that is one value of an IN after all, SQLite sorts again, provided that we take the term. */
-static uint32_t term_that_fixes(const struct bloom_base *base, const struct bloom_skip_plan *plan,
-                                int column) {
+static uint32_t term_making_constant(const struct bloom_base *base,
+                                     const struct bloom_skip_plan *plan, int column) {
   for (int i = 0; i < plan->count && bloom_host_is_from(FIRST_HOST_WITH_WHOLE_LISTS); i++) {
     const struct bloom_skip_term *term = &plan->terms[i];
     if (term->column == column && !term->is_on_id &&
@@ -223,9 +223,9 @@ static uint32_t term_that_fixes(const struct bloom_base *base, const struct bloo
 }
 
 /* False unless SQLite's order is one of columns of the base table. A column with one value changes
- * nothing, and nor does any after the id. `*fixing` gets the terms that this relies on. */
+ * nothing, and nor does any after the id. `*constant_terms` gets the terms that this relies on. */
 static bool read_order(const struct planner *planner, struct bloom_skip_plan *plan,
-                       uint32_t *fixing) {
+                       uint32_t *constant_terms) {
   const struct bloom_base *base = bloom_base_of(planner->tracker);
   for (int i = 0; i < planner->info->nOrderBy; i++) {
     const struct sqlite3_index_orderby *term = &planner->info->aOrderBy[i];
@@ -233,9 +233,9 @@ static bool read_order(const struct planner *planner, struct bloom_skip_plan *pl
     if (plan->order_count == BLOOM_MAX_ORDER || !is_base_column(planner, term->iColumn) ||
         !is_safe_to_test(planner->tracker, column))
       return false;
-    uint32_t fixed_by = term_that_fixes(base, plan, column);
-    *fixing |= fixed_by;
-    if (!fixed_by)
+    uint32_t constant_by = term_making_constant(base, plan, column);
+    *constant_terms |= constant_by;
+    if (!constant_by)
       plan->order[plan->order_count++] = (struct bloom_order_term){column, term->desc != 0};
     if (bloom_base_column_or_id(base, column) == BLOOM_ID_COLUMN)
       break;
@@ -250,8 +250,8 @@ static void use_terms_and_order(struct planner *planner) {
   const struct bloom_base *base = bloom_base_of(planner->tracker);
   struct offered_terms offered = {.plan.count = 0};
   read_constraints(planner, &offered);
-  uint32_t fixing = 0;
-  bool takes_order = read_order(planner, &offered.plan, &fixing);
+  uint32_t constant_terms = 0;
+  bool takes_order = read_order(planner, &offered.plan, &constant_terms);
   bloom_plan_resolve(&offered.plan, planner->zones);
   struct bloom_index_choice index = bloom_choose_index(base, &offered.plan, BLOOM_ALL_TERMS, false);
   if (takes_order && offered.plan.is_by_column) {
@@ -261,7 +261,7 @@ static void use_terms_and_order(struct planner *planner) {
     ordered.terms |= index.is_unselective ? index.terms : 0;
     index = takes_order ? ordered : index;
   }
-  index.terms |= takes_order ? fixing : 0;
+  index.terms |= takes_order ? constant_terms : 0;
   use_constraints(planner, &offered, index);
   planner->info->orderByConsumed = takes_order;
   planner->plan.order_count = takes_order ? offered.plan.order_count : 0;
@@ -270,7 +270,7 @@ static void use_terms_and_order(struct planner *planner) {
 
 /* True if the query uses a hidden column that this plan has no argument for. It may just select it.
  * But SQLite can also plan each side of an OR apart, without the call's arguments. */
-static bool lacks_arguments(const struct planner *planner) {
+static bool uses_hidden_column_without_value(const struct planner *planner) {
   int command = bloom_command_column(&planner->tracker->definition);
   uint64_t lacking =
       planner->plan.columns_used & ((1U << planner->hidden_count) - 1 - (1U << command));
@@ -303,7 +303,7 @@ int bloom_plan_query(struct bloom_queries *queries, sqlite3_index_info *info) {
     rc = bloom_estimate_table(queries);
   if (rc != SQLITE_OK)
     return rc;
-  bool is_lacking = lacks_arguments(&planner);
+  bool is_lacking = uses_hidden_column_without_value(&planner);
   /* If the declaration is not current, the cursor will say what is wrong. */
   if (bloom_declaration_is_current(queries->declaration, queries->tracker))
     use_terms_and_order(&planner);

@@ -30,8 +30,8 @@ static int parameter_of_term(int term) {
   return BLOOM_TERM_PARAMETERS + term;
 }
 
-/* Some versions read text as a number up to a NUL. */
-bool bloom_may_be_number(const struct bloom_value *value) {
+/* True for a number, and for text that some SQLite reads as one, which may be up to a NUL. */
+static bool may_be_number(const struct bloom_value *value) {
   struct bloom_number number;
   if (value->type != BLOOM_TEXT)
     return value->type == BLOOM_INTEGER || value->type == BLOOM_REAL;
@@ -52,19 +52,19 @@ static bool can_be_bound(const struct bloom_value *value) {
           memcmp(value->bytes, "\xEF\xBF\xBE", 3) != 0);
 }
 
-/* SQLite makes up the terms `>= prefix` and `< next prefix` for a LIKE or a GLOB, which can also
- * match a number or a BLOB. It never makes them of a parameter itself. */
-static bool may_be_made_up(const struct condition_maker *maker, sqlite3_value *original) {
+/* SQLite adds the terms `>= prefix` and `< next prefix` for a LIKE or a GLOB, which can also
+ * match a number or a BLOB. The value of such a term is never a parameter itself. */
+static bool may_come_from_like(const struct condition_maker *maker, sqlite3_value *original) {
   return (maker->term->test == BLOOM_TEST_AT_LEAST || maker->term->test == BLOOM_TEST_BELOW) &&
          !sqlite3_value_frombind(original);
 }
 
 static unsigned risks_of_text_bound(const struct condition_maker *maker, sqlite3_value *original,
                                     bool has_no_affinity) {
-  bool is_made_up = may_be_made_up(maker, original);
+  bool is_from_like = may_come_from_like(maker, original);
   if (bloom_bound_of_test(maker->term->test) == BLOOM_BOUND_LOWER)
-    return is_made_up && maker->affinity != BLOOM_TEXT_AFFINITY ? BLOOM_MAY_MATCH_NUMBERS : 0;
-  return (is_made_up ? BLOOM_MAY_MATCH_BLOBS : 0U) |
+    return is_from_like && maker->affinity != BLOOM_TEXT_AFFINITY ? BLOOM_MAY_MATCH_NUMBERS : 0;
+  return (is_from_like ? BLOOM_MAY_MATCH_BLOBS : 0U) |
          (maker->affinity == BLOOM_NUMERIC_AFFINITY || has_no_affinity
               ? 0U
               : BLOOM_MAY_MATCH_NUMERIC_TEXT);
@@ -83,8 +83,8 @@ static const char *template_for_risks(unsigned risks) {
  * index. */
 static bool shows_no_numeric_affinity(const struct condition_maker *maker,
                                       const struct bloom_value *text) {
-  return strspn((const char *)text->bytes, "0123456789+-.") == text->size &&
-         bloom_may_be_number(text) && bloom_base_has_index_on(maker->base, maker->term->column);
+  return strspn((const char *)text->bytes, "0123456789+-.") == text->size && may_be_number(text) &&
+         bloom_base_has_index_on(maker->base, maker->term->column);
 }
 
 /* A numeric column makes every comparison numeric. With any other, a number may be compared as it
@@ -95,7 +95,7 @@ static const char *choose_template(const struct condition_maker *maker, sqlite3_
   unsigned *risks = &maker->condition->risks;
   bool is_text = value->type == BLOOM_TEXT;
   bool is_equality = bloom_tests_equality(maker->term->test);
-  bool is_number = bloom_may_be_number(value);
+  bool is_number = may_be_number(value);
   bool has_no_affinity =
       is_text && (maker->term->is_text_literal || sqlite3_value_frombind(original) ||
                   shows_no_numeric_affinity(maker, value));
@@ -110,7 +110,7 @@ static const char *choose_template(const struct condition_maker *maker, sqlite3_
     return BARE_COMPARISON;
   /* The upper bound that SQLite derives from a LIKE has its last byte raised, so it may not be
    * well-formed text. */
-  if (may_be_made_up(maker, original) && !is_ascii_text(value))
+  if (may_come_from_like(maker, original) && !is_ascii_text(value))
     return NULL;
   *risks = risks_of_text_bound(maker, original, has_no_affinity);
   return template_for_risks(*risks);
@@ -130,7 +130,7 @@ static int take_member(void *data, sqlite3_value *original, const struct bloom_v
   const struct condition_maker *maker = data;
   struct bloom_value_list *list = &maker->condition->list;
   bool is_risky = value->type != BLOOM_TEXT && maker->affinity != BLOOM_NUMERIC_AFFINITY &&
-                  bloom_may_be_number(value);
+                  may_be_number(value);
   if (value->type == BLOOM_TEXT ? !maker->takes_texts || !can_be_bound(value)
                                 : is_risky && maker->affinity == BLOOM_TEXT_AFFINITY) {
     maker->condition->template = NULL;

@@ -9,13 +9,9 @@
 #include "../../vtab/value_table.h"
 #include "index_choice.h"
 
-/* The parameters of every statement on the base table, which it calls t. */
-enum {
-  BLOOM_FIRST_ID_PARAMETER = 1,
-  BLOOM_LAST_ID_PARAMETER,
-  BLOOM_ID_LIST_PARAMETER,
-  BLOOM_TERM_PARAMETERS
-};
+/* Every statement on the base table calls it t. ?1 and ?2 are its first and last id, and the others
+ * are these. */
+enum { BLOOM_ID_LIST_PARAMETER = 3, BLOOM_TERM_PARAMETERS };
 
 /* The ways in which a term may match rows that the bare comparison `column op value` does not. */
 enum bloom_affinity_risk {
@@ -55,8 +51,5 @@ BLOOM_LOCAL void bloom_pushdown_append(const struct bloom_pushdown *pushdown, ui
                                        sqlite3_str *sql);
 BLOOM_LOCAL int bloom_pushdown_bind(struct bloom_pushdown *pushdown, uint32_t terms,
                                     sqlite3_stmt *statement);
-
-/* True for a number, and for text that some SQLite reads as one. */
-BLOOM_LOCAL bool bloom_may_be_number(const struct bloom_value *value);
 
 #endif

@@ -26,7 +26,7 @@ static int compare_with_candidates(struct bloom_race *race) {
   struct bloom_candidates *candidates = race->candidates;
   for (;;) {
     int64_t cost = cost_of_spans(candidates->listed_spans, candidates->listed_rows);
-    if (race->index_nanoseconds <= cost || race->given.count >= MAX_RACE_IDS)
+    if (race->index_nanoseconds <= cost || race->returned.count >= MAX_RACE_IDS)
       return SQLITE_OK;
     if (bloom_candidates_are_listed(candidates))
       return SQLITE_DONE;
@@ -40,7 +40,7 @@ static int compare_with_candidates(struct bloom_race *race) {
 }
 
 /* False if a row can pass the index's statement and still fail a term that prunes. */
-static bool tests_every_key(const struct bloom_rows *rows) {
+static bool tests_all_pruning_terms(const struct bloom_rows *rows) {
   const struct bloom_pushdown *pushdown = &rows->pushdown;
   for (int i = 0; i < pushdown->plan->count; i++) {
     const struct bloom_skip_term *term = &pushdown->plan->terms[i];
@@ -62,7 +62,7 @@ int bloom_race_start(struct bloom_race *race) {
     return bloom_zones_note_result(candidates->zones, rc);
   race->index_nanoseconds = -clause->summary->store->search_cost(clause, candidates->state.zones);
   race->has_sample = false;
-  race->tests_every_key = tests_every_key(race->rows);
+  race->tests_all_pruning_terms = tests_all_pruning_terms(race->rows);
   candidates->counts_tail = true;
   if (race->rows->pushdown.plan->is_by_id) {
     race->collecting_credit = -race->index_nanoseconds;
@@ -81,7 +81,8 @@ static int64_t cost_of_sampled_row(const struct bloom_race *race, int64_t id, bo
   const uint64_t near = (uint64_t)NEAR_ROW_IDS * BLOOM_ROWS_FOR_EACH_SAMPLE;
   if (race->has_sample && (uint64_t)id - (uint64_t)race->last_sample + near > 2 * near)
     return COST_OF_FAR_ROW;
-  if ((matches && race->tests_every_key) || candidates->listed_rows > candidates->state.rows / 2)
+  if ((matches && race->tests_all_pruning_terms) ||
+      candidates->listed_rows > candidates->state.rows / 2)
     return 0;
   return COST_OF_NEAR_ROW;
 }
@@ -91,7 +92,7 @@ static int collect_indexed_ids(struct bloom_race *race, struct bloom_range ids) 
   struct bloom_id_list *collected = &race->collected;
   int rc = SQLITE_OK;
   while (race->index && race->collecting_credit > 0 && rc == SQLITE_OK &&
-         collected->count < MAX_RACE_IDS && race->given.count < MAX_RACE_IDS &&
+         collected->count < MAX_RACE_IDS && race->returned.count < MAX_RACE_IDS &&
          (rc = bloom_statement_step(race->rows->pushdown.tracker->shadow, race->index)) ==
              SQLITE_ROW) {
     int64_t id = sqlite3_column_int64(race->index, 0);
@@ -101,10 +102,10 @@ static int collect_indexed_ids(struct bloom_race *race, struct bloom_range ids) 
   if (rc != SQLITE_DONE)
     return rc;
   size_t kept = 0; /* the leader has read on since the first were collected */
-  bloom_id_list_sort(&race->given);
+  bloom_id_list_sort(&race->returned);
   for (size_t i = 0; i < collected->count; i++) {
     int64_t id = collected->ids[kept] = collected->ids[i];
-    kept += bloom_range_has(ids, id) && !bloom_id_list_has(&race->given, id);
+    kept += bloom_range_has(ids, id) && !bloom_id_list_has(&race->returned, id);
   }
   collected->count = kept;
   bloom_id_list_sort(collected);
@@ -124,9 +125,9 @@ int bloom_race_judge_index(struct bloom_race *race, int64_t id, bool is_row) {
       rc = compare_with_candidates(race);
   }
   if (rc == SQLITE_DONE)
-    bloom_id_list_sort(&race->given);
-  return rc == SQLITE_OK && is_row && race->given.count < MAX_RACE_IDS
-             ? bloom_id_list_add(&race->given, id)
+    bloom_id_list_sort(&race->returned);
+  return rc == SQLITE_OK && is_row && race->returned.count < MAX_RACE_IDS
+             ? bloom_id_list_add(&race->returned, id)
              : rc;
 }
 

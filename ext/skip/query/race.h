@@ -15,10 +15,10 @@ struct bloom_race {
   struct bloom_candidates *candidates;
 
   /* While an index leads */
-  int64_t index_nanoseconds;  /* what it has cost, less its head start */
-  struct bloom_id_list given; /* the rows so far, which the candidates must leave out */
+  int64_t index_nanoseconds;     /* what it has cost, less its head start */
+  struct bloom_id_list returned; /* the rows so far, which the candidates must leave out */
   int64_t last_sample;
-  bool has_sample, tests_every_key;
+  bool has_sample, tests_all_pruning_terms;
 
   /* An index that does not lead has its ids collected, for as long as the leader pays for that. */
   sqlite3_stmt *index;       /* NULL if there is none, or if SQLite refuses it */
@@ -31,7 +31,7 @@ struct bloom_race {
  * lose before it starts. */
 BLOOM_LOCAL int bloom_race_start(struct bloom_race *race);
 /* Call this for each row that the index gives, and each sample that is no row. When it has lost,
- * `given` is sorted and lacks this row. */
+ * `returned` is sorted and lacks this row. */
 BLOOM_LOCAL int bloom_race_judge_index(struct bloom_race *race, int64_t id, bool is_row);
 /* Call this between spans. */
 BLOOM_LOCAL int bloom_race_judge_spans(struct bloom_race *race, struct bloom_span_reader *spans);

@@ -228,21 +228,21 @@ static int give_computed_value(struct bloom_rows *rows, int64_t id, int column,
                                sqlite3_context *context) {
   struct bloom_tracker *tracker = rows->pushdown.tracker;
   const struct bloom_base *base = bloom_base_of(tracker);
-  sqlite3_stmt **computer = &rows->columns[column].computer;
-  if (!*computer) {
+  sqlite3_stmt **value_query = &rows->columns[column].value_query;
+  if (!*value_query) {
     sqlite3_str *sql = sqlite3_str_new(NULL);
     sqlite3_str_appendf(sql, "SELECT t.\"%w\" FROM \"%w\".\"%w\" t WHERE t.\"%w\" = ?",
                         base->columns[column].name, tracker->shadow->schema, base->name,
                         base->id_name);
-    int rc = bloom_statement_take(&tracker->statements, sql, computer);
+    int rc = bloom_statement_take(&tracker->statements, sql, value_query);
     if (rc != SQLITE_OK)
       return rc;
   }
-  sqlite3_bind_int64(*computer, 1, id);
-  int rc = bloom_statement_step(tracker->shadow, *computer);
+  sqlite3_bind_int64(*value_query, 1, id);
+  int rc = bloom_statement_step(tracker->shadow, *value_query);
   if (rc == SQLITE_ROW)
-    sqlite3_result_value(context, sqlite3_column_value(*computer, 0));
-  sqlite3_reset(*computer);
+    sqlite3_result_value(context, sqlite3_column_value(*value_query, 0));
+  sqlite3_reset(*value_query);
   return rc == SQLITE_ROW || rc == SQLITE_DONE ? SQLITE_OK : rc;
 }
 
@@ -283,7 +283,7 @@ void bloom_rows_release(struct bloom_rows *rows) {
   }
   while (rows->column_count > 0)
     bloom_statement_give_back(&rows->pushdown.tracker->statements,
-                              rows->columns[--rows->column_count].computer);
+                              rows->columns[--rows->column_count].value_query);
   sqlite3_free(rows->columns);
   rows->columns = NULL;
 }

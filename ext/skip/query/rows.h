@@ -47,9 +47,10 @@ struct bloom_rows {
   sqlite3_stmt *statements[BLOOM_READINGS];
   struct bloom_statement_shape shapes[BLOOM_READINGS];
   struct bloom_result_column {
-    int place;              /* in a statement's result, or 0 if it is not there */
-    sqlite3_stmt *computer; /* for a virtual column, which is computed only when it is asked for */
-  } * columns;              /* by column of the base table */
+    int place; /* in a statement's result, or 0 if it is not there */
+    sqlite3_stmt
+        *value_query; /* for a virtual column, which is computed only when it is asked for */
+  } * columns;        /* by column of the base table */
   int column_count;
   int test_places[BLOOM_MAX_SUMMARIES]; /* of the column that each summary's clauses test */
 };

@@ -35,7 +35,7 @@ static int use_ids(struct bloom_skip_search *search, const struct bloom_id_list 
 static int use_candidates(struct bloom_skip_search *search) {
   struct bloom_rows *rows = &search->rows;
   use_reader(search, &search->spans.reader, BLOOM_BY_FILTERS);
-  int rc = bloom_read_spans(&search->spans, rows, &search->candidates, &search->race.given);
+  int rc = bloom_read_spans(&search->spans, rows, &search->candidates, &search->race.returned);
   if (rc != SQLITE_OK || !rows->pushdown.plan->is_by_column)
     return rc;
   search->reader = &search->ids.reader;
@@ -137,7 +137,7 @@ int64_t bloom_skip_search_end(struct bloom_skip_search *search) {
     nanoseconds += NANOSECONDS_OF_LISTING + candidates->listed_spans * BLOOM_COST_OF_SPAN;
   candidates->listed_spans = 0;
   search->reader = NULL;
-  search->race.given.count = search->race.collected.count = 0;
+  search->race.returned.count = search->race.collected.count = 0;
   search->race.index = NULL;
   search->race.has_all_ids = false;
   return nanoseconds;
@@ -150,6 +150,6 @@ void bloom_skip_search_free(struct bloom_skip_search *search) {
   for (int i = 0; i < BLOOM_MAX_TERMS; i++)
     sqlite3_free(search->rows.clauses[i].keys.list);
   bloom_candidates_free(&search->candidates);
-  sqlite3_free(search->race.given.ids);
+  sqlite3_free(search->race.returned.ids);
   sqlite3_free(search->race.collected.ids);
 }

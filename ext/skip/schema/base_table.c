@@ -36,7 +36,7 @@ static const char *plain_type(const char *type) {
                                                                                     : "NUMERIC";
 }
 
-enum bloom_affinity bloom_affinity_of(const char *type) {
+static enum bloom_affinity affinity_of_type(const char *type) {
   const char *plain = plain_type(type);
   if (strcmp(plain, "BLOB") == 0)
     return BLOOM_NO_AFFINITY;
@@ -74,7 +74,7 @@ static void read_table_keywords(struct base_reader *reader, const char *sql) {
     base->may_replace |=
         bloom_token_is(at, "CONFLICT") && bloom_token_is(bloom_next_token(at), "REPLACE");
     base->has_check |= bloom_token_is(at, "CHECK");
-    base->has_key_action |= bloom_token_is(at, "SET") || bloom_token_is(at, "CASCADE");
+    base->has_foreign_key_action |= bloom_token_is(at, "SET") || bloom_token_is(at, "CASCADE");
   }
 }
 
@@ -88,7 +88,7 @@ int bloom_base_add_column(struct bloom_base *base, const char *name, const char 
   struct bloom_column *column = &columns[base->count++];
   *column =
       (struct bloom_column){sqlite3_mprintf("%s", name), sqlite3_mprintf("%s", type),
-                            sqlite3_mprintf("%s", collation), .affinity = bloom_affinity_of(type)};
+                            sqlite3_mprintf("%s", collation), .affinity = affinity_of_type(type)};
   return column->name && column->type && column->collation ? SQLITE_OK : SQLITE_NOMEM;
 }
 

@@ -44,8 +44,8 @@ struct bloom_base {
   const char *id_name; /* that column's name, or a name for the rowid, or NULL if none is free */
   bool is_without_rowid;
   bool has_check;
-  bool may_replace;    /* a constraint has ON CONFLICT REPLACE */
-  bool has_key_action; /* a foreign key's action can change its rows */
+  bool may_replace;            /* a constraint has ON CONFLICT REPLACE */
+  bool has_foreign_key_action; /* a foreign key's action can change its rows */
   struct bloom_base_index *indexes;
   size_t index_count, index_capacity;
 };
@@ -72,8 +72,6 @@ static inline int bloom_base_column_or_id(const struct bloom_base *base, int col
 static inline const char *bloom_base_column_name(const struct bloom_base *base, int column) {
   return column == BLOOM_ID_COLUMN ? base->id_name : base->columns[column].name;
 }
-
-BLOOM_LOCAL enum bloom_affinity bloom_affinity_of(const char *type);
 
 /* The first letter of BINARY, NOCASE or RTRIM, or 0 for a collation that is not SQLite's own. */
 BLOOM_LOCAL char bloom_collation_letter(const char *name);

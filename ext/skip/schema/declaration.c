@@ -45,15 +45,15 @@ static int declare_as(struct declarer declarer, const struct bloom_base *base,
   return rc;
 }
 
-static int declare_stand_ins(struct declarer declarer, const struct bloom_base *base) {
+static int declare_placeholders(struct declarer declarer, const struct bloom_base *base) {
   int rc = declare_as(declarer, base, false);
   return (rc & 0xFF) == SQLITE_ERROR ? declare_as(declarer, &(struct bloom_base){0}, false) : rc;
 }
 
 /* SQLite may refuse the real columns: the connection may lack a collation, or a new column may have
  * the name of a hidden one. */
-static int declare_or_stand_in(struct declarer declarer, const struct bloom_base *base,
-                               bool must_be_real) {
+static int declare_or_fall_back(struct declarer declarer, const struct bloom_base *base,
+                                bool must_be_real) {
   struct bloom_declaration *declaration = declarer.declaration;
   struct bloom_table *table = declarer.table;
   int hidden = declarer.definition->parameter_count + 1;
@@ -68,18 +68,18 @@ static int declare_or_stand_in(struct declarer declarer, const struct bloom_base
   if ((rc & 0xFF) != SQLITE_ERROR || must_be_real)
     return rc;
   declaration->refusal = table->shadow.why;
-  return declare_stand_ins(declarer, base);
+  return declare_placeholders(declarer, base);
 }
 
 int bloom_declare_columns(struct bloom_declaration *declaration, struct bloom_table *table,
                           struct bloom_tracker *tracker) {
   struct declarer declarer = {declaration, table, &tracker->definition};
   if (tracker->status.base.name)
-    return declare_or_stand_in(declarer, &tracker->status.base, tracker->is_being_created);
+    return declare_or_fall_back(declarer, &tracker->status.base, tracker->is_being_created);
   struct bloom_base stored = {0};
   int rc = bloom_names_columns(&tracker->status.stored, &stored);
   if (rc == SQLITE_OK)
-    rc = declare_or_stand_in(declarer, &stored, false);
+    rc = declare_or_fall_back(declarer, &stored, false);
   bloom_base_free(&stored);
   return rc;
 }
@@ -104,19 +104,19 @@ int bloom_declare_for_old_schema(struct bloom_declaration *declaration, struct b
   sqlite3_finalize(statement);
   sqlite3_free(sql);
   if (rc != SQLITE_NOMEM)
-    rc = declare_stand_ins((struct declarer){declaration, table, &tracker->definition}, &guess);
+    rc = declare_placeholders((struct declarer){declaration, table, &tracker->definition}, &guess);
   bloom_base_free(&guess);
   return rc;
 }
 
-struct held_columns {
+struct declared_columns {
   struct bloom_shadow *shadow;
   struct bloom_base columns;
 };
 
 /* cid, name, type, notnull, dflt_value, pk, hidden */
-static int take_held_column(void *data, const char *const *fields) {
-  struct held_columns *held = data;
+static int take_declared_column(void *data, const char *const *fields) {
+  struct declared_columns *held = data;
   const char *collation;
   if (strcmp(fields[6], "0") != 0)
     return SQLITE_OK;
@@ -129,8 +129,8 @@ static int take_held_column(void *data, const char *const *fields) {
 /* In a shared cache, SQLite keeps the columns that the first connection declared, whatever the
  * later ones say. So ask it once which columns it has. */
 static int confirm_declaration(struct bloom_declaration *declaration, struct bloom_shadow *shadow) {
-  struct held_columns held = {shadow, {0}};
-  int rc = bloom_ask_schema(shadow, take_held_column, &held, "PRAGMA \"%w\".table_xinfo(%Q)",
+  struct declared_columns held = {shadow, {0}};
+  int rc = bloom_ask_schema(shadow, take_declared_column, &held, "PRAGMA \"%w\".table_xinfo(%Q)",
                             shadow->schema, shadow->name);
   declaration->is_confirmed =
       rc == SQLITE_OK && bloom_columns_signature(&held.columns) == declaration->signature;
@@ -153,7 +153,7 @@ int bloom_declaration_check(struct bloom_declaration *declaration, struct bloom_
                              shadow->name, bloom_base_name(tracker), shadow->name);
   if (!status->base.id_name)
     return bloom_shadow_fail(shadow, SQLITE_ERROR, "%!.40s must be dropped: %s", shadow->name,
-                             status->unfit.text);
+                             status->why_unusable.text);
   if (declaration->refusal.text[0])
     return bloom_shadow_fail(shadow, SQLITE_ERROR,
                              "%!.40s cannot have the columns of %!.40s (%s); change that and open "

@@ -18,7 +18,7 @@
 /* Starts zeroed. */
 struct bloom_declaration {
   int hidden_count;
-  uint64_t signature;           /* of the columns that SQLite was told, or 0 for stand-ins */
+  uint64_t signature; /* of the columns that SQLite was told, or 0 for placeholder columns */
   struct bloom_message refusal; /* why SQLite could not be told the real ones, or "" */
   bool is_confirmed;            /* SQLite has been seen to hold them */
 };
@@ -36,7 +36,8 @@ static inline int bloom_parameter_of_column(const struct bloom_definition *defin
 BLOOM_LOCAL uint64_t bloom_columns_signature(const struct bloom_base *base);
 
 /* Declares the base table's columns, or the stored ones while it is gone. Unless the table is being
- * created, it falls back to stand-ins: a table that does not open could not be dropped. */
+ * created, it falls back to placeholder columns: a table that does not open could not be dropped.
+ */
 BLOOM_LOCAL int bloom_declare_columns(struct bloom_declaration *declaration,
                                       struct bloom_table *table, struct bloom_tracker *tracker);
 /* For when the connection's copy of the schema is out of date, so that it cannot be queried. */

@@ -42,7 +42,8 @@ void bloom_format2_append_recording(sqlite3_str *sql, const struct bloom_tracker
 /* SQLite cannot drop an index while a statement runs, and a command is one. But the index is empty
  * under either text, so this is a change that SQLite's page on ALTER TABLE allows to be made in
  * sqlite_master. Defensive mode refuses that, and the old text then stays. */
-int bloom_format2_replace_index(struct bloom_tracker *tracker, const char *sql, bool *is_edited) {
+int bloom_format2_replace_index(struct bloom_tracker *tracker, const char *sql,
+                                bool *needs_reload) {
   struct bloom_shadow *shadow = tracker->shadow;
   const struct bloom_schema_status *status = &tracker->status;
   int is_defensive = 0;
@@ -67,7 +68,7 @@ int bloom_format2_replace_index(struct bloom_tracker *tracker, const char *sql, 
   sqlite3_db_config(shadow->db, SQLITE_DBCONFIG_WRITABLE_SCHEMA, 1, NULL);
   int rc = bloom_shadow_execute(shadow, "UPDATE \"%w\".sqlite_master SET sql = %Q WHERE sql = %Q",
                                 shadow->schema, sql, old_sql);
-  *is_edited = rc == SQLITE_OK && sqlite3_changes(shadow->db) > 0;
+  *needs_reload = rc == SQLITE_OK && sqlite3_changes(shadow->db) > 0;
   sqlite3_db_config(shadow->db, SQLITE_DBCONFIG_WRITABLE_SCHEMA, was_writable, NULL);
   sqlite3_free(old_sql);
   return rc == SQLITE_ERROR || rc == SQLITE_AUTH ? SQLITE_OK : rc;

@@ -18,6 +18,6 @@ BLOOM_LOCAL void bloom_format2_append_recording(sqlite3_str *sql,
 
 /* Gives the tracking index the new text, if it has format 2's and the connection lets us. */
 BLOOM_LOCAL int bloom_format2_replace_index(struct bloom_tracker *tracker, const char *sql,
-                                            bool *is_edited);
+                                            bool *needs_reload);
 
 #endif

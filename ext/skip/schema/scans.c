@@ -33,7 +33,7 @@ static sqlite3_str *select_id(const struct bloom_tracker *tracker) {
 }
 
 int bloom_listed_scan(struct bloom_tracker *tracker, struct bloom_range ids, sqlite3_stmt **scan) {
-  BLOOM_ASSERT(tracker->status.unfit.text[0] == '\0');
+  BLOOM_ASSERT(tracker->status.why_unusable.text[0] == '\0');
   sqlite3_str *sql = select_id(tracker);
   for (int i = 0; i < tracker->definition.listed_count; i++)
     sqlite3_str_appendf(sql, ", t.\"%w\"", bloom_listed_name(tracker, i));

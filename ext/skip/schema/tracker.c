@@ -21,7 +21,7 @@ void bloom_tracker_note_built(struct bloom_tracker *tracker) {
 }
 
 void bloom_tracker_close(struct bloom_tracker *tracker) {
-  sqlite3_finalize(tracker->watch);
+  sqlite3_finalize(tracker->schema_probe);
   bloom_write_log_release(tracker->log);
   bloom_tables_close(&tracker->names_row);
   bloom_statements_free(&tracker->statements);
@@ -36,7 +36,7 @@ void bloom_tracker_close(struct bloom_tracker *tracker) {
 static int take_connection(void *data, const char *const *fields) {
   struct bloom_schema_status *status = data;
   if (fields[0][0] == '\0')
-    return SQLITE_AUTH; /* it has made a NULL of hex() */
+    return SQLITE_AUTH; /* the authorizer ignores hex(), so it gave NULL */
   status->encoding = strcmp(fields[0], "61") == 0     ? SQLITE_UTF8
                      : strcmp(fields[0], "6100") == 0 ? SQLITE_UTF16LE
                                                       : SQLITE_UTF16BE;
@@ -54,7 +54,7 @@ static int ask_connection(struct bloom_tracker *tracker) {
 
 static void explain_missing_table(struct bloom_tracker *tracker, const char *name,
                                   const struct bloom_object *object) {
-  struct bloom_message *why = &tracker->status.unfit;
+  struct bloom_message *why = &tracker->status.why_unusable;
   if (object && (object->type == BLOOM_VIEW || object->type == BLOOM_VIRTUAL_TABLE))
     sqlite3_snprintf(sizeof why->text, why->text,
                      "%!.40s is a %s, whose changes no trigger can see; name an ordinary table",
@@ -119,21 +119,21 @@ static void find_listed_columns(struct bloom_tracker *tracker,
 static void check_base_table(struct bloom_tracker *tracker) {
   struct bloom_schema_status *status = &tracker->status;
   const struct bloom_base *base = &status->base;
-  char *why = status->unfit.text;
+  char *why = status->why_unusable.text;
   if (base->is_without_rowid)
-    sqlite3_snprintf(sizeof status->unfit.text, why,
+    sqlite3_snprintf(sizeof status->why_unusable.text, why,
                      "%!.40s is WITHOUT ROWID, and a skip table reads rows by ranges of rowids",
                      base->name);
   else if (base->name && !base->id_name)
     sqlite3_snprintf(
-        sizeof status->unfit.text, why,
+        sizeof status->why_unusable.text, why,
         "%!.40s has columns named rowid, _rowid_ and oid, which hide its rowid; rename "
         "one, or give it an INTEGER PRIMARY KEY",
         base->name);
   status->fingerprint = 0;
   for (int i = 0; i < tracker->definition.listed_count && !*why; i++) {
     if (status->listed[i] < 0) {
-      sqlite3_snprintf(sizeof status->unfit.text, why, "%!.40s has no column named %!.40s",
+      sqlite3_snprintf(sizeof status->why_unusable.text, why, "%!.40s has no column named %!.40s",
                        base->name, bloom_listed_name(tracker, i));
       break;
     }
@@ -145,9 +145,9 @@ static void check_base_table(struct bloom_tracker *tracker) {
 
 static int find_problem(struct bloom_tracker *tracker, const struct bloom_objects *objects) {
   struct bloom_schema_status *status = &tracker->status;
-  status->problem = status->unfit;
+  status->problem = status->why_unusable;
   int rc =
-      status->unfit.text[0]
+      status->why_unusable.text[0]
           ? SQLITE_OK
           : bloom_triggers_check(tracker, objects, &status->has_format2_triggers, &status->problem);
   if (rc != SQLITE_OK || status->problem.text[0])
@@ -173,7 +173,7 @@ static void clear_status(struct bloom_schema_status *status) {
   status->tracking = (struct bloom_tracking_index){.name = status->tracking.name};
   status->has_format2_triggers = false;
   status->user_triggers = BLOOM_NOT_COUNTED;
-  status->unfit.text[0] = '\0';
+  status->why_unusable.text[0] = '\0';
   status->signature = 0;
 }
 
@@ -200,20 +200,20 @@ static int read_status(struct bloom_tracker *tracker) {
   return rc;
 }
 
-/* Leaves the watch on its first row. An authorizer that ignores our queries makes the schema look
- * empty, which can only make the table scan or fail. */
-static int step_watch(struct bloom_tracker *tracker, bool *was_prepared) {
+/* Leaves the schema probe on its first row. An authorizer that ignores our queries makes the schema
+ * look empty, which can only make the table scan or fail. */
+static int step_schema_probe(struct bloom_tracker *tracker, bool *was_prepared) {
   int rc = SQLITE_OK;
-  if (!tracker->watch) {
+  if (!tracker->schema_probe) {
     sqlite3_str *sql = sqlite3_str_new(NULL);
     sqlite3_str_appendf(sql, "SELECT 1 FROM \"%w\".sqlite_master", tracker->shadow->schema);
-    rc = bloom_statement_take(&tracker->statements, sql, &tracker->watch);
+    rc = bloom_statement_take(&tracker->statements, sql, &tracker->schema_probe);
   }
   if (rc == SQLITE_OK)
-    rc = bloom_statement_step(tracker->shadow, tracker->watch);
+    rc = bloom_statement_step(tracker->shadow, tracker->schema_probe);
   if (rc != SQLITE_ROW && rc != SQLITE_DONE)
     return rc;
-  int times = sqlite3_stmt_status(tracker->watch, SQLITE_STMTSTATUS_REPREPARE, 0);
+  int times = sqlite3_stmt_status(tracker->schema_probe, SQLITE_STMTSTATUS_REPREPARE, 0);
   *was_prepared = times != tracker->times_prepared;
   tracker->times_prepared = times;
   return SQLITE_OK;
@@ -238,10 +238,10 @@ static int check_schema_version(struct bloom_tracker *tracker) {
   return rc == SQLITE_AUTH ? SQLITE_OK : rc;
 }
 
-/* The watch stays open meanwhile, so that all of the queries share one snapshot. */
+/* The schema probe stays open meanwhile, so that all of the queries share one snapshot. */
 int bloom_tracker_update(struct bloom_tracker *tracker) {
   bool was_prepared = true;
-  int rc = step_watch(tracker, &was_prepared);
+  int rc = step_schema_probe(tracker, &was_prepared);
   if (rc == SQLITE_OK && (was_prepared || !tracker->is_current) &&
       (rc = check_schema_version(tracker)) == SQLITE_OK)
     rc = ask_connection(tracker);
@@ -249,7 +249,7 @@ int bloom_tracker_update(struct bloom_tracker *tracker) {
     rc = read_status(tracker);
   /* Taking away an authorizer that hid the base table does not make every SQLite prepare again. */
   tracker->is_current = rc == SQLITE_OK && tracker->status.base.name != NULL;
-  sqlite3_reset(tracker->watch);
+  sqlite3_reset(tracker->schema_probe);
   return rc;
 }
 
@@ -284,7 +284,7 @@ int bloom_tracker_can_nest_writes(struct bloom_tracker *tracker, bool *can_nest)
   if (rc != SQLITE_OK)
     return rc;
   status->user_triggers = *can_nest ? BLOOM_HAS_USER_TRIGGER : BLOOM_NO_USER_TRIGGER;
-  *can_nest |= status->base.has_key_action;
+  *can_nest |= status->base.has_foreign_key_action;
   return !*can_nest && sqlite3_db_readonly(tracker->shadow->db, "temp") >= 0
              ? has_user_trigger(tracker->shadow, "temp", can_nest)
              : SQLITE_OK;

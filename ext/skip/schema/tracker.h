@@ -42,8 +42,8 @@ struct bloom_schema_status {
   bool has_own_nocase; /* the program has replaced that collation */
   enum { BLOOM_NOT_COUNTED, BLOOM_NO_USER_TRIGGER, BLOOM_HAS_USER_TRIGGER } user_triggers;
 
-  struct bloom_message unfit;   /* why no rebuild can make the skip table prune, or "" */
-  struct bloom_message problem; /* that, or why else a write may have been missed, or "" */
+  struct bloom_message why_unusable; /* why no rebuild can make the skip table prune, or "" */
+  struct bloom_message problem;      /* that, or why else a write may have been missed, or "" */
 };
 
 /* Starts zeroed, and is set up by bloom_tracker_open. */
@@ -56,8 +56,8 @@ struct bloom_tracker {
   struct bloom_write_log *log; /* for bloom_write_log_find */
 
   struct bloom_schema_status status;
-  bool is_current;     /* the status */
-  sqlite3_stmt *watch; /* SQLite prepares it again after any change of schema */
+  bool is_current;            /* the status */
+  sqlite3_stmt *schema_probe; /* SQLite prepares it again after any change of schema */
   int times_prepared;
   int64_t schema_version;
 };

@@ -108,9 +108,9 @@ static int create_tracking_index(struct bloom_tracker *tracker) {
   return rc;
 }
 
-int bloom_tracking_index_upgrade(struct bloom_tracker *tracker, bool *is_edited) {
+int bloom_tracking_index_upgrade(struct bloom_tracker *tracker, bool *needs_reload) {
   char *sql = tracking_index_sql(tracker, NULL);
-  int rc = sql ? bloom_format2_replace_index(tracker, sql, is_edited) : SQLITE_NOMEM;
+  int rc = sql ? bloom_format2_replace_index(tracker, sql, needs_reload) : SQLITE_NOMEM;
   sqlite3_free(sql);
   return rc;
 }

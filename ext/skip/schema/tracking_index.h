@@ -28,7 +28,7 @@ BLOOM_LOCAL void bloom_tracking_index_follow(struct bloom_tracker *tracker,
 
 /* Creates what the status says is missing. */
 BLOOM_LOCAL int bloom_tracking_index_place(struct bloom_tracker *tracker);
-BLOOM_LOCAL int bloom_tracking_index_upgrade(struct bloom_tracker *tracker, bool *is_edited);
+BLOOM_LOCAL int bloom_tracking_index_upgrade(struct bloom_tracker *tracker, bool *needs_reload);
 BLOOM_LOCAL int bloom_tracking_index_drop(struct bloom_tracker *tracker);
 
 #endif

@@ -78,7 +78,7 @@ static int note_key_change(struct bloom_summary *summary, enum bloom_zone_change
   if (change == BLOOM_ONLY_THESE_REMAIN)
     return bloom_segments_keep_only(segments_of(summary), ids);
   if (change == BLOOM_REWRITTEN)
-    bloom_segments_release(segments_of(summary), ids.last);
+    bloom_segments_drop_retired(segments_of(summary), ids.last);
   return change == BLOOM_REWRITE_STARTED ? bloom_segments_retire_all(segments_of(summary))
                                          : SQLITE_OK;
 }
@@ -109,8 +109,8 @@ static int search_tail_hashes(const struct bloom_clause *clause, int64_t tail_st
 
 static int64_t hash_search_cost(const struct bloom_clause *clause, int64_t zones) {
   (void)zones;
-  return (int64_t)clause->keys.count * bloom_segments_count(segments_of(clause->summary)) *
-         NANOSECONDS_FOR_A_BLOCK;
+  return (int64_t)clause->keys.count *
+         bloom_segments_blocks_per_search(segments_of(clause->summary)) * NANOSECONDS_FOR_A_BLOCK;
 }
 
 static int start_key_check(struct bloom_summary *summary, struct bloom_range unrewritten) {
