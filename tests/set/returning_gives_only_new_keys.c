@@ -29,8 +29,7 @@ static void every_form_is_refused_and_adds_nothing(const char *before) {
       "INSERT OR IGNORE INTO seen VALUES ('a'), ('b') RETURNING *",
       "INSERT OR IGNORE INTO seen VALUES ('b') RETURNING 1",
       "insert/**/or/**/ignore into main.\"seen\"(key) select x from batch returning upper(key)",
-      "; -- new keys\nWITH b AS (SELECT 'b') INSERT OR IGNORE INTO seen SELECT * FROM b RETURNING "
-      "key",
+      "; -- new\nWITH b AS (SELECT 'b') INSERT OR IGNORE INTO seen SELECT * FROM b RETURNING key",
   };
   sqlite3 *db = open_sample();
   run_sql(db, "%s", before);
