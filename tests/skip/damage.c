@@ -4,6 +4,7 @@
 #include "common/seal_skip.h"
 #include "common/skip_sample.h"
 #include "faults/sweep.h"
+#include "up_to.h"
 
 static sqlite3 *sample, *db;
 static int damages;
@@ -362,10 +363,26 @@ static void damage_small_sample(void) {
   close_database(sample);
 }
 
+/* Dropping more zones than the state has counted takes its count below zero. */
+static void write_over_uncounted_zone(void) {
+  db = open_database(":memory:");
+  run_sql(db,
+          "CREATE TABLE t(id INTEGER PRIMARY KEY, k); INSERT INTO t " UP_TO "SELECT i, i FROM up;"
+          "CREATE VIRTUAL TABLE x USING bloom_skip(t, k, rows=16);"
+          "CREATE TABLE old AS SELECT * FROM x_zones; DELETE FROM t WHERE id <= 16; %s;"
+          "INSERT OR IGNORE INTO x_zones SELECT * FROM old; DELETE FROM t;"
+          "INSERT INTO t(k) VALUES (1), (2), (3), (4), (5), (6)",
+          1, 48, SKIP_COMMAND("refresh"));
+  run_sql(db, "%s", SKIP_COMMAND("refresh"));
+  expect_text(db, "6,ok", "SELECT count(*), bloom_index_check('x') FROM x");
+  close_database(db);
+}
+
 int main(void) {
   static const int roles[SKIP_JOBS] = {[MERGING] = 1 << ROLE_ORDERED | 1 << ROLE_MERGING,
                                        [REWRITING] = 1 << ROLE_ORDERED | 1 << ROLE_SCATTERED,
                                        [DELETING_GARBAGE] = 1 << ROLE_GARBAGE};
+  write_over_uncounted_zone();
   damage_small_sample();
   for (enum skip_job job = 0; job < SKIP_JOBS; job++) {
     sample = open_busy_skip_sample("UTF-8", job);

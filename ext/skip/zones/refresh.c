@@ -311,8 +311,9 @@ static int keep_waiting_few(struct bloom_refresher *refresher, struct bloom_upke
 static struct refresh_limits limits_of_rewrite(const struct bloom_refresher *refresher) {
   const struct bloom_skip_state *state = &refresher->state;
   struct refresh_limits limits = limits_of_write;
-  int64_t zone_bytes =
-      state->text_bytes / (state->zones + 1) + zone_rows_of(refresher) * COST_OF_ROW_IN_BYTES;
+  int64_t zone_bytes = zone_rows_of(refresher) * COST_OF_ROW_IN_BYTES;
+  if (state->zones > 0 && state->text_bytes > 0) /* damage can take either below zero */
+    zone_bytes += state->text_bytes / (state->zones + 1);
   limits.zones_rewritten +=
       refresher->large_late_bytes * BYTES_REWRITTEN_FOR_LATE_BYTE / zone_bytes;
   return limits;
