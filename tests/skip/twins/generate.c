@@ -152,8 +152,8 @@ static const char *const self_reading_templates[] = {
 /* Before 3.43, these can see their own changes in WHERE unless the table has a trigger. That is a
  * fault of SQLite's, which the twin with a skip table does not show. */
 static const char *const correlated_templates[] = {
-    "UPDATE $c t SET k = 300 WHERE EXISTS (SELECT 1 FROM $x s WHERE s.k = t.k AND s.rowid < "
-    "t.rowid) AND rowid > $i $r",
+    ("UPDATE $c t SET k = 300 WHERE EXISTS (SELECT 1 FROM $x s WHERE s.k = t.k AND s.rowid < "
+     "t.rowid) AND rowid > $i $r"),
     "DELETE FROM t WHERE rowid > $i AND EXISTS (SELECT 1 FROM $x s WHERE s.rowid = t.rowid - 2) $r",
     "DELETE FROM t WHERE (SELECT count(*) FROM $x s WHERE s.k = t.k) > $n $r",
 };
