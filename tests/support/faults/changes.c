@@ -47,9 +47,11 @@ static bool try_write(struct trial *trial, int point) {
     run_sql(db, "BEGIN; " EARLIER);
   trial->fault->arm(db, point);
   int rc = sqlite3_exec(db, trial->change->sql, NULL, NULL, NULL);
-  /* SQLite's own renaming code passes on the message of an error, but not its code. */
-  if (rc == SQLITE_ERROR && strncmp(trial->change->sql, "ALTER", 5) == 0 &&
-      strstr(sqlite3_errmsg(db), sqlite3_errstr(trial->fault->code)))
+  /* SQLite's own renaming code passes on the message of an error, but not its code. A 'refresh'
+   * can rename too, and is rolled back if that fails. */
+  bool was_renaming = (rc == SQLITE_ERROR && strncmp(trial->change->sql, "ALTER", 5) == 0) ||
+                      (rc == SQLITE_IOERR && strstr(sqlite3_errmsg(db), "rolled back: error in "));
+  if (was_renaming && strstr(sqlite3_errmsg(db), sqlite3_errstr(trial->fault->code)))
     rc = trial->fault->code;
   bool struck = trial->fault->disarm(db, rc);
   bool rolled_back = sqlite3_get_autocommit(db);
