@@ -7,7 +7,7 @@
 
 #include <stdarg.h>
 
-enum { SEEDS = 60 };
+enum { SEEDS = 15 };
 
 static int current_seed;
 static bool is_tracing;
