@@ -35,8 +35,9 @@ export declare class Compiler {
   bindings: unknown[];
   formatter: { wrap(identifier: unknown): string };
   single: { table?: unknown; schema?: string };
-  grouped: { columns?: { value: unknown }[]; where?: Where[]; join?: Join[]; with?: { alias: string }[] };
+  grouped: { where?: Where[]; join?: Join[]; with?: { alias: string }[] };
   select(): string;
+  columns(): string;
   where(): string | undefined;
   whereWrapped(where: Where): string;
   _columnClause(where: Where): string;

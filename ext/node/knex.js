@@ -3,14 +3,19 @@
 'use strict';
 
 const { Buffer } = require('node:buffer');
+const { randomUUID } = require('node:crypto');
 const bloom = require('./index.js');
 const { Terms, isSql, patternText } = require('./knex-terms.js');
 const { holdSnapshot, quote } = require('./queries.js');
-const { fold, hasBuiltinLike, isHiddenByTemp, readDefinition, searchArguments } = require('./search.js');
+const { fold, hasBuiltinLike, isHiddenByTemp, mayAffectOtherSql, readDefinition, searchArguments } = require('./search.js');
 
 /** @typedef {import('./knex-internals.d.ts').Builder} Builder */
 /** @typedef {import('./knex-internals.d.ts').Where} Where */
 /** @typedef {import('./knex-terms.js').CompiledWhere} CompiledWhere */
+/**
+ * An item of FROM that has a skip table. `sql` will replace `marker` in the statement.
+ * @typedef {{marker: string, sql: string, table: string, alias: string, isFirstTable: boolean}} Candidate
+ */
 
 /** @type {typeof import('./knex-internals.d.ts').Client} */
 // @ts-expect-error knex has no types for its dialects
@@ -26,6 +31,11 @@ const READING_METHODS = ['select', 'first', 'pluck'];
 const INNER_JOINS = ['inner', 'cross'];
 const KNOWN_JOINS = [...INNER_JOINS, 'left', 'left outer'];
 
+// SQLite names a selected rowid after the base table's primary key, but a virtual table's `rowid`.
+const ROWID_WITHOUT_ALIAS = /\b(_?rowid_?|oid)\W*(,|from\b)/i;
+// Holds a table's place in FROM until WHERE is compiled. No query of the application has this text.
+const MARKER = randomUUID();
+
 /** One running SELECT. It sees the same schema from our first question until it has run. */
 class Read {
   #db;
@@ -33,6 +43,8 @@ class Read {
   #release;
   /** The names from its WITH clauses, which hide tables. */
   hiddenTables = new Set();
+  /** True once raw SQL has come that may change the meaning of what knex builds. */
+  hasUnsafeRaw = false;
 
   /** @param {import('./index.d.ts').Connection} db @param {Map<string, string[]>} skipTables */
   constructor(db, skipTables) {
@@ -75,33 +87,44 @@ function planSearch(read, definition, terms) {
   return hidden.length > 0 || terms.hasKey(definition.keys) ? hidden : undefined;
 }
 
+/**
+ * The `toSQL` of a raw piece. It runs before that of any builder inside the piece.
+ * @this {{sql: unknown}}
+ * @param {unknown[]} given
+ */
+function compileRaw(...given) {
+  if (running && mayAffectOtherSql(String(this.sql))) running.hasUnsafeRaw = true;
+  return Object.getPrototypeOf(this).toSQL.apply(this, given);
+}
+
 /** @type {WeakMap<Builder, CompiledWhere>} */
 const lastWhereOf = new WeakMap();
 
 class Compiler extends SqliteCompiler {
   /** @type {CompiledWhere['groups']} */
   #groups = new Map();
-  /** @type {{where: CompiledWhere, bindings: unknown[]} | undefined} */
-  #compiled;
+  /** @type {Candidate[]} */
+  #candidates = [];
+  #selectsRowid = false;
 
-  /**
-   * FROM depends on WHERE, so this can run before WHERE's turn. It compiles only once, because the
-   * application's callbacks may give other terms the next time, as when they use up an iterator.
-   */
-  #compileWhere() {
-    if (!this.#compiled) {
-      const start = this.bindings.length;
-      const where = { sql: super.where() ?? '', terms: this.grouped.where ?? [], groups: this.#groups };
-      lastWhereOf.set(this.builder, where);
-      this.#compiled = { where, bindings: this.bindings.splice(start) };
-    }
-    return this.#compiled;
+  /** FROM depends on WHERE, but the application's callbacks must run once each, in knex's order. */
+  select() {
+    if (running) this.#markCandidates(running);
+    return this.#candidates.reduce((sql, candidate) => sql.replace(candidate.marker, () => candidate.sql), super.select());
+  }
+
+  columns() {
+    const sql = super.columns();
+    this.#selectsRowid = ROWID_WITHOUT_ALIAS.test(sql);
+    return sql;
   }
 
   where() {
-    const { where, bindings } = this.#compileWhere();
-    this.#compiled = undefined;
-    for (const binding of bindings) this.bindings.push(binding);
+    const where = { sql: super.where() ?? '', terms: this.grouped.where ?? [], groups: this.#groups };
+    lastWhereOf.set(this.builder, where);
+    if (running && !running.hasUnsafeRaw && !this.#selectsRowid) {
+      for (const candidate of this.#candidates) this.#useSkipTable(running, candidate, where);
+    }
     return where.sql;
   }
 
@@ -124,59 +147,59 @@ class Compiler extends SqliteCompiler {
     return this._not(term, `bloom_json_contains(${operands})`);
   }
 
-  select() {
-    if (running) this.#useSkipTables(running);
-    return super.select();
-  }
-
-  /** SQLite names such a result after the base table's primary key, but a virtual table's `rowid`. */
-  #selectsBareRowid() {
-    const columns = (this.grouped.columns ?? []).flatMap(({ value }) => value);
-    return columns.some((column) => /\b(_?rowid_?|oid)\W*(,|$)/i.test(typeof column === 'string' ? column : Object(column).sql));
-  }
-
   /** @param {Read} read */
-  #useSkipTables(read) {
+  #markCandidates(read) {
     for (const { alias } of this.grouped.with ?? []) read.hiddenTables.add(fold(this.formatter.wrap(alias)));
     const joins = this.grouped.join ?? [];
-    if (this.single.schema || this.#selectsBareRowid() || !joins.every((join) => KNOWN_JOINS.includes(join.joinType))) return;
+    if (this.single.schema || !this.grouped.where || !joins.every((join) => KNOWN_JOINS.includes(join.joinType))) return;
     // `single` and each join are the builder's, which may be run again, so they are copied.
-    this.single = { ...this.single, table: this.#withSkipTable(read, this.single.table, true) };
+    this.single = { ...this.single, table: this.#marked(read, this.single.table, true) };
     this.grouped.join &&= joins.map((join) =>
       INNER_JOINS.includes(join.joinType) && !join.schema
-        ? Object.create(join, { table: { value: this.#withSkipTable(read, join.table, false) } })
+        ? Object.create(join, { table: { value: this.#marked(read, join.table, false) } })
         : join,
     );
   }
 
   /**
-   * Returns an item of FROM, with a skip table for its table if one helps. It then adds the
-   * search's texts and pattern to WHERE.
+   * Returns a marker for an item of FROM that has a skip table, and any other item as it is.
    * @param {Read} read
    * @param {unknown} item as given to knex: 'logs', 'logs as l', { l: 'logs' } or anything else
    * @param {boolean} isFirstTable
    */
-  #withSkipTable(read, item, isFirstTable) {
+  #marked(read, item, isFirstTable) {
     const names = typeof item === 'object' && item && !isSql(item) ? Object.values(item) : [item];
     if (!names.every((name) => typeof name === 'string')) return item;
-    const [, table, alias = table] = /^`([^`?]+)`(?: as `([^`?]+)`)?$/.exec(fold(this.formatter.wrap(item))) ?? [];
-    const skipTables = read.skipTables.get(table)?.filter((name) => !read.isHiddenByWith(table, name));
-    if (!skipTables?.length || !this.grouped.where) return item;
-    const { where, bindings } = this.#compileWhere();
-    const terms = new Terms(where, this.formatter, alias, isFirstTable);
-    if (terms.hasKey(['id', 'rowid'])) return item; // nothing beats a lookup by primary key
+    const sql = this.formatter.wrap(item);
+    const [, table, alias = table] = /^`([^`?]+)`(?: as `([^`?]+)`)?$/.exec(fold(sql)) ?? [];
+    if (!read.skipTables.has(table)) return item;
+    const marker = `<${MARKER} ${this.#candidates.length}>`;
+    this.#candidates.push({ marker, sql, table, alias, isFirstTable });
+    return this.client.raw(marker, []);
+  }
 
-    for (const name of skipTables) {
-      const definition = this.#definition(read, name, table);
+  /**
+   * Puts a skip table in the candidate's place if one helps, and adds its texts and pattern to WHERE.
+   * @param {Read} read
+   * @param {Candidate} candidate
+   * @param {CompiledWhere} where
+   */
+  #useSkipTable(read, candidate, where) {
+    const { table, alias, isFirstTable } = candidate;
+    const terms = new Terms(where, this.formatter, alias, isFirstTable);
+    if (terms.hasKey(['id', 'rowid'])) return; // nothing beats a lookup by primary key
+
+    for (const name of read.skipTables.get(table) ?? []) {
+      const definition = !read.isHiddenByWith(table, name) && this.#definition(read, name, table);
       const hidden = definition && planSearch(read, definition, terms);
       if (!hidden || terms.mayBeMisread() || isHiddenByTemp(read.db, table, name)) continue;
       for (const [column, text] of hidden) {
         where.sql += ` and ${quote(alias)}.${column} = ?`;
-        bindings.push(text);
+        this.bindings.push(text);
       }
-      return this.client.raw(`${quote(name)} as ${quote(alias)}`, []);
+      candidate.sql = `${quote(name)} as ${quote(alias)}`;
+      return;
     }
-    return item;
   }
 
   /** @param {Read} read @param {string} name @param {string} table */
@@ -215,6 +238,11 @@ function bloomClient(skipTables = {}) {
     /** @param {Builder} builder @param {unknown[]} [bindings] */
     queryCompiler(builder, bindings) {
       return new Compiler(this, builder, bindings);
+    }
+
+    /** @param {Parameters<import('./knex-internals.d.ts').Client['raw']>} given */
+    raw(...given) {
+      return Object.assign(super.raw(...given), { toSQL: compileRaw });
     }
 
     /** @param {Builder} builder */

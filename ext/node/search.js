@@ -11,6 +11,7 @@ const { fetchAll } = require('./queries.js');
  */
 
 const MAX_ARGUMENTS = 4;
+const TOKENS = /'[^']*'|"[^"]*"|`[^`]*`|\[[^\]]*\]|[();]|--|\/\*|\w+/g;
 const CANCELLING_WORDS = new Set('or group having window order limit union intersect except'.split(' '));
 
 /**
@@ -79,17 +80,31 @@ function likeTexts(pattern) {
 }
 
 /**
- * True for a WHERE with a comment, or with an OR or another clause outside all parentheses. After
- * `a OR b` or `a ORDER BY b`, `AND c` need not hold for a row.
+ * True for a WHERE with a comment, a semicolon, or an OR or another clause outside all parentheses.
+ * After `a OR b` or `a ORDER BY b`, `AND c` need not hold for a row.
  * @param {string} sql
  */
 function mayCancelTerms(sql) {
   let depth = 0;
-  for (const [token] of sql.matchAll(/'[^']*'|"[^"]*"|`[^`]*`|\[[^\]]*\]|[()]|--|\/\*|\w+/g)) {
+  for (const [token] of sql.matchAll(TOKENS)) {
     depth += Number(token === '(') - Number(token === ')');
-    if (token === '--' || token === '/*' || (depth <= 0 && CANCELLING_WORDS.has(token.toLowerCase()))) return true;
+    if (['--', '/*', ';'].includes(token) || (depth <= 0 && CANCELLING_WORDS.has(token.toLowerCase()))) return true;
   }
   return false;
+}
+
+/**
+ * True for raw SQL that has a WITH clause, which may hide a table, or that leaves a parenthesis or a
+ * CASE open around what follows it.
+ * @param {string} sql
+ */
+function mayAffectOtherSql(sql) {
+  let depth = 0;
+  for (const [token] of fold(sql).matchAll(TOKENS)) {
+    depth += Number(token === '(' || token === 'case') - Number(token === ')' || token === 'end');
+    if (depth < 0 || token === 'with') return true;
+  }
+  return depth > 0;
 }
 
 /**
@@ -117,6 +132,7 @@ module.exports = {
   hasBuiltinLike,
   isHiddenByTemp,
   likeTexts,
+  mayAffectOtherSql,
   mayBeMisread,
   mayCancelTerms,
   readDefinition,

@@ -165,6 +165,23 @@ describe('searches', () => {
     await same((k) => k('logs').whereIn('parent_id', k('logs').select('id').where(twoTraces())), true);
   });
 
+  test("callbacks run in knex's order", async () => {
+    await same((k) => {
+      const traces = ['t7', 't8'].values();
+      const next = (query) => query.where({ trace: traces.next().value });
+      return k.with('first', (query) => next(query.from('logs'))).from('logs').where(next);
+    }, true);
+  });
+
+  test('raw SQL around what knex builds keeps its meaning', async () => {
+    const around = (before, after) => (k) => k('logs').whereRaw(before).whereLike('message', '%refused%').whereRaw(after);
+    await same(around('not (1', '1)'), false);
+    await same(around('CASE WHEN 1', '1 THEN 0 ELSE 1 END'), false);
+    await same(around('(1)', 'CASE WHEN level < 3 THEN 1 END'), true);
+    await same((k) => refused(k).whereRaw('level < 3;'), false);
+    await same((k) => k.from(k.raw('(WITH logs AS (SELECT * FROM main.logs LIMIT 300) SELECT * FROM ?)', [refused(k)])), false);
+  });
+
   test("an undefined value gives knex's own error", async () => {
     await assert.rejects(knex('logs').where({ trace: undefined }), /Undefined column\(s\): \[trace\]/);
   });
@@ -203,6 +220,8 @@ describe('searches', () => {
   test('a rowid has the name that the base table gives it', async () => {
     await same((k) => refused(k).select('logs.rowid', 'level'), false);
     await same((k) => refused(k).select(k.raw('_rowid_, level')), false);
+    await same((k) => refused(k).select(k.ref('rowid')), false);
+    await same((k) => refused(k).select(k.raw('??', ['logs.rowid'])), false);
   });
 
   test('raw SQL that goes on to another clause keeps its meaning', async () => {
