@@ -103,22 +103,23 @@ def like_texts(pattern: str, escape: str | None) -> list[str]:
     return sorted(filter(None, texts), key=len, reverse=True)
 
 
-_TOKENS = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`|\[[^]]*]|[()]|--|/\*|\w+""")
-_CANCELLING_WORD = re.compile("(?i)or|group|having|window|order|limit|union|intersect|except")
+_TOKENS = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`|\[[^]]*]|[();]|--|/\*|\w+""")
+_CANCELLING_WORD = re.compile("or|group|having|window|order|limit|union|intersect|except")
 
 
 def may_cancel_other_terms(sql: str) -> bool:
-    """Return True for a term of WHERE with a comment, or an OR or a clause outside all parentheses.
+    """Return True for a term of WHERE that is more than one whole expression, or has an outer OR.
 
-    Frameworks paste some SQL as it is written. After `a OR b` or `a ORDER BY b`, `AND c` need not
-    hold for a row.
+    Frameworks paste some SQL as it is written. After `a OR b`, `a ORDER BY b`, `NOT (a` or a
+    comment, `AND c` need not hold for a row.
     """
     depth = 0
-    for token in _TOKENS.findall(sql):
-        depth += (token == "(") - (token == ")")
-        if token in ("--", "/*") or (depth <= 0 and _CANCELLING_WORD.fullmatch(token)):
+    for token in _TOKENS.findall(fold(sql)):
+        depth += (token in ("(", "case")) - (token in (")", "end"))
+        is_outer_word = depth == 0 and _CANCELLING_WORD.fullmatch(token)
+        if depth < 0 or token in ("--", "/*", ";") or is_outer_word:
             return True
-    return False
+    return depth > 0
 
 
 _IN_SUBQUERY = re.compile(r"(\)?)\s*\bin\b\s*(?:[^\s(]|[\s(]*(?:select|with)\b)", re.IGNORECASE)

@@ -14,7 +14,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
-from sqlalchemy import Alias, FromClause, Join, Select, String, Table
+from sqlalchemy import Alias, FromClause, Join, Select, String, Table, TextClause
 from sqlalchemy.dialects.sqlite.base import SQLiteCompiler
 from sqlalchemy.sql.selectable import NamedFromClause
 
@@ -25,10 +25,18 @@ from ._terms import Terms
 # The SQL function (pattern, escape, rank) that gives a LIKE pattern's longest text for rank 0.
 LIKE_TEXT = "bloom_like_text"
 _TEXTS_OF_A_LIKE = 2
+_ROWID = re.compile(r"rowid|\boid\b", re.IGNORECASE)
+# What comes after the name of a table in a WITH clause.
+_AFTER_CTE_NAME = r"""["'`\]]?\s*(\([^)]*\))?\s*as\s*((not\s+)?materialized\s*)?\("""
 
 
 def _names(items: Iterable[FromClause]) -> set[str]:
     return {item.name for item in items if isinstance(item, NamedFromClause)}
+
+
+def _selects_rowid_as_text(select: Select[Any]) -> bool:
+    """SQLite names that result after the base table's primary key, but a virtual table's rowid."""
+    return any(isinstance(c, TextClause) and _ROWID.search(c.text) for c in select._raw_columns)
 
 
 class Compiler(SQLiteCompiler):
@@ -82,6 +90,8 @@ class Compiler(SQLiteCompiler):
         select = self.stack[-1]["selectable"] if self._is_only_reading() else None
         if not isinstance(select, Select) or select._hints or self._is_outer_joined(alias):
             return None
+        if _selects_rowid_as_text(select):
+            return None
         terms = Terms(select, alias, self.dialect)
         for skip in () if terms.has_primary_key() else skip_tables_of(table):
             is_first = self._is_first_table(alias)
@@ -93,16 +103,14 @@ class Compiler(SQLiteCompiler):
         return None
 
     @cached_property
-    def _plain(self) -> SQLiteCompiler:
+    def _plain_sql(self) -> str:
         """The whole statement, compiled without skip tables."""
-        return SQLiteCompiler(self.dialect, self.statement)
+        return fold(SQLiteCompiler(self.dialect, self.statement).string)
 
     def _is_hidden_by_with(self, skip: SkipTable) -> bool:
-        names = skip.definition.table, fold(skip.name)
-        return any(fold(cte.name) in names for cte in self._plain.ctes or ())
-
-    def _may_name_rowid(self) -> bool:
-        return re.search(r"rowid|\boid\b", self._plain.string, re.IGNORECASE) is not None
+        """This reads the SQL, since the compiler's list lacks nested and raw WITH clauses."""
+        names = (re.escape(name) for name in (skip.definition.table, fold(skip.name)))
+        return any(re.search(rf"(?<!\w){name}{_AFTER_CTE_NAME}", self._plain_sql) for name in names)
 
     def _arguments(self, skip: SkipTable, terms: Terms, literal_binds: bool) -> dict[str, str]:
         """Return the SQL of the value for each of the skip table's hidden columns."""
@@ -127,7 +135,7 @@ class Compiler(SQLiteCompiler):
         if arguments and (skip.definition.json is None or "bloom_pattern" in arguments):
             return f"{name}({', '.join(arguments.values())})"
         # With json(), a call must start with a pattern. A subquery need not, but has no rowid.
-        if arguments and not self._may_name_rowid():
+        if arguments and not _ROWID.search(self._plain_sql):
             tests = " AND ".join(f"{column} = {value}" for column, value in arguments.items())
             return f"(SELECT * FROM {name} WHERE {tests})"
         return name if terms.has_key(skip.definition.keys) else None

@@ -192,6 +192,16 @@ class Searches(Rows):
         hosts = select(Host.id, literal_column("'server'").label("message"))
         self.same_rows(found.add_cte(hosts.cte("logs")), uses=False)
         self.same_rows(select(select(Log.id).where(Log.trace == "t7").cte("logs_fast")))
+        nested = found.add_cte(hosts.cte("logs", nesting=True))
+        self.same_rows(select(nested.subquery()), uses=False)
+
+    def test_raw_sql_around_a_term_keeps_its_meaning(self):
+        for before, after in ("NOT (1", "1)"), ("CASE WHEN 1", "1 THEN 0 ELSE 1 END"):
+            self.same_rows(select(Log.id).where(text(before), REFUSED, text(after)), uses=False)
+
+    def test_a_rowid_has_the_name_that_the_base_table_gives_it(self):
+        rowids = select(text("rowid")).select_from(Log).where(REFUSED)
+        self.same(lambda session: [*session.connection().execute(rowids).keys()], uses=False)
 
     def test_an_in_that_a_virtual_table_would_misread_stays_on_the_base_table(self):
         other = aliased(Log)
