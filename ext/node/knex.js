@@ -89,11 +89,12 @@ function planSearch(read, definition, terms) {
 
 /**
  * The `toSQL` of a raw piece. It runs before that of any builder inside the piece.
- * @this {{sql: unknown}}
+ * @this {{sql: unknown, _wrappedBefore?: string, _wrappedAfter?: string}}
  * @param {unknown[]} given
  */
 function compileRaw(...given) {
-  if (running && mayAffectOtherSql(String(this.sql))) running.hasUnsafeRaw = true;
+  const texts = [this._wrappedBefore, this.sql, this._wrappedAfter].filter((part) => typeof part === 'string');
+  if (running && mayAffectOtherSql(texts.join(' '))) running.hasUnsafeRaw = true;
   return Object.getPrototypeOf(this).toSQL.apply(this, given);
 }
 

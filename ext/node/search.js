@@ -11,7 +11,7 @@ const { fetchAll } = require('./queries.js');
  */
 
 const MAX_ARGUMENTS = 4;
-const TOKENS = /'[^']*'|"[^"]*"|`[^`]*`|\[[^\]]*\]|[();]|--|\/\*|\w+/g;
+const TOKENS = /'[^']*'|"[^"]*"|`[^`]*`|\[[^\]]*\]|[();]|--|\/\*|:?\w+/g;
 const CANCELLING_WORDS = new Set('or group having window order limit union intersect except'.split(' '));
 
 /**
@@ -100,11 +100,13 @@ function mayCancelTerms(sql) {
  */
 function mayAffectOtherSql(sql) {
   let depth = 0;
+  let openCases = 0;
   for (const [token] of fold(sql).matchAll(TOKENS)) {
-    depth += Number(token === '(' || token === 'case') - Number(token === ')' || token === 'end');
+    depth += Number(token === '(') - Number(token === ')');
+    openCases += Number(token === 'case') - Number(token === 'end' && openCases > 0);
     if (depth < 0 || token === 'with') return true;
   }
-  return depth > 0;
+  return depth > 0 || openCases > 0;
 }
 
 /**

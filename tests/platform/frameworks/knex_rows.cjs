@@ -163,6 +163,7 @@ describe('searches', () => {
     await same((k) => k('logs').where(twoTraces()), true);
     await same((k) => k('logs').whereNot(twoTraces()), false);
     await same((k) => k('logs').whereIn('parent_id', k('logs').select('id').where(twoTraces())), true);
+    await same((k) => k.from(k.raw(k('logs').where(twoTraces())).wrap('(', ') s')), true);
   });
 
   test("callbacks run in knex's order", async () => {
@@ -178,6 +179,8 @@ describe('searches', () => {
     await same(around('not (1', '1)'), false);
     await same(around('CASE WHEN 1', '1 THEN 0 ELSE 1 END'), false);
     await same(around('(1)', 'CASE WHEN level < 3 THEN 1 END'), true);
+    await same((k) => k('logs').whereRaw(k.raw('1').wrap('not (', '')).whereLike('message', '%refused%').whereRaw('1)'), false);
+    await same((k) => refused(k).whereRaw('level between :start and :end', { start: 0, end: 3 }), true);
     await same((k) => refused(k).whereRaw('level < 3;'), false);
     await same((k) => k.from(k.raw('(WITH logs AS (SELECT * FROM main.logs LIMIT 300) SELECT * FROM ?)', [refused(k)])), false);
   });

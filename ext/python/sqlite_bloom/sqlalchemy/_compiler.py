@@ -14,7 +14,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
-from sqlalchemy import Alias, FromClause, Join, Select, String, Table, TextClause
+from sqlalchemy import CTE, Alias, FromClause, Join, Select, String, Table, TextClause
 from sqlalchemy.dialects.sqlite.base import SQLiteCompiler
 from sqlalchemy.sql.selectable import NamedFromClause
 
@@ -26,8 +26,6 @@ from ._terms import Terms
 LIKE_TEXT = "bloom_like_text"
 _TEXTS_OF_A_LIKE = 2
 _ROWID = re.compile(r"rowid|\boid\b", re.IGNORECASE)
-# What comes after the name of a table in a WITH clause.
-_AFTER_CTE_NAME = r"""["'`\]]?\s*(\([^)]*\))?\s*as\s*((not\s+)?materialized\s*)?\("""
 
 
 def _names(items: Iterable[FromClause]) -> set[str]:
@@ -37,6 +35,19 @@ def _names(items: Iterable[FromClause]) -> set[str]:
 def _selects_rowid_as_text(select: Select[Any]) -> bool:
     """SQLite names that result after the base table's primary key, but a virtual table's rowid."""
     return any(isinstance(c, TextClause) and _ROWID.search(c.text) for c in select._raw_columns)
+
+
+class _PlainCompiler(SQLiteCompiler):
+    """Compiles the whole statement without skip tables."""
+
+    @cached_property
+    def with_names(self) -> set[str]:
+        """The names that WITH clauses give. SQLAlchemy's own list lacks the nested ones."""
+        return set()
+
+    def visit_cte(self, cte: CTE, *args: Any, **kw: Any) -> str | None:
+        self.with_names.add(fold(cte.name))
+        return super().visit_cte(cte, *args, **kw)
 
 
 class Compiler(SQLiteCompiler):
@@ -103,14 +114,11 @@ class Compiler(SQLiteCompiler):
         return None
 
     @cached_property
-    def _plain_sql(self) -> str:
-        """The whole statement, compiled without skip tables."""
-        return fold(SQLiteCompiler(self.dialect, self.statement).string)
+    def _plain(self) -> _PlainCompiler:
+        return _PlainCompiler(self.dialect, self.statement)
 
     def _is_hidden_by_with(self, skip: SkipTable) -> bool:
-        """This reads the SQL, since the compiler's list lacks nested and raw WITH clauses."""
-        names = (re.escape(name) for name in (skip.definition.table, fold(skip.name)))
-        return any(re.search(rf"(?<!\w){name}{_AFTER_CTE_NAME}", self._plain_sql) for name in names)
+        return not self._plain.with_names.isdisjoint((skip.definition.table, fold(skip.name)))
 
     def _arguments(self, skip: SkipTable, terms: Terms, literal_binds: bool) -> dict[str, str]:
         """Return the SQL of the value for each of the skip table's hidden columns."""
@@ -135,7 +143,7 @@ class Compiler(SQLiteCompiler):
         if arguments and (skip.definition.json is None or "bloom_pattern" in arguments):
             return f"{name}({', '.join(arguments.values())})"
         # With json(), a call must start with a pattern. A subquery need not, but has no rowid.
-        if arguments and not _ROWID.search(self._plain_sql):
+        if arguments and not _ROWID.search(self._plain.string):
             tests = " AND ".join(f"{column} = {value}" for column, value in arguments.items())
             return f"(SELECT * FROM {name} WHERE {tests})"
         return name if terms.has_key(skip.definition.keys) else None

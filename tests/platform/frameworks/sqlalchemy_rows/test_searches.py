@@ -192,7 +192,7 @@ class Searches(Rows):
         hosts = select(Host.id, literal_column("'server'").label("message"))
         self.same_rows(found.add_cte(hosts.cte("logs")), uses=False)
         self.same_rows(select(select(Log.id).where(Log.trace == "t7").cte("logs_fast")))
-        nested = found.add_cte(hosts.cte("logs", nesting=True))
+        nested = found.add_cte(hosts.cte("logs", nesting=True).prefix_with("/* hosts */"))
         self.same_rows(select(nested.subquery()), uses=False)
 
     def test_raw_sql_around_a_term_keeps_its_meaning(self):
