@@ -33,7 +33,9 @@ const char *new_document(void) {
   struct json_case json_case = new_case(pick(JSON_CASES));
   const char *document = json_literal(json_case.document);
   free_json_case(&json_case);
-  return one_in(8) && !model.is_strict ? text("CAST(%s AS BLOB)", document) : document;
+  /* SQLite 3.45 reads an ordinary table's BLOB of over 4,000 bytes as UTF-8, in any database. */
+  bool may_be_blob = !model.is_strict && (model.is_utf8 || strlen(document) < 1900);
+  return one_in(8) && may_be_blob ? text("CAST(%s AS BLOB)", document) : document;
 }
 
 const char *random_json_pattern(void) {
