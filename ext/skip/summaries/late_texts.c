@@ -211,9 +211,7 @@ struct batch_search {
 static int search_batch(struct batch_walk *walk) {
   const struct batch_search *search = (struct batch_search *)walk;
   for (size_t i = 0; i < search->grams->count; i++) {
-    struct bloom_key gram = search->grams->list[i];
-    if (!bloom_flags_pass(walk->filter.header.flags, gram) &&
-        !bloom_test(walk->filter.blob + BLOOM_HEADER_SIZE, walk->filter.header.shape, gram.hash))
+    if (!bloom_may_hold(walk->filter.blob, &walk->filter.header, search->grams->list[i]))
       return SQLITE_OK;
   }
   int rc = SQLITE_OK;
