@@ -40,6 +40,13 @@ int bloom_listed_scan(struct bloom_tracker *tracker, struct bloom_range ids, sql
   return take_range_scan(tracker, sql, " ORDER BY 1", ids, scan);
 }
 
+int64_t bloom_long_value_bytes(const struct bloom_tracker *tracker, sqlite3_stmt *scan) {
+  int64_t bytes = 0;
+  for (int i = tracker->definition.first_long; i < tracker->definition.listed_count; i++)
+    bytes += sqlite3_column_bytes(scan, 1 + i);
+  return bytes;
+}
+
 int bloom_id_scan(struct bloom_tracker *tracker, sqlite3_stmt **scan) {
   return take_range_scan(tracker, select_id(tracker), " ORDER BY 1", BLOOM_ALL_ROWIDS, scan);
 }

@@ -13,7 +13,10 @@ BLOOM_LOCAL int bloom_scans_allowed(struct bloom_tracker *tracker);
 BLOOM_LOCAL int bloom_listed_scan(struct bloom_tracker *tracker, struct bloom_range ids,
                                   sqlite3_stmt **scan);
 
-/* The same for all ids, with no other column. */
+/* The bytes of the long values, such as texts and documents, in that scan's current row. */
+BLOOM_LOCAL int64_t bloom_long_value_bytes(const struct bloom_tracker *tracker, sqlite3_stmt *scan);
+
+/* Starts a scan of all ids, with no other column. Give it back in the same way. */
 BLOOM_LOCAL int bloom_id_scan(struct bloom_tracker *tracker, sqlite3_stmt **scan);
 
 /* Counts the rows in a range, up to `limit`. */

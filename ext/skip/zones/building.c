@@ -147,10 +147,7 @@ static int take_late_row(void *data, const struct bloom_record *record) {
   rc = SQLITE_OK;
   for (int i = 0; i < zones->summaries.count && rc == SQLITE_OK; i++)
     rc = zones->summaries.list[i]->store->add_row(zones->summaries.list[i], late->scan, NULL);
-  const struct bloom_definition *definition = &zones->tracker->definition;
-  int64_t bytes = 0;
-  for (int i = definition->first_long; i < definition->listed_count; i++)
-    bytes += sqlite3_column_bytes(late->scan, 1 + i);
+  int64_t bytes = bloom_long_value_bytes(zones->tracker, late->scan);
   late->text_bytes += bytes;
   late->refresher->large_late_bytes += bytes >= LARGE_LATE_ROW_BYTES ? bytes : 0;
   if (rc != SQLITE_OK || late->text_bytes < BLOOM_ZONE_TEXT)

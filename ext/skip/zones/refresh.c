@@ -254,8 +254,7 @@ static int measure_tail_text(struct bloom_tracker *tracker, struct bloom_range t
   int rc = bloom_listed_scan(tracker, tail, &scan);
   while (rc == SQLITE_OK && *room > 0 &&
          (rc = bloom_statement_step(tracker->shadow, scan)) == SQLITE_ROW) {
-    for (int i = tracker->definition.first_long; i < tracker->definition.listed_count; i++)
-      *room -= sqlite3_column_bytes(scan, 1 + i);
+    *room -= bloom_long_value_bytes(tracker, scan);
     rc = SQLITE_OK;
   }
   bloom_statement_give_back(&tracker->statements, scan);
