@@ -4,6 +4,7 @@
 #include "../host/arguments.h"
 #include "../host/json.h"
 #include "../host/text.h"
+#include "statements.h"
 #include "table.h"
 
 #define REQUEST_TYPE "bloom_request_2"
@@ -39,17 +40,13 @@ bool bloom_table_answer_request(sqlite3_vtab *base, int argc, sqlite3_value **ar
  * statement whatever this returns. */
 static bool step_with_request(sqlite3 *db, char *sql, struct request *request,
                               sqlite3_stmt **statement) {
-  *statement = NULL;
-  int rc = sql ? sqlite3_prepare_v2(db, sql, -1, statement, NULL) : SQLITE_NOMEM;
-  if (rc == SQLITE_OK && sqlite3_bind_parameter_count(*statement) > 0)
-    rc = sqlite3_bind_pointer(*statement, 1, request, REQUEST_TYPE, NULL);
+  int rc = bloom_prepare_with_pointer(db, sql, request, REQUEST_TYPE, statement);
   if (rc == SQLITE_OK)
     rc = sqlite3_step(*statement);
   if (rc != SQLITE_ROW && rc != SQLITE_DONE) {
     request->rc = rc;
     sqlite3_snprintf(sizeof request->why.text, request->why.text, "%s", sqlite3_errmsg(db));
   }
-  sqlite3_free(sql);
   return rc == SQLITE_ROW;
 }
 

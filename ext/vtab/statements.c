@@ -83,15 +83,22 @@ void bloom_statements_free(struct bloom_statements *statements) {
 }
 
 /* An authorizer that ignores a SELECT leaves it without parameters. */
+int bloom_prepare_with_pointer(sqlite3 *db, char *sql, void *pointer, const char *type,
+                               sqlite3_stmt **statement) {
+  *statement = NULL;
+  int rc = sql ? sqlite3_prepare_v2(db, sql, -1, statement, NULL) : SQLITE_NOMEM;
+  sqlite3_free(sql);
+  if (rc == SQLITE_OK && sqlite3_bind_parameter_count(*statement) > 0)
+    rc = sqlite3_bind_pointer(*statement, 1, pointer, type, NULL);
+  return rc;
+}
+
 int bloom_run_with_pointer(sqlite3 *db, char *sql, void *pointer, const char *type) {
-  sqlite3_stmt *statement = NULL;
-  int rc = sql ? sqlite3_prepare_v2(db, sql, -1, &statement, NULL) : SQLITE_NOMEM;
-  if (rc == SQLITE_OK && sqlite3_bind_parameter_count(statement) > 0)
-    rc = sqlite3_bind_pointer(statement, 1, pointer, type, NULL);
+  sqlite3_stmt *statement;
+  int rc = bloom_prepare_with_pointer(db, sql, pointer, type, &statement);
   while (rc == SQLITE_OK || rc == SQLITE_ROW)
     rc = sqlite3_step(statement);
   sqlite3_finalize(statement);
-  sqlite3_free(sql);
   return rc == SQLITE_DONE ? SQLITE_OK : rc;
 }
 

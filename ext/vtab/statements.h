@@ -47,7 +47,12 @@ static inline void bloom_bind_range(sqlite3_stmt *statement, struct bloom_range 
     sqlite3_bind_int64(statement, 2, ids.last);
 }
 
-/* Runs SQL from sqlite3_mprintf once, with a pointer as its parameter, and frees the text. */
+/* Prepares SQL from sqlite3_mprintf, with a pointer as its parameter, and frees the text. Finalize
+ * the statement whatever this returns. */
+BLOOM_LOCAL int bloom_prepare_with_pointer(sqlite3 *db, char *sql, void *pointer, const char *type,
+                                           sqlite3_stmt **statement);
+
+/* Prepares SQL in that way, and runs it to its end. */
 BLOOM_LOCAL int bloom_run_with_pointer(sqlite3 *db, char *sql, void *pointer, const char *type);
 
 /* Runs a query on the schema once, and gives `reader` its first columns as text, with "" for NULL,
